@@ -1,0 +1,173 @@
+// Package journal records what happens during one query: warnings, and the requests made to members.
+// A journal travels in the query's context. The nil Journal records nothing.
+package journal
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Past these counts the journal keeps totals only, so that it cannot grow with the size of a query's answer.
+const (
+	maxWarnings = 100
+	maxRequests = 10_000
+)
+
+// Request is one attempt to reach a member. No field holds a secret.
+type Request struct {
+	Member string
+	// Summary is a short description, such as "GET /countries/SE".
+	Summary string
+	// The request waited for the member's limits from Queued to Started.
+	Queued, Started, Ended time.Time
+	// Status is the HTTP status, or 0.
+	Status int
+	// Bytes is the size of the response.
+	Bytes int64
+	// Retry is set on every attempt but the first.
+	Retry bool
+	// Failure is why the attempt failed, or "".
+	Failure string
+}
+
+// Totals sums up the requests to one member.
+type Totals struct {
+	Requests, Retries, Failures, Bytes int64
+	Busy, Queued                       time.Duration
+}
+
+// Journal is safe for concurrent use. The zero Journal is ready to use.
+type Journal struct {
+	// OnRequest, if set before first use, is told of every request, with the context that it was made under.
+	OnRequest func(context.Context, Request)
+
+	mu       sync.Mutex
+	warnings []string
+	repeats  map[string]int
+	unlisted int
+	partial  bool
+	requests []Request
+	totals   map[string]Totals
+	scratch  sync.Map
+}
+
+type contextKey struct{}
+
+// With returns a context that carries j.
+func With(ctx context.Context, j *Journal) context.Context {
+	return context.WithValue(ctx, contextKey{}, j)
+}
+
+// From returns the context's journal, or nil.
+func From(ctx context.Context) *Journal {
+	j, _ := ctx.Value(contextKey{}).(*Journal)
+	return j
+}
+
+// Warn records a warning. Equal warnings are counted and listed once.
+func (j *Journal) Warn(format string, args ...any) {
+	if j == nil {
+		return
+	}
+	text := fmt.Sprintf(format, args...)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.repeats[text] == 0 {
+		if len(j.warnings) == maxWarnings {
+			j.unlisted++
+			return
+		}
+		j.warnings = append(j.warnings, text)
+	}
+	if j.repeats == nil {
+		j.repeats = map[string]int{}
+	}
+	j.repeats[text]++
+}
+
+// WarnPartial records a warning that makes the answer partial.
+func (j *Journal) WarnPartial(format string, args ...any) {
+	if j == nil {
+		return
+	}
+	j.Warn(format, args...)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.partial = true
+}
+
+// Record notes a finished request in the context's journal.
+func Record(ctx context.Context, request Request) {
+	j := From(ctx)
+	if j == nil {
+		return
+	}
+	if j.OnRequest != nil {
+		j.OnRequest(ctx, request)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if len(j.requests) < maxRequests {
+		j.requests = append(j.requests, request)
+	}
+	totals := j.totals[request.Member]
+	totals.Requests++
+	totals.Bytes += request.Bytes
+	totals.Busy += request.Ended.Sub(request.Started)
+	totals.Queued += request.Started.Sub(request.Queued)
+	if request.Retry {
+		totals.Retries++
+	}
+	if request.Failure != "" {
+		totals.Failures++
+	}
+	if j.totals == nil {
+		j.totals = map[string]Totals{}
+	}
+	j.totals[request.Member] = totals
+}
+
+// Warnings returns the warnings so far, in order of first occurrence.
+func (j *Journal) Warnings() []string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	warnings := slices.Clone(j.warnings)
+	for i, text := range warnings {
+		if count := j.repeats[text]; count > 1 {
+			warnings[i] = fmt.Sprintf("%s (%d times)", text, count)
+		}
+	}
+	if j.unlisted > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d more warnings are not listed", j.unlisted))
+	}
+	return warnings
+}
+
+// Partial reports whether something was left out of the answer.
+func (j *Journal) Partial() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.partial
+}
+
+// Requests returns the first requests, in the order in which they ended, and the totals of all by member.
+func (j *Journal) Requests() ([]Request, map[string]Totals) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Clone(j.requests), maps.Clone(j.totals)
+}
+
+// PerQuery returns the *T that the context's query keeps under key, which starts as a zero T.
+// Outside a query every call returns a new one.
+func PerQuery[T any](ctx context.Context, key any) *T {
+	j := From(ctx)
+	if j == nil {
+		return new(T)
+	}
+	value, _ := j.scratch.LoadOrStore(key, new(T))
+	return value.(*T)
+}

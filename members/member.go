@@ -1,0 +1,46 @@
+package members
+
+// Member is what every member has. A useful one is also an [Evaluator] or a [Loader].
+// The engine closes a member that is an io.Closer when it is closed itself.
+type Member interface {
+	// Traits returns fixed facts about the member. It makes no request.
+	Traits() Traits
+}
+
+// Traits are the facts about a member that planning and execution rest on.
+type Traits struct {
+	// Kind names the protocol for people, such as "sparql" or "tpf".
+	Kind string
+	// Parallel is how many calls are worth having under way at once. Less than 1 counts as 1.
+	Parallel int
+	// MaxKeys is the most keys that a [Request] normally carries. Less than 1 counts as 1.
+	MaxKeys int
+	// BindJoin overrides the planner's choice between sending keys and fetching everything.
+	BindJoin BindJoin
+	// Blanks says how far a blank node label keeps its meaning.
+	Blanks BlankScope
+	// Parameters are the inputs of a [Loader], which a query gives with PARAMS.
+	Parameters []Parameter
+}
+
+// BindJoin says whether a member is sent the keys of a join.
+type BindJoin uint8
+
+// With BindAlways and BindNever the member is never asked for an estimate.
+const (
+	BindIfCheaper BindJoin = iota
+	BindAlways
+	BindNever
+)
+
+// BlankScope says how far a member's blank node labels keep their meaning. Members use their own labels; the engine
+// keeps those of different scopes apart.
+type BlankScope uint8
+
+const (
+	// BlanksPerResponse labels hold within one response of an Evaluator, or one call of a Loader.
+	// Such a member never gets a blank node as a key.
+	BlanksPerResponse BlankScope = iota
+	// BlanksPerQuery labels hold across requests. The member may get its own blank nodes back as keys.
+	BlanksPerQuery
+)
