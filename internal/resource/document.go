@@ -1,0 +1,145 @@
+package resource
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/rdf"
+)
+
+// Document is the merge of some RDF files, with the faults found in them. The zero Document is empty and ready to use.
+type Document struct {
+	files      []string
+	prefixes   map[string]string
+	statements []Statement
+	known      map[rdf.Triple]bool
+	bySubject  map[rdf.Term][]int
+	// firstUse is where a term first appears as an object.
+	firstUse map[rdf.Term]diag.Position
+
+	problems, warnings []*diag.Error
+	reported           map[report]bool
+}
+
+// Statement is a triple and the place where it was first written.
+type Statement struct {
+	rdf.Triple
+	Position diag.Position
+}
+
+// report identifies a fault, whichever way it was reached: members may share an interface or a wrapper.
+type report struct {
+	term     rdf.Term
+	position diag.Position
+	message  string
+}
+
+// Add adds one triple. Adding it again changes nothing.
+func (d *Document) Add(triple rdf.Triple, position diag.Position) {
+	if d.known == nil {
+		d.known, d.bySubject, d.firstUse = map[rdf.Triple]bool{}, map[rdf.Term][]int{}, map[rdf.Term]diag.Position{}
+	}
+	if d.known[triple] {
+		return
+	}
+	d.known[triple] = true
+	d.bySubject[triple.Subject] = append(d.bySubject[triple.Subject], len(d.statements))
+	d.statements = append(d.statements, Statement{triple, position})
+	if _, used := d.firstUse[triple.Object]; !used {
+		d.firstUse[triple.Object] = position
+	}
+}
+
+// Statements yields every statement, in the order of reading.
+func (d *Document) Statements() iter.Seq[Statement] { return slices.Values(d.statements) }
+
+// Prefixes returns the declared prefixes, without colons, and their namespaces. The first declaration wins.
+func (d *Document) Prefixes() map[string]string { return maps.Clone(d.prefixes) }
+
+// Node returns the node of a term, placed at the first statement about it.
+func (d *Document) Node(term rdf.Term) Node {
+	position := d.firstUse[term]
+	if about := d.bySubject[term]; len(about) > 0 {
+		position = d.statements[about[0]].Position
+	}
+	return Node{document: d, Term: term, Position: position}
+}
+
+// Subjects returns the subjects of the statements that pass a test, each once, in the order of reading.
+func (d *Document) Subjects(test func(rdf.Triple) bool) (nodes []Node) {
+	seen := map[rdf.Term]bool{}
+	for _, s := range d.statements {
+		if !seen[s.Subject] && test(s.Triple) {
+			seen[s.Subject] = true
+			nodes = append(nodes, d.Node(s.Subject))
+		}
+	}
+	return nodes
+}
+
+// OfType returns the nodes that have any of the classes as an rdf:type.
+func (d *Document) OfType(classes ...string) []Node {
+	return d.Subjects(func(t rdf.Triple) bool {
+		return t.Predicate.Value() == rdf.RDFType && t.Object.IsIRI() && slices.Contains(classes, t.Object.Value())
+	})
+}
+
+// With returns the nodes that have any of the predicates.
+func (d *Document) With(predicates ...string) []Node {
+	return d.Subjects(func(t rdf.Triple) bool { return slices.Contains(predicates, t.Predicate.Value()) })
+}
+
+// Short writes an IRI for a message: with a declared prefix if one fits, else in angle brackets.
+func (d *Document) Short(iri string) string {
+	short := ""
+	for prefix, namespace := range d.prefixes {
+		local, ok := strings.CutPrefix(iri, namespace)
+		if !ok || strings.ContainsAny(local, "/#?") {
+			continue
+		}
+		name := prefix + ":" + local
+		if short == "" || cmp.Or(cmp.Compare(len(name), len(short)), cmp.Compare(name, short)) < 0 {
+			short = name
+		}
+	}
+	return cmp.Or(short, rdf.IRI(iri).String())
+}
+
+// Problemf records a fault at a position. [Node.Problemf] is the usual way.
+func (d *Document) Problemf(position diag.Position, format string, args ...any) {
+	Node{document: d, Position: position}.Problemf(format, args...)
+}
+
+// Warnf records a warning at a position. [Node.Warnf] is the usual way.
+func (d *Document) Warnf(position diag.Position, format string, args ...any) {
+	Node{document: d, Position: position}.Warnf(format, args...)
+}
+
+// Problems returns the faults so far, in the order of the files and their lines.
+func (d *Document) Problems() []*diag.Error { return d.inFileOrder(d.problems) }
+
+// Warnings returns the warnings so far, in the order of the files and their lines.
+func (d *Document) Warnings() []*diag.Error { return d.inFileOrder(d.warnings) }
+
+// Err returns all Problems joined, or nil if there are none.
+func (d *Document) Err() error {
+	var all []error
+	for _, problem := range d.Problems() {
+		all = append(all, problem)
+	}
+	return errors.Join(all...)
+}
+
+func (d *Document) inFileOrder(faults []*diag.Error) []*diag.Error {
+	return slices.SortedStableFunc(slices.Values(faults), func(a, b *diag.Error) int {
+		return cmp.Or(
+			cmp.Compare(slices.Index(d.files, a.File), slices.Index(d.files, b.File)),
+			cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Column, b.Column))
+	})
+}
