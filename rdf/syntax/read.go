@@ -1,0 +1,132 @@
+package syntax
+
+import (
+	"bufio"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/rdf"
+)
+
+// Options says how to read a document. The zero value is ready for use.
+type Options struct {
+	// File names the document in errors.
+	File string
+	// Base is the IRI that relative IRIs resolve against. Without one they are an error.
+	Base string
+	// BlankPrefix goes before every blank node's label, so that documents stay apart.
+	// No document's prefix should start another's: "d1_" and "d12_" will do, "d1" and "d12" will not.
+	BlankPrefix string
+	// OnPrefix, if set, hears of each prefix that the document declares.
+	OnPrefix func(prefix, namespace string)
+	// OnPosition, if set, hears where each statement's object stands, just before the statement is emitted.
+	// For JSON-LD the position holds only the file.
+	OnPosition func(rdf.Quad, diag.Position)
+	// Lenient keeps what real servers send although the grammar forbids it: IRIs that are relative or hold spaces
+	// and the like, ill-formed language tags, and surrogate pairs written as two escapes.
+	Lenient bool
+	// FetchContext returns a remote JSON-LD context. Where it is nil, a document that needs one is refused.
+	FetchContext func(url string) ([]byte, error)
+}
+
+// Read passes each statement of a document to emit. Only JSON-LD is held in memory as a whole.
+// Errors from r and from emit come back unchanged. A fault in the document is a [*diag.Error].
+func Read(r io.Reader, format Format, options Options, emit func(rdf.Quad) error) error {
+	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	switch format {
+	case RDFXML:
+		return readRDFXML(r, options, emit)
+	case JSONLD:
+		return readJSONLD(r, options, emit)
+	default:
+		return newParser(r, format, options, emit).document()
+	}
+}
+
+// ReadFile is [Read] for a file, whose name gives the format and, by default, Options.File and Options.Base.
+// A file that cannot be read is a [*diag.Error] too.
+func ReadFile(path string, options Options, emit func(rdf.Quad) error) error {
+	if options.File == "" {
+		options.File = path
+	}
+	if options.Base == "" {
+		options.Base = FileURL(path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return unreadable(options.File, err)
+	}
+	defer file.Close()
+	format, err := FormatOfFile(path)
+	if err != nil {
+		return err
+	}
+	var content io.Reader = bufio.NewReaderSize(file, windowSize)
+	if strings.EqualFold(filepath.Ext(path), ".gz") {
+		if content, err = gzip.NewReader(content); err != nil {
+			return unreadable(options.File, err)
+		}
+	}
+	return Read(fileReader{content, options.File}, format, options, emit)
+}
+
+// fileReader names the file in its errors.
+type fileReader struct {
+	content io.Reader
+	name    string
+}
+
+func (f fileReader) Read(p []byte) (int, error) {
+	n, err := f.content.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = unreadable(f.name, err)
+	}
+	return n, err
+}
+
+func unreadable(name string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return diag.At(diag.Position{File: name}, "cannot read the file: %v", err)
+}
+
+// FileURL returns the file: URL of a path, which may be relative to the working directory.
+func FileURL(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+}
+
+// ParseTerm parses one term in Turtle syntax, without prefixed names. It reads as [Options.Lenient] does, so check
+// an IRI that comes from a user.
+func ParseTerm(text string) (rdf.Term, error) {
+	if last := len(text) - 1; last > 0 && strings.IndexByte(text, '\\') < 0 {
+		switch inside := text[1:last]; {
+		case text[0] == '<' && text[last] == '>' && strings.IndexByte(inside, '<') < 0:
+			return rdf.IRI(inside), nil
+		case text[0] == '"' && text[last] == '"' && strings.IndexByte(inside, '"') < 0:
+			return rdf.String(inside), nil
+		}
+	}
+	p := parser{scanner: scanner{window: []byte(text)}, options: Options{Lenient: true}, keepLabels: true}
+	term := p.term(aTerm)
+	if p.next() != endOfInput {
+		p.expected("the end of the term")
+	}
+	if p.err != nil {
+		return rdf.Term{}, p.err
+	}
+	return term, nil
+}
