@@ -29,6 +29,9 @@ type Call struct {
 	Arguments map[string]rdf.Term
 	// Predicates, unless nil, are the only predicates that the query can match. Other triples may be left out.
 	Predicates []rdf.Term
+	// Enough, unless nil, reports whether the quads added so far already give all the solutions that the query can
+	// use. A Loader that pages asks after each page, and may then stop.
+	Enough func() bool
 }
 
 // ErrNotFound, wrapped or not, is what Load returns when the source has nothing under the call's arguments.

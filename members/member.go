@@ -19,6 +19,9 @@ type Traits struct {
 	BindJoin BindJoin
 	// Blanks says how far a blank node label keeps its meaning.
 	Blanks BlankScope
+	// RewritesLiterals is set if the member may match a typed literal such as "05"^^xsd:integer and report it in
+	// another spelling. Such keys are then always sent, never compared with a full fetch.
+	RewritesLiterals bool
 	// Parameters are the inputs of a [Loader], which a query gives with PARAMS.
 	Parameters []Parameter
 }
