@@ -1,0 +1,31 @@
+package testbed
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+)
+
+// send makes a request and returns the body of a successful reply.
+func send(ctx context.Context, method, address, contentType string, body []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Accept", "application/sparql-results+json, */*;q=0.1")
+	if contentType != "" {
+		request.Header.Set("Content-Type", contentType)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	reply, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode/100 != 2 {
+		return nil, fmt.Errorf("%s %s: %s: %.500s", method, address, response.Status, reply)
+	}
+	return reply, err
+}

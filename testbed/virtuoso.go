@@ -1,0 +1,96 @@
+package testbed
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"github.com/fedquery/fedquery/testbed/install"
+	"github.com/fedquery/fedquery/testbed/world"
+)
+
+// Virtuoso is OpenLink's SPARQL endpoint, at /sparql. Like most public ones, it cuts every answer at 10,000 rows.
+var Virtuoso = register(&Server{
+	Name:    "virtuoso",
+	Port:    18302,
+	Service: world.Base + "routes",
+	Triples: world.Data.Routes,
+	Install: func(ctx context.Context) (string, error) {
+		return "virtuoso-t", install.Debian(ctx, "virtuoso-t", "virtuoso-opensource-7-bin")
+	},
+	Start: startVirtuoso,
+})
+
+// virtuosoINI takes the SQL address and the HTTP address.
+const virtuosoINI = `[Database]
+DatabaseFile = virtuoso.db
+ErrorLogFile = virtuoso.log
+LockFile = virtuoso.lck
+TransactionFile = virtuoso.trx
+xa_persistent_file = virtuoso.pxa
+TempStorage = TempDatabase
+
+[TempDatabase]
+DatabaseFile = temp.db
+TransactionFile = temp.trx
+
+[Parameters]
+ServerPort = %s
+DisableUnixSocket = 1
+DirsAllowed = .
+NumberOfBuffers = 20000
+MaxDirtyBuffers = 15000
+CheckpointInterval = 0
+MaxClientConnections = 10
+CaseMode = 2
+
+[HTTPServer]
+ServerPort = %s
+ServerRoot = .
+MaxClientConnections = 50
+ServerThreads = 50
+MaxKeepAlives = 50
+KeepAliveTimeout = 10
+Charset = UTF-8
+
+[SPARQL]
+ResultSetMaxRows = 10000
+`
+
+func startVirtuoso(ctx context.Context, l *Launch) error {
+	sqlHost, err := freeHost("127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	if err := l.WriteFile("virtuoso.ini", fmt.Sprintf(virtuosoINI, sqlHost, l.Host)); err != nil {
+		return err
+	}
+	if err := l.Spawn(l.Installed, "+foreground", "+configfile", "virtuoso.ini"); err != nil {
+		return err
+	}
+	if err := l.WriteTriples("data.nt"); err != nil {
+		return err
+	}
+	if err := l.Await(ctx, func() error { return virtuosoSQL(ctx, sqlHost, "select 1;") }); err != nil {
+		return err
+	}
+	load := fmt.Sprintf("DB.DBA.TTLP_MT(file_to_string_output('data.nt'), '', '%s'); checkpoint;", l.server.Service)
+	if err := virtuosoSQL(ctx, sqlHost, load); err != nil {
+		return err
+	}
+	return l.AwaitHTTP(ctx, "/sparql?query=ASK%7B%7D")
+}
+
+// virtuosoSQL runs statements under the account that a new database has. The client reports a failed statement only
+// in its output.
+func virtuosoSQL(ctx context.Context, host, statements string) error {
+	output, err := exec.CommandContext(ctx, "isql-vt", host, "dba", "dba", "exec="+statements).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("isql-vt: %w: %s", err, output)
+	}
+	if strings.Contains(string(output), "*** Error") {
+		return fmt.Errorf("isql-vt: %s", output)
+	}
+	return nil
+}

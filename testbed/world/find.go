@@ -1,0 +1,47 @@
+package world
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Find locates the data: data/world under $FEDQUERY_REFERENCE, or under ../shared from the project's root.
+func Find() (Data, error) {
+	reference := os.Getenv("FEDQUERY_REFERENCE")
+	if reference == "" {
+		reference = filepath.Join("..", "shared")
+	}
+	if !filepath.IsAbs(reference) {
+		root, err := ProjectRoot()
+		if err != nil {
+			return "", err
+		}
+		reference = filepath.Join(root, reference)
+	}
+	dir := filepath.Join(reference, "data", "world")
+	if _, err := os.Stat(dir); err != nil {
+		return "", fmt.Errorf("the world data is missing; docs/testing.md says where it is published, and "+
+			"FEDQUERY_REFERENCE names the folder that holds data/world: %w", err)
+	}
+	return Data(dir), nil
+}
+
+// ProjectRoot is the nearest folder with a go.mod, from the working directory upwards.
+func ProjectRoot() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir, nil
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", errors.New("run this inside a clone of fedquery")
+		}
+		dir = parent
+	}
+}
