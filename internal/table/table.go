@@ -1,0 +1,175 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fedquery/fedquery/internal/diag"
+)
+
+// Options say what is known about a table. The zero value leaves everything to be found out.
+type Options struct {
+	// File names the table in errors.
+	File string
+	// Columns are names that the header is likely to hold. They tell it from a title; none of them has to be there.
+	Columns []string
+	// HeaderRow is the header's line in the file or row in the sheet, counted from 1.
+	HeaderRow int
+	// Delimiter separates the cells of a CSV file.
+	Delimiter rune
+	// Remedies are quoted in errors.
+	Remedies Remedies
+}
+
+// Remedies tell the user how to change a setting, for callers that offer it. Each is a clause such as "set --delimiter".
+type Remedies struct {
+	Delimiter, HeaderRow, Encoding string
+}
+
+// Row is a row of cells with its line in the file, counted from 1.
+type Row struct {
+	Cells []string
+	Line  int
+}
+
+// Reader gives the rows below a table's header. Faults in the table are of type *diag.Error.
+type Reader struct {
+	// Header holds the column names, without the space around them. A column without a name has "".
+	Header []string
+
+	options    Options
+	headerLine int
+	next       func() (Row, error)
+	// ragged is set for sheets, whose rows end at their last value and cannot be split at a wrong place.
+	ragged bool
+}
+
+// FromRows reads a sheet. The function next returns its rows in order, then io.EOF.
+func FromRows(next func() (Row, error), options Options) (*Reader, error) {
+	var top []Row
+	for len(top) < sampleRows {
+		row, err := next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if row.Line >= options.HeaderRow && !isEmpty(row.Cells) {
+			top = append(top, Row{slices.Clone(row.Cells), row.Line})
+		}
+	}
+	if options.HeaderRow == 0 {
+		at, _ := findHeader(top, options.Columns)
+		top = top[at:]
+	}
+	reader := &Reader{options: options, ragged: true, next: func() (Row, error) {
+		if len(top) == 0 {
+			return next()
+		}
+		row := top[0]
+		top = top[1:]
+		return row, nil
+	}}
+	return reader, reader.readHeader()
+}
+
+func (r *Reader) readHeader() error {
+	row, err := r.nextFilled()
+	if errors.Is(err, io.EOF) {
+		return r.errorf(0, "the table has no header row that names its columns")
+	} else if err != nil {
+		return err
+	}
+	r.headerLine = row.Line
+	for _, name := range row.Cells {
+		r.Header = append(r.Header, strings.TrimSpace(name))
+	}
+	for r.Header[len(r.Header)-1] == "" {
+		r.Header = r.Header[:len(r.Header)-1]
+	}
+	return nil
+}
+
+// Next returns the next row that is not empty, with one cell for each column, or io.EOF.
+// The next call overwrites the slice of cells.
+func (r *Reader) Next() (Row, error) {
+	row, err := r.nextFilled()
+	for err == nil && r.repeatsHeader(row.Cells) {
+		row, err = r.nextFilled()
+	}
+	if err != nil {
+		return Row{}, err
+	}
+	width := len(r.Header)
+	if !r.ragged && (len(row.Cells) < width || !isEmpty(row.Cells[width:])) {
+		return Row{}, r.errorf(row.Line,
+			"the row has %d cells but the header on line %d has %d; complete or remove the row, and quote cells that hold the delimiter%s",
+			len(row.Cells), r.headerLine, width, r.layoutRemedy())
+	}
+	for len(row.Cells) < width {
+		row.Cells = append(row.Cells, "")
+	}
+	row.Cells = row.Cells[:width]
+	return row, nil
+}
+
+// repeatsHeader spots where two exports were joined. With one column, a value may equal its name by chance.
+func (r *Reader) repeatsHeader(cells []string) bool {
+	return len(r.Header) > 1 && len(cells) >= len(r.Header) && slices.Equal(cells[:len(r.Header)], r.Header)
+}
+
+func (r *Reader) nextFilled() (Row, error) {
+	for {
+		row, err := r.next()
+		if err != nil {
+			return Row{}, err
+		}
+		for _, cell := range row.Cells {
+			if !utf8.ValidString(cell) {
+				return Row{}, r.errorf(row.Line, "%+.40q is not UTF-8; save the file as UTF-8%s", cell, clause(", or ", r.options.Remedies.Encoding))
+			}
+		}
+		if !isEmpty(row.Cells) {
+			return row, nil
+		}
+	}
+}
+
+// Column returns the index of the column with that name. An exact match goes before one in another letter case.
+func (r *Reader) Column(name string) (int, error) {
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, sameName} {
+		matches := func(column string) bool { return same(column, name) }
+		at := slices.IndexFunc(r.Header, matches)
+		if at < 0 {
+			continue
+		}
+		if again := slices.IndexFunc(r.Header[at+1:], matches); again >= 0 {
+			return 0, r.errorf(r.headerLine, "columns %d and %d are both named %q; rename one", at+1, at+again+2, name)
+		}
+		return at, nil
+	}
+	return 0, r.errorf(r.headerLine, "there is no column %q; the nearest is %.80q%s", name, diag.Nearest(name, r.Header), r.layoutRemedy())
+}
+
+func (r *Reader) layoutRemedy() string {
+	text := clause(". If the header is in another row, ", r.options.Remedies.HeaderRow)
+	if !r.ragged {
+		text += clause(fmt.Sprintf(". If the delimiter is not %q, ", r.options.Delimiter), r.options.Remedies.Delimiter)
+	}
+	return text
+}
+
+func clause(lead, remedy string) string {
+	if remedy == "" {
+		return ""
+	}
+	return lead + remedy
+}
+
+func (r *Reader) errorf(line int, format string, args ...any) error {
+	return diag.At(diag.Position{File: r.options.File, Line: line}, format, args...)
+}

@@ -1,0 +1,81 @@
+package rml
+
+import (
+	"strconv"
+
+	"github.com/fedquery/fedquery/rdf"
+)
+
+// parentIndex holds the subjects of a join's parent by the values of its join conditions.
+type parentIndex struct {
+	subjects map[string][]rdf.Term
+	// later holds the subjects after a key's first, so that a parent that repeats does not repeat triples.
+	later map[keyedSubject]struct{}
+}
+
+type keyedSubject struct {
+	key     string
+	subject rdf.Term
+}
+
+func (x *parentIndex) add(key string, subject rdf.Term) {
+	known := x.subjects[key]
+	if len(known) > 0 {
+		entry := keyedSubject{key, subject}
+		if _, repeated := x.later[entry]; repeated || known[0] == subject {
+			return
+		}
+		x.later[entry] = struct{}{}
+	}
+	x.subjects[key] = append(known, subject)
+}
+
+// index files the current row under a join's parent keys.
+func (r *run) index(j *join) {
+	index := r.parents[j]
+	if index == nil {
+		index = &parentIndex{map[string][]rdf.Term{}, map[keyedSubject]struct{}{}}
+		r.parents[j] = index
+	}
+	r.subjects = r.subjectsOf(r.subjects[:0], j.parent)
+	for _, key := range r.keysOf(j.parentKeys) {
+		for _, subject := range r.subjects {
+			index.add(key, subject)
+		}
+	}
+}
+
+// appendJoined appends the parent's subjects that the current row joins with.
+func (r *run) appendJoined(objects []rdf.Term, j *join) []rdf.Term {
+	if len(j.childKeys) == 0 {
+		base := r.base
+		objects = r.subjectsOf(objects, j.parent)
+		r.base = base
+		return objects
+	}
+	if index := r.parents[j]; index != nil {
+		for _, key := range r.keysOf(j.childKeys) {
+			objects = append(objects, index.subjects[key]...)
+		}
+	}
+	return objects
+}
+
+// keysOf returns a key for each combination of the values that the current row has for the conditions.
+func (r *run) keysOf(conditions []*termMap) []string {
+	r.keys = append(r.keys[:0], "")
+	for i, condition := range conditions {
+		r.keyParts = r.terms(r.keyParts[:0], condition)
+		shorter := len(r.keys)
+		for _, key := range r.keys[:shorter] {
+			if i > 0 {
+				key = strconv.Itoa(len(key)) + ":" + key
+			}
+			for _, part := range r.keyParts {
+				r.keys = append(r.keys, key+part.Value())
+			}
+		}
+		r.keys = r.keys[:copy(r.keys, r.keys[shorter:])]
+	}
+	return r.keys
+}

@@ -1,0 +1,139 @@
+package rml
+
+import (
+	"slices"
+
+	"github.com/fedquery/fedquery/internal/resource"
+	"github.com/fedquery/fedquery/rdf"
+)
+
+// Parse reads triples maps, and records every problem in their document. If there is one, the result must not be run.
+// A parent triples map that is not in the list serves its joins, but gives no triples of its own.
+func Parse(triplesMaps []resource.Node) *Mapping {
+	p := &parser{heads: map[rdf.Term]*triplesMap{}, documents: map[string]*document{}}
+	mapping := &Mapping{}
+	for _, node := range triplesMaps {
+		if triples := p.head(node); triples != nil && !slices.Contains(mapping.maps, triples) {
+			p.addRules(triples, node)
+			mapping.maps = append(mapping.maps, triples)
+		}
+	}
+	return mapping
+}
+
+// ParseAll reads every triples map of a document, as [Parse] does.
+func ParseAll(document *resource.Document) *Mapping {
+	properties := named("logicalSource", "logicalTable", "subjectMap", "predicateObjectMap")
+	return Parse(document.Subjects(func(t rdf.Triple) bool {
+		return slices.Contains(properties, t.Predicate.Value()) ||
+			t.Predicate.Value() == rdf.RDFType && localName(t.Object.Value()) == "TriplesMap"
+	}))
+}
+
+// IsEmpty reports whether the mapping has no triples maps.
+func (m *Mapping) IsEmpty() bool { return len(m.maps) == 0 }
+
+type parser struct {
+	heads     map[rdf.Term]*triplesMap
+	documents map[string]*document
+	sources   []*logicalSource
+	termMaps  int
+}
+
+// head reads what a join needs of a triples map: its source and its subject. It returns nil if they are faulty.
+func (p *parser) head(node resource.Node) *triplesMap {
+	if triples, known := p.heads[node.Term]; known {
+		return triples
+	}
+	p.heads[node.Term] = nil
+	if !checkProperties(node, "logicalSource", "subjectMap", "subject", "predicateObjectMap", "baseIRI") {
+		return nil
+	}
+	source := p.logicalSource(node.One(named("logicalSource")...))
+	if source == nil {
+		return nil
+	}
+	triples := &triplesMap{source: source, base: node.Optional(named("baseIRI")...).IRI()}
+	node.One(named("subjectMap", "subject")...)
+	subjects := p.allOf(node, subjectRole, source)
+	if len(subjects) == 0 {
+		return nil
+	}
+	triples.subject = subjects[0]
+	p.heads[node.Term] = triples
+	return triples
+}
+
+func (p *parser) addRules(triples *triplesMap, node resource.Node) {
+	classes := &rule{predicates: []*termMap{{constant: rdf.IRI(rdf.RDFType)}}}
+	for _, subjectMap := range node.All(named("subjectMap")...) {
+		triples.graphs = p.allOf(subjectMap, graphRole, triples.source)
+		for _, class := range subjectMap.All(named("class")...) {
+			classes.objects = append(classes.objects, &termMap{constant: rdf.IRI(class.IRI())})
+		}
+	}
+	if len(classes.objects) > 0 {
+		triples.rules = append(triples.rules, classes)
+	}
+	for _, pair := range node.All(named("predicateObjectMap")...) {
+		triples.rules = append(triples.rules, p.rule(pair, triples.source))
+	}
+}
+
+func (p *parser) rule(node resource.Node, source *logicalSource) *rule {
+	checkProperties(node, "predicateMap", "predicate", "objectMap", "object", "graphMap", "graph")
+	for _, required := range [][]string{named("predicateMap", "predicate"), named("objectMap", "object")} {
+		if !node.Has(required...) {
+			node.One(required...)
+		}
+	}
+	r := &rule{
+		predicates: p.allOf(node, predicateRole, source),
+		objects:    p.allOf(node, objectRole, source),
+		graphs:     p.allOf(node, graphRole, source),
+	}
+	for _, object := range node.All(named("objectMap")...) {
+		if isJoin(object) {
+			if join := p.join(object, source); join != nil {
+				r.joins = append(r.joins, join)
+			}
+		}
+	}
+	return r
+}
+
+func isJoin(objectMap resource.Node) bool {
+	return objectMap.Has(named("parentTriplesMap", "joinCondition")...)
+}
+
+func (p *parser) join(node resource.Node, source *logicalSource) *join {
+	checkProperties(node, "parentTriplesMap", "joinCondition")
+	parent := p.head(node.One(named("parentTriplesMap")...))
+	if parent == nil {
+		return nil
+	}
+	j := &join{parent: parent}
+	conditions := node.All(named("joinCondition")...)
+	for _, condition := range conditions {
+		checkProperties(condition, "child", "childMap", "parent", "parentMap")
+		j.childKeys = append(j.childKeys, p.joinKey(condition, "child", source))
+		j.parentKeys = append(j.parentKeys, p.joinKey(condition, "parent", parent.source))
+	}
+	if len(conditions) == 0 && parent.source != source {
+		node.Problemf("the parent triples map has another logical source, so the two need a rml:joinCondition")
+	}
+	return j
+}
+
+// joinKey reads one side of a join condition. Unlike other shortcuts, rml:child and rml:parent are references.
+func (p *parser) joinKey(condition resource.Node, side string, source *logicalSource) *termMap {
+	value := condition.One(named(side, side+"Map")...)
+	if condition.Has(named(side + "Map")...) {
+		return p.termMap(value, keyRole, source)
+	}
+	key := &termMap{termType: keyType}
+	if value.Exists() {
+		key.refer(value, source)
+	}
+	return key
+}

@@ -1,0 +1,192 @@
+package rml
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/vocab"
+	"github.com/fedquery/fedquery/wrappers/rml/sources"
+)
+
+// DefaultBase is the base IRI that HeFQUIN gives the mappings of members.
+const DefaultBase = "http://example.org/FixedBaseIRI/HardcodedInFederationDescriptionReader/"
+
+// Input is what a mapping runs over.
+type Input struct {
+	// Base is put before relative IRIs, unless a triples map has its own. The default is [DefaultBase].
+	Base string
+	// Open gives a source's bytes from their start. It is called more than once for a source that is the parent
+	// of a join, or that is read in two ways.
+	Open func(Source) (io.ReadCloser, error)
+	// Part tells apart the inputs that go into one graph, such as the pages of a reply or the files of a directory.
+	// The blank nodes that stand for rows are equal in runs with the same Part, and in no others.
+	Part string
+	// Predicates, unless nil, are the only predicates wanted. Rules that cannot give one are not run.
+	Predicates []rdf.Term
+	// Warn is told of values that form no valid term. If it is nil or Strict is set, such a value is an error.
+	Warn   func(message string)
+	Strict bool
+}
+
+// Run gives emit each quad that the mapping makes of the input; a quad may come more than once.
+// A fault in the data is a [*DataError]. Errors of ctx, Open, its reader and emit are returned as they are.
+func (m *Mapping) Run(ctx context.Context, input Input, emit func(rdf.Quad) error) error {
+	input.Base = cmp.Or(input.Base, DefaultBase)
+	if input.Warn == nil {
+		input.Warn, input.Strict = func(string) {}, true
+	}
+	r := &run{input: input, emit: emit, generator: generator{part: input.Part}, parents: map[*join]*parentIndex{}}
+	for _, pass := range m.plan(input.Predicates) {
+		if err := r.read(ctx, pass); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// run is the state of one call of Run.
+type run struct {
+	generator
+	input   Input
+	emit    func(rdf.Quad) error
+	parents map[*join]*parentIndex
+	// stopped is the error that ended the run from outside the data.
+	stopped error
+
+	// These are reused from row to row.
+	subjects, predicates, objects, graphs, keyParts []rdf.Term
+	keys                                            []string
+}
+
+func (r *run) read(ctx context.Context, p *pass) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	opened, err := r.input.Open(p.document.Source)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	r.faults = &faults{source: p.document.Source, strict: r.input.Strict}
+	defer r.report(r.input.Warn)
+
+	scans := make([]sources.Scan, len(p.scans))
+	for i, s := range p.scans {
+		scans[i] = sources.Scan{Iterator: s.source.compiled, References: s.source.paths, Needed: s.needed, Visit: func(row *sources.Row) error {
+			if r.stopped == nil {
+				r.stopped = cmp.Or(ctx.Err(), r.visit(s, row))
+			}
+			return r.stopped
+		}}
+	}
+	content, err := sources.Unpack(watchedReader{ctx, opened, &r.stopped}, p.document.compression)
+	if err == nil {
+		err = p.document.format.Read(sources.Document{Reader: content, Encoding: p.document.encoding, Warn: r.input.Warn}, scans)
+	}
+	if r.stopped != nil || err == nil {
+		return r.stopped
+	}
+	if fault, ok := errors.AsType[*diag.Error](err); ok {
+		return &DataError{p.document.Source, fault.Line, fault.Message}
+	}
+	return &DataError{Source: p.document.Source, Message: err.Error()}
+}
+
+// watchedReader keeps a failure to read from being taken for faulty data, or for the end of it.
+type watchedReader struct {
+	ctx    context.Context
+	reader io.Reader
+	failed *error
+}
+
+func (w watchedReader) Read(p []byte) (n int, err error) {
+	if err = w.ctx.Err(); err == nil {
+		n, err = w.reader.Read(p)
+	}
+	if err != nil && err != io.EOF && *w.failed == nil { //nolint:errorlint // A wrapped io.EOF is a broken connection.
+		*w.failed = err
+	}
+	return n, err
+}
+
+func (r *run) visit(s *scan, row *sources.Row) error {
+	r.row = row
+	if nulls := s.source.nulls; len(nulls) > 0 {
+		for i, values := range row.Values {
+			row.Values[i] = slices.DeleteFunc(values, func(v sources.Value) bool { return slices.Contains(nulls, v.Text) })
+		}
+	}
+	for _, join := range s.parents {
+		r.index(join)
+	}
+	for _, triples := range s.maps {
+		if err := r.apply(triples); err != nil {
+			return err
+		}
+	}
+	if r.fatal != nil {
+		return r.fatal
+	}
+	return nil
+}
+
+// subjectsOf appends a triples map's subjects for the current row, and takes on its base IRI.
+func (r *run) subjectsOf(subjects []rdf.Term, triples *triplesMap) []rdf.Term {
+	r.base = cmp.Or(triples.base, r.input.Base)
+	return r.terms(subjects, triples.subject)
+}
+
+func (r *run) apply(triples *triplesMap) error {
+	if r.subjects = r.subjectsOf(r.subjects[:0], triples); len(r.subjects) == 0 {
+		return nil
+	}
+	r.graphs = r.allTerms(r.graphs[:0], triples.graphs)
+	subjectGraphs := len(r.graphs)
+	for _, rule := range triples.rules {
+		r.predicates = r.allTerms(r.predicates[:0], rule.predicates)
+		r.objects = r.allTerms(r.objects[:0], rule.objects)
+		for _, join := range rule.joins {
+			r.objects = r.appendJoined(r.objects, join)
+		}
+		if r.graphs = r.allTerms(r.graphs[:subjectGraphs], rule.graphs); len(r.graphs) == 0 {
+			r.graphs = append(r.graphs, rdf.Term{})
+		}
+		for _, predicate := range r.predicates {
+			if r.input.Predicates != nil && !slices.Contains(r.input.Predicates, predicate) {
+				continue
+			}
+			if err := r.emitAll(predicate); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) allTerms(terms []rdf.Term, maps []*termMap) []rdf.Term {
+	for _, m := range maps {
+		terms = r.terms(terms, m)
+	}
+	return terms
+}
+
+func (r *run) emitAll(predicate rdf.Term) error {
+	for _, graph := range r.graphs {
+		if name := graph.Value(); name == vocab.RML+"defaultGraph" || name == vocab.R2RML+"defaultGraph" {
+			graph = rdf.Term{}
+		}
+		for _, subject := range r.subjects {
+			for _, object := range r.objects {
+				if err := r.emit(rdf.Quad{Triple: rdf.Triple{Subject: subject, Predicate: predicate, Object: object}, Graph: graph}); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}

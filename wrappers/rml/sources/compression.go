@@ -1,0 +1,113 @@
+package sources
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/ulikunitz/xz"
+)
+
+// Compressions are the local names of the values of rml:compression, in lower case.
+var Compressions = []string{"none", "gzip", "zip", "targz", "targzip", "tarxz"}
+
+// Unpack returns the one file that input holds.
+func Unpack(input io.Reader, compression string) (io.Reader, error) {
+	var err error
+	switch compression {
+	case "gzip", "targz", "targzip":
+		input, err = gzip.NewReader(input)
+	case "tarxz":
+		input, err = xz.NewReader(bufio.NewReader(input))
+	case "zip":
+		input, err = unzip(input)
+	}
+	if err == nil && strings.HasPrefix(compression, "tar") {
+		file := &tarFile{archive: tar.NewReader(input)}
+		if file.name, err = file.nextName(); errors.Is(err, io.EOF) {
+			err = errEmptyArchive
+		}
+		input = file
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot unpack it as rml:compression says (%s): %w", compression, err)
+	}
+	return input, nil
+}
+
+var errEmptyArchive = errors.New("the archive holds no file")
+
+func severalFiles(first, second string) error {
+	return fmt.Errorf("the archive holds both %q and %q, but a source is one file; unpack it first", first, second)
+}
+
+// isData leaves out what macOS adds to the archives that it makes.
+func isData(name string) bool {
+	return !strings.HasPrefix(path.Base(name), "._") && path.Base(name) != ".DS_Store"
+}
+
+func unzip(input io.Reader) (io.Reader, error) {
+	content, err := io.ReadAll(input)
+	if err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		return nil, err
+	}
+	var only *zip.File
+	for _, file := range archive.File {
+		if !file.Mode().IsRegular() || !isData(file.Name) {
+			continue
+		}
+		if only != nil {
+			return nil, severalFiles(only.Name, file.Name)
+		}
+		only = file
+	}
+	if only == nil {
+		return nil, errEmptyArchive
+	}
+	return only.Open()
+}
+
+// tarFile reads an archive's first file, and fails at its end if there is a second.
+type tarFile struct {
+	archive *tar.Reader
+	name    string
+	end     error
+}
+
+func (t *tarFile) Read(p []byte) (int, error) {
+	if t.end != nil {
+		return 0, t.end
+	}
+	n, err := t.archive.Read(p)
+	if errors.Is(err, io.EOF) {
+		var second string
+		if second, t.end = t.nextName(); t.end == nil {
+			t.end = severalFiles(t.name, second)
+		}
+		err = t.end
+	}
+	return n, err
+}
+
+func (t *tarFile) nextName() (string, error) {
+	for {
+		header, err := t.archive.Next()
+		if err != nil {
+			return "", err
+		}
+		if header.Typeflag == tar.TypeReg && isData(header.Name) {
+			return header.Name, nil
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package sources
+
+import "io"
+
+// Format is a kind of data together with its reference formulation. Its methods are safe for concurrent use.
+type Format interface {
+	// MediaType is what to ask a server for.
+	MediaType() string
+	// Compile checks an iterator or a reference. The iterator "" stands for the whole document.
+	Compile(expression string) (Path, error)
+	// Read runs the scans over one document. An error from Visit stops it.
+	Read(document Document, scans []Scan) error
+}
+
+// Path is a compiled iterator or reference, which only the Format that made it understands.
+type Path any
+
+// Document is the unpacked bytes of a source.
+type Document struct {
+	io.Reader
+	// Encoding is the label of the declared character encoding, or "".
+	Encoding string
+	// Warn takes remarks about data that is probably not read as the mapping meant.
+	Warn func(message string)
+}
+
+// Scan is one iteration over a document.
+type Scan struct {
+	Iterator   Path
+	References []Path
+	// Needed says for each reference whether Visit reads it.
+	Needed []bool
+	// Visit gets each iteration in an order that depends on the document alone. It may change the row, but not keep it.
+	Visit func(*Row) error
+}
+
+// Row is one iteration.
+type Row struct {
+	// Number counts from 1. Line is the place in the document, or 0.
+	Number, Line int
+	// Values holds what each reference selects, without nulls.
+	Values [][]Value
+}
+
+func (s Scan) newRow() *Row { return &Row{Values: make([][]Value, len(s.References))} }
+
+// Value is what a reference selects. For a List or a Map, Text is JSON.
+type Value struct {
+	Text string
+	Kind Kind
+}
+
+// Kind is the type that a value has in its source.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Text Kind = iota
+	EmptyCell
+	Integer
+	Double
+	Boolean
+	List
+	Map
+)
