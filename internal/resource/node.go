@@ -81,7 +81,7 @@ func (n Node) newFault(format string, args ...any) *diag.Error {
 	if n.owner != "" {
 		message = n.owner + ": " + message
 	}
-	return &diag.Error{Position: n.Position, Message: message}
+	return &diag.Error{Position: n.Position, Message: hideUserinfo(message)}
 }
 
 // All returns the values of the predicates, in the order of reading. Several predicates are spellings of one.

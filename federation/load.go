@@ -1,0 +1,151 @@
+package federation
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/resource"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/vocab"
+)
+
+// Load reads and merges description files, each in the RDF syntax that its name tells. It makes no request and reads
+// no environment variable. With no paths it returns an empty Federation.
+//
+// The error lists every problem, one a line, with its file and place. It has an Unwrap() []error method.
+func Load(paths ...string) (*Federation, error) {
+	document := &resource.Document{}
+	complete := true
+	for _, path := range paths {
+		complete = document.AddFile(path) && complete
+	}
+	if !complete {
+		// Half a file would only add problems that are not there.
+		return nil, document.Err()
+	}
+
+	unknown := unknownTerms(document)
+	reader := reader{named: map[string]resource.Node{}, checked: map[string]bool{}}
+	federation := &Federation{Prefixes: document.Prefixes()}
+	for _, node := range memberNodes(document) {
+		federation.Members = append(federation.Members, reader.member(node))
+	}
+	if len(federation.Members) == 0 && len(paths) > 0 {
+		document.Problemf(diag.Position{File: paths[0]}, "the description has no member; add an "+
+			"fd:RDFBasedFederationMember or fd:WrappedFederationMember, where fd: is <%s>", vocab.FD)
+	}
+
+	// A misspelt term is often the cause of a problem, so then it is listed with the problems.
+	report := document.Warnf
+	if document.Err() != nil {
+		report = document.Problemf
+	}
+	for _, term := range unknown {
+		report(term.Position, "%s", term.Message)
+	}
+	if err := document.Err(); err != nil {
+		return nil, err
+	}
+	for _, warning := range document.Warnings() {
+		federation.Warnings = append(federation.Warnings, warning.Error())
+	}
+	return federation, nil
+}
+
+// reader holds what the members of one description share.
+type reader struct {
+	// named holds the place where each service IRI was given.
+	named map[string]resource.Node
+	// checked holds the vocabulary mappings files that have been read.
+	checked map[string]bool
+}
+
+func (r reader) member(node resource.Node) Member {
+	node = node.Within(memberLabel(node))
+	m := Member{ServiceIRIs: r.serviceIRIs(node)}
+	iface := node.One(vocab.FDInterface)
+	m.Protocol = readProtocol(iface)
+	checkMemberClass(node, m.Protocol)
+	checkPlaces(node, iface, m.Protocol)
+
+	m.Access = readAccess(node, iface)
+	m.readLocation(iface)
+	m.readOptions(node, iface)
+	m.Mapping = readWrapper(node, m.Protocol)
+	m.VocabularyMappings = r.vocabularyMappings(node, m.Protocol)
+	return m
+}
+
+func memberLabel(node resource.Node) string {
+	if node.Term.IsIRI() {
+		return "member " + node.Name()
+	}
+	if names := node.All(vocab.FDServiceURI); len(names) > 0 && !names[0].Term.IsBlank() {
+		return "member <" + names[0].Term.Value() + ">"
+	}
+	return "unnamed member"
+}
+
+func (r reader) serviceIRIs(node resource.Node) (iris []string) {
+	values := node.All(vocab.FDServiceURI)
+	if len(values) == 0 {
+		node.Problemf("fd:serviceURI is missing; add the IRI that names this member in SERVICE clauses")
+	}
+	own := map[string]bool{}
+	for _, value := range values {
+		iri := value.IRI()
+		if iri == "" || own[iri] || !checkNoCredentials(value) {
+			continue
+		}
+		if earlier, taken := r.named[iri]; taken {
+			value.Problemf("<%s> already names another member, at %s; give each member its own fd:serviceURI", iri, earlier.Position)
+			continue
+		}
+		own[iri], r.named[iri] = true, value
+		iris = append(iris, iri)
+	}
+	return iris
+}
+
+func (m *Member) readOptions(node, iface resource.Node) {
+	switch choice := node.Optional(vocab.FQBindJoin); choice.Term.Value() {
+	case vocab.FQAlways:
+		m.BindJoin = members.BindAlways
+	case vocab.FQNever:
+		m.BindJoin = members.BindNever
+	default:
+		choice.Problemf("fq:bindJoin must be fq:Always or fq:Never, not %s", choice.Name())
+	}
+	m.BatchSize = node.Optional(vocab.FQBatchSize).Int(1)
+
+	switch m.Protocol {
+	case SPARQL:
+		m.NormalizeIntegers = node.Optional(vocab.FQNormalizeIntegers).Bool()
+		for _, service := range node.All(vocab.FQPassService) {
+			m.PassServices = append(m.PassServices, service.IRI())
+		}
+		method := iface.Optional(vocab.FQMethod)
+		m.Method = strings.ToUpper(strings.TrimSpace(method.Text()))
+		if method.Term.IsLiteral() && m.Method != "GET" && m.Method != "POST" {
+			method.Problemf(`fq:method of a SPARQL endpoint must be "GET" or "POST", not %s`, method.Name())
+		}
+	case Bolt:
+		m.Database = iface.Optional(vocab.FQDatabase).Text()
+	}
+}
+
+// short writes a term of a description with the prefix that the manual uses, whatever the files declare.
+func short(iri string) string {
+	var name string
+	for prefix, namespace := range namespaces {
+		if local, ok := strings.CutPrefix(iri, namespace); ok {
+			name = prefix + ":" + local
+		}
+	}
+	return cmp.Or(name, "<"+iri+">")
+}
+
+var namespaces = map[string]string{
+	"fd": vocab.FD, "fq": vocab.FQ, "hydra": vocab.Hydra, "td": vocab.TD, "wotsec": vocab.WoTSec,
+}

@@ -1,0 +1,72 @@
+package federation
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/resource"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/syntax"
+	"github.com/fedquery/fedquery/vocab"
+	"github.com/fedquery/fedquery/wrappers/rml"
+	"github.com/fedquery/fedquery/wrappers/vocabmap"
+)
+
+// readWrapper returns the value of Member.Mapping: an *rml.Mapping for a web API, and the resource.Node of
+// fd:mappingConfiguration for Bolt and GraphQL.
+func readWrapper(member resource.Node, protocol Protocol) any {
+	switch protocol {
+	case WebAPI:
+		list := member.Optional(vocab.FDWrapper).One(vocab.FDRMLTriplesMaps)
+		if list.Term == rdf.IRI(rdf.RDFNil) {
+			list.Problemf("fd:rmlTriplesMaps is empty; list the triples maps, or remove fd:wrapper if the API replies in RDF")
+		}
+		if triplesMaps := list.List(); len(triplesMaps) > 0 {
+			return rml.Parse(triplesMaps)
+		}
+	case Bolt, GraphQL:
+		if !member.Has(vocab.FDWrapper) {
+			class := vocab.FDLPGToRDFConfiguration
+			if protocol == GraphQL {
+				class = vocab.FDGraphQLToRDFConfiguration
+			}
+			member.Problemf("fd:wrapper is missing; for the default view add fd:wrapper [ fd:mappingConfiguration [ a %s ] ]", short(class))
+		}
+		configuration := member.Optional(vocab.FDWrapper).One(vocab.FDMappingConfiguration)
+		if configuration.Term.IsLiteral() {
+			configuration.Problemf("fd:mappingConfiguration must be a resource such as [ … ], not a literal")
+		}
+		return configuration
+	}
+	return nil
+}
+
+// vocabularyMappings returns the address or absolute path of the member's mappings. A local file is checked now.
+func (r reader) vocabularyMappings(member resource.Node, protocol Protocol) string {
+	value := member.Optional(vocab.FDVocabularyMappingsFile)
+	if protocol.rule().memberClass == vocab.FDWrappedFederationMember {
+		value.Problemf("fd:vocabularyMappingsFile is for SPARQL, TPF and brTPF members; remove it, and use the global terms in the wrapper")
+		return ""
+	}
+	if isHTTP(strings.TrimSpace(value.Term.Value())) {
+		return readAddress(value, SPARQL)
+	}
+	path := value.Path()
+	if path == "" || r.checked[path] {
+		return path
+	}
+	r.checked[path] = true
+	mapping, err := vocabmap.Read(func(emit func(rdf.Quad) error) error {
+		return syntax.ReadFile(path, syntax.Options{}, emit)
+	})
+	if fault, ok := errors.AsType[*diag.Error](err); ok {
+		value.Problemf("cannot use its vocabulary mappings: %v", fault)
+	} else if err != nil {
+		value.Problemf("cannot use its vocabulary mappings: %s: %v", path, err)
+	} else if mapping.IsEmpty() {
+		value.Warnf("%s maps nothing; it needs statements with owl:sameAs, owl:equivalentClass, owl:equivalentProperty, "+
+			"owl:unionOf, rdfs:subClassOf or rdfs:subPropertyOf", path)
+	}
+	return path
+}

@@ -1,0 +1,106 @@
+package federation
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/resource"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/vocab"
+)
+
+// unknownTerms finds, at its first use, each term that looks like one of a description but would be ignored.
+func unknownTerms(document *resource.Document) (unknown []*diag.Error) {
+	known := slices.Concat(vocab.FDTerms(), vocab.FQTerms())
+	seen := map[string]bool{}
+	for s := range document.Statements() {
+		for _, term := range [...]rdf.Term{s.Predicate, s.Object} {
+			iri := term.Value()
+			if !term.IsIRI() || seen[iri] {
+				continue
+			}
+			seen[iri] = true
+			if (strings.HasPrefix(iri, vocab.FD) || strings.HasPrefix(iri, vocab.FQ)) && !slices.Contains(known, iri) {
+				unknown = append(unknown, diag.At(s.Position, "unknown term %s; the nearest known term is %s", short(iri), nearest(iri, known)))
+			}
+			for prefix, namespace := range namespaces {
+				if wrong := withOtherScheme(namespace); strings.HasPrefix(iri, wrong) && !seen[prefix] {
+					seen[prefix] = true
+					unknown = append(unknown, diag.At(s.Position, "unknown namespace <%s>; %s: is <%s>", wrong, prefix, namespace))
+				}
+			}
+		}
+	}
+	return unknown
+}
+
+func nearest(iri string, known []string) string {
+	names := make([]string, len(known))
+	for i, term := range known {
+		names[i] = short(term)
+	}
+	return diag.Nearest(short(iri), names)
+}
+
+// withOtherScheme swaps http and https, a slip that is easy to make since the namespaces differ in this.
+func withOtherScheme(namespace string) string {
+	if rest, ok := strings.CutPrefix(namespace, "https:"); ok {
+		return "http:" + rest
+	}
+	return "https:" + strings.TrimPrefix(namespace, "http:")
+}
+
+// place says where a setting has an effect.
+type place struct {
+	predicate string
+	on        holder
+	// protocols is nil for all.
+	protocols []Protocol
+}
+
+type holder string
+
+const (
+	onMember    holder = "member"
+	onInterface holder = "interface"
+)
+
+var httpProtocols = []Protocol{SPARQL, TPF, BrTPF, WebAPI, GraphQL}
+
+var places = []place{
+	{vocab.FDParallelRequestLimit, onMember, nil},
+	{vocab.FDVocabularyMappingsFile, onMember, nil},
+	{vocab.FDWrapper, onMember, []Protocol{WebAPI, Bolt, GraphQL}},
+	{vocab.FQBindJoin, onMember, []Protocol{SPARQL, TPF, BrTPF, Bolt, GraphQL}},
+	{vocab.FQBatchSize, onMember, []Protocol{SPARQL, BrTPF, Bolt, GraphQL}},
+	{vocab.FQPassService, onMember, []Protocol{SPARQL}},
+	{vocab.FQNormalizeIntegers, onMember, []Protocol{SPARQL}},
+	{vocab.TDHasSecurityConfiguration, onInterface, nil},
+	{vocab.FQConnectTimeout, onInterface, nil},
+	{vocab.FQReadTimeout, onInterface, nil},
+	{vocab.FQHeader, onInterface, httpProtocols},
+	{vocab.FQUserAgent, onInterface, nil},
+	{vocab.FQMethod, onInterface, []Protocol{SPARQL}},
+	{vocab.FQDatabase, onInterface, []Protocol{Bolt}},
+}
+
+// checkPlaces warns of settings that stand where nothing reads them.
+func checkPlaces(member, iface resource.Node, protocol Protocol) {
+	for _, place := range places {
+		right, wrong := member, iface
+		if place.on == onInterface {
+			right, wrong = iface, member
+		}
+		if right.Term != wrong.Term {
+			for _, value := range wrong.All(place.predicate) {
+				value.Warnf("%s is ignored here; move it to the %s", short(place.predicate), place.on)
+			}
+		}
+		if protocol != "" && place.protocols != nil && !slices.Contains(place.protocols, protocol) {
+			for _, value := range right.All(place.predicate) {
+				value.Warnf("%s has no effect with %s; remove it", short(place.predicate), short(protocol.rule().iri))
+			}
+		}
+	}
+}
