@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/url"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/rdf"
 )
 
@@ -129,4 +131,12 @@ func ParseTerm(text string) (rdf.Term, error) {
 		return rdf.Term{}, p.err
 	}
 	return term, nil
+}
+
+// invalidIRI says what is wrong with a text that is not a valid IRI.
+func invalidIRI(text string) string {
+	if at := strings.IndexFunc(text, iri.Forbidden); at >= 0 {
+		return fmt.Sprintf("the IRI %q cannot hold %q; write it as %%%02X", text, text[at], text[at])
+	}
+	return fmt.Sprintf("the IRI %q is relative and there is no base; write it in full", text)
 }

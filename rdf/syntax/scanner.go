@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"slices"
 	"unicode/utf8"
@@ -182,8 +181,3 @@ func (s *scanner) failAt(index int, format string, args ...any) {
 	fault.Skipped = max(fault.Column-1-utf8.RuneCount(before), 0)
 	s.stop(fault)
 }
-
-var errUnwritten = errors.New("not implemented")
-
-func readRDFXML(io.Reader, Options, any) error { return errUnwritten }
-func readJSONLD(io.Reader, Options, any) error { return errUnwritten }

@@ -208,7 +208,7 @@ func (p *parser) languageTag() (language, direction string) {
 	switch {
 	case language == "", !p.options.Lenient && !lexical.IsLanguageTag(language):
 		p.failAt(start, "%q is not a language tag, such as en or pt-BR", language)
-	case directed && direction != "ltr" && direction != "rtl":
+	case directed && !isDirection(direction):
 		p.failAt(start, "a base direction is --ltr or --rtl, not --%s", direction)
 	}
 	return language, direction

@@ -25,6 +25,7 @@ var w3cSuites = []struct {
 	{"rdf11/rdf-trig", syntax.TriG, 356},
 	{"rdf11/rdf-n-triples", syntax.NTriples, 70},
 	{"rdf11/rdf-n-quads", syntax.NQuads, 87},
+	{"rdf11/rdf-xml", syntax.RDFXML, 166},
 	{"rdf12/rdf-turtle", syntax.Turtle, 103},
 	{"rdf12/rdf-trig", syntax.TriG, 60},
 	{"rdf12/rdf-n-triples", syntax.NTriples, 70},
@@ -68,6 +69,8 @@ func runW3C(t *testing.T, test suite.Test, format syntax.Format) error {
 		}
 	case err != nil:
 		return err
+	case !suite.Isomorphic(got, read(t, format, write(t, format, nil, got))):
+		return fmt.Errorf("%v does not survive being written and read", got)
 	case strings.HasSuffix(test.Type, "Eval"):
 		if want := suite.Quads(t, test.Result.Path(), syntax.Options{}); !suite.Isomorphic(got, want) {
 			return fmt.Errorf("got %v, want %v", got, want)
@@ -77,22 +80,11 @@ func runW3C(t *testing.T, test suite.Test, format syntax.Format) error {
 		if err != nil {
 			return err
 		}
-		text := ""
-		for _, q := range got {
-			text += q.String() + " .\n"
-		}
-		if text != string(want) {
+		if text := write(t, format, nil, got); text != string(want) {
 			return fmt.Errorf("got %q, want %q", text, want)
 		}
 	case !strings.HasSuffix(test.Type, "PositiveSyntax"):
 		return fmt.Errorf("unknown type of test %s", test.Type)
 	}
 	return nil
-}
-
-func collect(quads *[]rdf.Quad) func(rdf.Quad) error {
-	return func(quad rdf.Quad) error {
-		*quads = append(*quads, quad)
-		return nil
-	}
 }
