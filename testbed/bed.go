@@ -24,6 +24,8 @@ type Server struct {
 	Name string
 	// Port stands for the server in the descriptions of examples/world, as 127.0.0.1:Port.
 	Port int
+	// Path is where an HTTP server takes queries.
+	Path string
 	// Service is the member's IRI, and Triples its RDF view, which the oracle holds as the graph of that name.
 	// Both are unset for a server that is no member.
 	Service string
@@ -130,6 +132,9 @@ func (b *Bed) Members(description string) (Hosts, error) {
 
 // Hosts says where each server listens.
 type Hosts map[*Server]string
+
+// URL is where a server takes queries.
+func (h Hosts) URL(s *Server) string { return "http://" + h[s] + s.Path }
 
 // Relocate replaces the example addresses in a description by these.
 func (h Hosts) Relocate(description string) string {

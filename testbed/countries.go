@@ -18,6 +18,7 @@ const (
 var CountryAPI = register(&Server{
 	Name:            "countries",
 	Port:            18304,
+	Path:            "/countries/",
 	Service:         world.Base + "countries",
 	Triples:         world.Data.Countries,
 	NeedsParameters: true,

@@ -7,10 +7,11 @@ import (
 	"github.com/fedquery/fedquery/testbed/world"
 )
 
-// Fuseki is Apache Jena's SPARQL endpoint, at /airports/sparql.
+// Fuseki is Apache Jena's SPARQL endpoint.
 var Fuseki = register(&Server{
 	Name:    "fuseki",
 	Port:    18301,
+	Path:    "/airports/sparql",
 	Service: world.Base + "airports",
 	Triples: world.Data.Airports,
 	Install: func(ctx context.Context) (string, error) {
@@ -28,5 +29,5 @@ func startFuseki(ctx context.Context, l *Launch) error {
 	if err != nil {
 		return err
 	}
-	return l.AwaitHTTP(ctx, "/airports/sparql?query=ASK%7B%7D")
+	return l.AwaitHTTP(ctx, "?query=ASK%7B%7D")
 }

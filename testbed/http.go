@@ -6,7 +6,20 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+
+	"github.com/fedquery/fedquery/testbed/answer"
 )
+
+// Ask sends a query straight to a SPARQL endpoint.
+func Ask(ctx context.Context, endpoint, query string) (*answer.Answer, error) {
+	form := url.Values{"query": {query}}.Encode()
+	reply, err := send(ctx, http.MethodPost, endpoint, "application/x-www-form-urlencoded", []byte(form))
+	if err != nil {
+		return nil, err
+	}
+	return answer.Parse(reply)
+}
 
 // send makes a request and returns the body of a successful reply.
 func send(ctx context.Context, method, address, contentType string, body []byte) ([]byte, error) {

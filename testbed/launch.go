@@ -116,10 +116,10 @@ func (l *Launch) Serve(handler http.Handler) error {
 	return nil
 }
 
-// AwaitHTTP waits until a GET of the path at Host gives status 200.
-func (l *Launch) AwaitHTTP(ctx context.Context, path string) error {
+// AwaitHTTP waits until a GET of the server's Path with a query string succeeds.
+func (l *Launch) AwaitHTTP(ctx context.Context, query string) error {
 	return l.Await(ctx, func() error {
-		_, err := send(ctx, http.MethodGet, "http://"+l.Host+path, "", nil)
+		_, err := send(ctx, http.MethodGet, "http://"+l.Host+l.server.Path+query, "", nil)
 		return err
 	})
 }

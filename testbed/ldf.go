@@ -7,10 +7,11 @@ import (
 	"github.com/fedquery/fedquery/testbed/world"
 )
 
-// LDF is the Linked Data Fragments server, with Triple Pattern Fragments at /cities, 100 triples a page.
+// LDF is the Linked Data Fragments server, with Triple Pattern Fragments, 100 triples a page.
 var LDF = register(&Server{
 	Name:    "ldf",
 	Port:    18303,
+	Path:    "/cities",
 	Service: world.Base + "cities",
 	Triples: world.Data.Cities,
 	Install: func(ctx context.Context) (string, error) { return install.NPM(ctx, "@ldf/server@3.3.0") },
@@ -57,5 +58,5 @@ func startLDF(ctx context.Context, l *Launch) error {
 	if err := l.Spawn("node", "launch.cjs", l.Installed, l.Port); err != nil {
 		return err
 	}
-	return l.AwaitHTTP(ctx, "/cities?subject=urn:none")
+	return l.AwaitHTTP(ctx, "?subject=urn:none")
 }

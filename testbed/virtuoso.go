@@ -10,10 +10,11 @@ import (
 	"github.com/fedquery/fedquery/testbed/world"
 )
 
-// Virtuoso is OpenLink's SPARQL endpoint, at /sparql. Like most public ones, it cuts every answer at 10,000 rows.
+// Virtuoso is OpenLink's SPARQL endpoint. Like most public ones, it cuts every answer at 10,000 rows.
 var Virtuoso = register(&Server{
 	Name:    "virtuoso",
 	Port:    18302,
+	Path:    "/sparql",
 	Service: world.Base + "routes",
 	Triples: world.Data.Routes,
 	Install: func(ctx context.Context) (string, error) {
@@ -79,7 +80,7 @@ func startVirtuoso(ctx context.Context, l *Launch) error {
 	if err := virtuosoSQL(ctx, sqlHost, load); err != nil {
 		return err
 	}
-	return l.AwaitHTTP(ctx, "/sparql?query=ASK%7B%7D")
+	return l.AwaitHTTP(ctx, "?query=ASK%7B%7D")
 }
 
 // virtuosoSQL runs statements under the account that a new database has. The client reports a failed statement only

@@ -16,6 +16,11 @@ const (
 	Vocabulary = Base + "ns#"
 )
 
+// Prefixes is a prologue for queries over the world data.
+const Prefixes = "PREFIX world: <" + Base + ">\nPREFIX w: <" + Vocabulary + ">\n" +
+	"PREFIX airport: <" + Base + "airport/>\nPREFIX country: <" + Base + "country/>\n" +
+	"PREFIX xsd: <" + rdf.XSDNamespace + ">\n"
+
 // Airports gives the airports. An airport has a w:city when exactly one city of its country has its w:cityName.
 func (d Data) Airports() ([]rdf.Triple, error) {
 	airports, err := d.airports()

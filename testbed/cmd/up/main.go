@@ -59,7 +59,7 @@ func run() error {
 		}
 	}
 	for _, s := range servers {
-		fmt.Printf("# %-10s %s  %s\n", s.Name, hosts[s], s.Service)
+		fmt.Printf("# %-10s %-40s %s\n", s.Name, hosts.URL(s), s.Service)
 	}
 	fmt.Printf("export %s=%s\nexport %s=%s\n", testbed.ReuseVariable, hosts, testbed.TokenVariable, testbed.Token)
 	fmt.Println("# Ready. Ctrl-C stops the servers.")
