@@ -79,27 +79,51 @@ type Access struct {
 	Headers []Header
 	// UserAgent replaces fedquery's own User-Agent header.
 	UserAgent string
+	TLS       TLS
+
+	// Profile names an access profile. Members with the same Profile share one budget: the first one's ParallelLimit,
+	// RequestsPerSecond, WarmUp and Pause hold for all of them together.
+	Profile string
+	// RequestsPerSecond limits the rate of requests. It is reached after WarmUp. The default is no limit.
+	RequestsPerSecond float64
+	WarmUp            time.Duration
+	// Pause is the time between the end of one request and the start of the next. It allows one request at a time.
+	Pause time.Duration
+	// Retries replace the default number of retries for the failures that they match. The narrowest match wins.
+	Retries []Retry
+	// The wait before a retry doubles from BackoffStart to BackoffCap. The defaults are 50 ms and 1 second.
+	BackoffStart, BackoffCap time.Duration
+	// OnStatus says what to do with a reply once its retries are spent. The narrowest match wins.
+	OnStatus []StatusHandler
 }
 
 // Auth is a way to authenticate. The zero Auth sends no credentials.
 type Auth struct {
 	Scheme Scheme
-	// UsernameEnv and PasswordEnv name the environment variables of the Basic scheme.
+	// UsernameEnv and PasswordEnv name the environment variables of the Basic scheme, and those of the client's
+	// identifier and secret in the OAuth2 scheme.
 	UsernameEnv, PasswordEnv string
-	// TokenEnv names the environment variable of the Bearer and Token schemes.
+	// TokenEnv names the environment variable of the Bearer, Token and API key schemes.
 	TokenEnv string
-	// TokenName is the word before the token in the Token scheme.
+	// TokenName is the word before the token in the Token scheme, or the header or query parameter of an API key.
 	TokenName string
+	// TokenAddress is where the OAuth2 scheme gets its access tokens, and Scopes is what it asks for.
+	TokenAddress string
+	Scopes       []string
 }
 
 // Scheme is a kind of authentication.
 type Scheme string
 
-// The schemes. Over HTTP, each sets the Authorization header.
+// The schemes. Over HTTP, all but the API keys set the Authorization header.
 const (
 	Basic  Scheme = "basic"  // a username and a password
 	Bearer Scheme = "bearer" // "Bearer", then the token
 	Token  Scheme = "token"  // Auth.TokenName, then the token
+
+	KeyInHeader Scheme = "header-key" // an API key in the header Auth.TokenName
+	KeyInQuery  Scheme = "query-key"  // an API key in the query parameter Auth.TokenName
+	OAuth2      Scheme = "oauth2"     // "Bearer", then a token obtained with client credentials
 )
 
 // Header is an extra HTTP request header. It has either a Value or a ValueEnv.

@@ -1,0 +1,61 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/fedquery/fedquery/internal/journal"
+)
+
+// attempt is one try at a request. It holds a slot from begin to end.
+type attempt struct {
+	client *Client
+	ctx    context.Context
+	record journal.Request
+}
+
+// begin waits until the budget lets an attempt start. Unless it fails, end must follow.
+func (c *Client) begin(ctx context.Context, summary string, retry bool) (*attempt, error) {
+	queued := time.Now()
+	if err := c.budget.acquire(ctx); err != nil {
+		return nil, err
+	}
+	record := journal.Request{Member: c.member, Summary: summary, Retry: retry, Queued: queued, Started: time.Now()}
+	return &attempt{c, ctx, record}, nil
+}
+
+// end frees the slot and records the attempt. One that the caller gave up on is no failure of the member's.
+func (a *attempt) end(err error) {
+	a.record.Ended = time.Now()
+	a.client.budget.release()
+	if err != nil && !errors.Is(err, errAbandoned) && !errors.Is(a.ctx.Err(), context.Canceled) {
+		a.record.Failure = a.client.Redact(err.Error())
+	}
+	journal.Record(a.ctx, a.record)
+}
+
+// Run is Do for a protocol other than HTTP. It calls try under the member's limits, again after a back-off for as
+// long as it returns a [Transient] error and retries are left, and records each call with the bytes that it reports.
+// Try holds a slot, so it must not wait for the consumer of its rows.
+func (c *Client) Run(ctx context.Context, summary string, try func(context.Context) (bytes int64, err error)) error {
+	retries := retrier{policy: &c.policy}
+	for {
+		a, err := c.begin(ctx, summary, retries.made > 0)
+		if err != nil {
+			return err
+		}
+		a.record.Bytes, err = try(ctx)
+		a.end(err)
+		if err == nil {
+			return nil
+		}
+		wait, again := retries.afterFailure(err)
+		if !again {
+			return c.RedactError(retries.giveUp(err))
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}

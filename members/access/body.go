@@ -1,0 +1,115 @@
+package access
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/spool"
+)
+
+// smallBody is the declared size up to which a body is read before Do returns. That saves a goroutine, and lets a
+// broken one be retried, since none of it has gone out.
+const smallBody = 32 << 10
+
+var errAbandoned = errors.New("the reply was closed")
+
+var (
+	spareBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+	spareGunzips = sync.Pool{New: func() any { return new(gzip.Reader) }}
+)
+
+// body is a reply's content, decompressed and with secrets masked.
+type body struct {
+	io.Reader
+	close func()
+}
+
+func (b *body) Close() error {
+	if b.close != nil {
+		b.close()
+	}
+	return nil
+}
+
+// takeBody returns the content of a reply, and ends the exchange as soon as all of it has arrived.
+func (x *exchange) takeBody() (io.ReadCloser, error) {
+	if size := x.reply.ContentLength; 0 <= size && size <= smallBody && x.reply.Request.Method != http.MethodHead {
+		content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		_, err := content.ReadFrom(x)
+		x.finish(err)
+		if err != nil {
+			return nil, err
+		}
+		return &body{Reader: x.masked(x.decoded(content))}, nil
+	}
+	pipe, drained := spool.NewPipe(), make(chan struct{})
+	go func() {
+		defer close(drained)
+		buffer := spareBuffers.Get().(*[32 << 10]byte)
+		defer spareBuffers.Put(buffer)
+		_, err := io.CopyBuffer(pipe, x, buffer[:])
+		if errors.Is(err, io.ErrClosedPipe) {
+			err = errAbandoned
+		}
+		x.finish(err)
+		pipe.Finish(err)
+	}()
+	stop := context.AfterFunc(x.ctx, func() { pipe.Abort(context.Cause(x.ctx)) })
+	return &body{x.masked(x.decoded(pipe)), func() {
+		stop()
+		x.cancel(errAbandoned)
+		pipe.Close()
+		<-drained
+	}}, nil
+}
+
+func (x *exchange) masked(content io.Reader) io.Reader {
+	return x.client.secrets.masked(content, func() {
+		journal.From(x.ctx).Warn("%s sent its own credentials back; they are shown as asterisks", x.client.member)
+	})
+}
+
+// decoded decompresses on the reader's side, so that the buffer holds the smaller form.
+func (x *exchange) decoded(content io.Reader) io.Reader {
+	if encoding := x.reply.Header.Get("Content-Encoding"); strings.EqualFold(encoding, "gzip") || encoding == "x-gzip" {
+		return &gunzipper{source: content}
+	}
+	return content
+}
+
+// gunzipper borrows a gzip.Reader from its first Read to its last.
+type gunzipper struct {
+	source io.Reader
+	reader *gzip.Reader
+	err    error
+}
+
+func (g *gunzipper) Read(into []byte) (n int, err error) {
+	if g.err != nil {
+		return 0, g.err
+	}
+	if g.reader == nil {
+		g.reader = spareGunzips.Get().(*gzip.Reader)
+		err = g.reader.Reset(g.source)
+	}
+	if err == nil {
+		n, err = g.reader.Read(into)
+	}
+	if err == nil {
+		return n, nil
+	}
+	if !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("cannot decompress the reply: %w", err)
+	}
+	spareGunzips.Put(g.reader)
+	g.reader, g.err = nil, err
+	return n, err
+}

@@ -1,0 +1,224 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const maxRedirects = 10
+
+// Request is an HTTP request. Do changes none of it.
+type Request struct {
+	// Method is GET if empty.
+	Method string
+	URL    string
+	Header http.Header
+	Body   []byte
+	// Summary describes the request in the journal. The default is its method and path.
+	Summary string
+	// NoRetry is for a request that is not worth waiting for, such as a probe.
+	NoRetry bool
+	// Write marks a request that changes something. It is never sent again once it may have arrived.
+	Write bool
+	// AnyStatus makes the last reply a Response whatever its status.
+	AnyStatus bool
+	// StayHome makes a redirect to another origin an error.
+	StayHome bool
+}
+
+// Response is a reply whose body may still be arriving.
+type Response struct {
+	Status int
+	Header http.Header
+	// URL is the address that answered, after redirects and without credentials.
+	URL *url.URL
+	// Body must be closed. If the reply stops midway, reading it fails with an error that is not an EOF.
+	Body io.ReadCloser
+}
+
+// Do sends a request under the member's limits, follows redirects and retries. A final status outside 200 to 299 is a
+// [*StatusError], unless the member's handlers say otherwise. Ending the context or closing the body ends the request.
+func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
+	target, err := parseAddress(request.URL)
+	if err != nil {
+		return nil, c.RedactError(err)
+	}
+	if request.Method == "" {
+		request.Method = http.MethodGet
+	}
+	call := call{Request: request, client: c, target: target, retries: retrier{policy: &c.policy, off: request.NoRetry}}
+	for {
+		response, err := call.try(ctx)
+		if err == nil && response != nil {
+			return response, nil
+		}
+		if err != nil {
+			return nil, c.RedactError(call.retries.giveUp(err))
+		}
+		if err := sleep(ctx, call.wait); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// call is the state of one Do.
+type call struct {
+	Request
+	client    *Client
+	target    *url.URL
+	retries   retrier
+	redirects int
+	// renewed is set once an access token has been refused and replaced.
+	renewed bool
+	// Before the next attempt comes a wait. It counts as a retry unless it follows a redirect.
+	wait    time.Duration
+	isRetry bool
+}
+
+// try makes one attempt. With neither a response nor an error, another is due.
+func (c *call) try(ctx context.Context) (*Response, error) {
+	home := c.client.IsHome(c.target)
+	request, err := c.client.prepare(ctx, c.Request, c.target, home)
+	if err != nil {
+		return nil, err
+	}
+	transport, err := c.client.transport(ctx, route{home: home, write: c.Write})
+	if err != nil {
+		return nil, err
+	}
+	a, err := c.client.begin(ctx, c.summary(home), c.isRetry)
+	if err != nil {
+		return nil, err
+	}
+	x, err := a.send(transport, request, c.Body)
+	if err != nil {
+		return nil, c.failed(err)
+	}
+	return c.replied(x, home)
+}
+
+func (c *call) summary(home bool) string {
+	switch {
+	case c.Summary != "":
+		return c.client.Redact(c.Summary)
+	case home:
+		return c.client.Redact(c.Method + " " + c.target.EscapedPath())
+	}
+	return c.client.Redact(c.Method + " " + c.target.Host + c.target.EscapedPath())
+}
+
+// failed returns nil if the attempt is to be repeated.
+func (c *call) failed(err error) error {
+	if _, unsent := errors.AsType[*unsentError](err); c.Write && !unsent {
+		return fmt.Errorf("%w; the write may have arrived, so it was not sent again", err)
+	}
+	if c.wait, c.isRetry = c.retries.afterFailure(err); c.isRetry {
+		return nil
+	}
+	return err
+}
+
+func (c *call) replied(x *exchange, home bool) (*Response, error) {
+	status, header := x.reply.StatusCode, x.reply.Header
+	handler := c.client.policy.handler(status)
+	if handler.Action == "" && c.follows(status) && header.Get("Location") != "" {
+		io.CopyN(io.Discard, x, smallBody) //nolint:errcheck // only so that the connection can be reused
+		x.finish(nil)
+		return nil, c.redirect(status, header.Get("Location"))
+	}
+	if wait, given := retryAfter(header); given && throttles(status, given) && wait <= maxRetryAfter {
+		c.client.budget.hold(wait)
+	}
+	switch {
+	case c.Write:
+		c.isRetry = false
+	case status == http.StatusUnauthorized && home && !c.renewed && c.client.forgetToken(x.reply.Request):
+		c.wait, c.isRetry, c.renewed = 0, true, true
+	default:
+		c.wait, c.isRetry = c.retries.afterStatus(status, header)
+	}
+	if !c.isRetry && (c.AnyStatus || accepts(handler, status)) {
+		content, err := x.takeBody()
+		if err != nil {
+			return nil, c.failed(err)
+		}
+		return &Response{Status: status, Header: header, URL: c.target, Body: content}, nil
+	}
+	refusal := x.refusal(handler, home)
+	x.finish(refusal)
+	if c.isRetry {
+		return nil, nil
+	}
+	return nil, refusal
+}
+
+// follows reports whether a status is a redirect to follow. A write follows 301 in neither way: to send it again
+// might repeat it, and to GET the new address would pass it off as done.
+func (c *call) follows(status int) bool {
+	switch status {
+	case http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return true
+	}
+	return status == http.StatusMovedPermanently && !c.Write
+}
+
+// redirect aims the call at the new address. Unlike a browser it keeps the method and the body after 301 and 302:
+// a query that was turned into a bare GET would get the endpoint's front page.
+func (c *call) redirect(status int, location string) error {
+	if c.redirects++; c.redirects > maxRedirects {
+		return fmt.Errorf("the member redirected more than %d times, last to %q; check its address", maxRedirects, location)
+	}
+	next, err := c.target.Parse(location)
+	if err == nil {
+		next, err = parseAddress(next.String())
+	}
+	if err != nil {
+		return fmt.Errorf("the member redirected to %q, which is not an HTTP address", location)
+	}
+	if c.StayHome && !c.client.IsHome(next) {
+		return fmt.Errorf("it redirected to %s://%s, which is another origin; if that is right, make it the address", next.Scheme, next.Host)
+	}
+	if status == http.StatusSeeOther || status == http.StatusFound && c.Write {
+		c.Method, c.Body, c.Write, c.Header = http.MethodGet, nil, false, c.Header.Clone()
+		c.Header.Del("Content-Type")
+	}
+	c.client.dropKey(next)
+	c.target, c.wait, c.isRetry = next, 0, false
+	return nil
+}
+
+// parseAddress accepts HTTP and HTTPS addresses, and drops the parts that are never sent.
+func parseAddress(address string) (*url.URL, error) {
+	target, err := url.Parse(address)
+	if err != nil {
+		return nil, fmt.Errorf("cannot request a malformed address: %w", errors.Unwrap(err))
+	}
+	if target.Scheme != "http" && target.Scheme != "https" || target.Host == "" {
+		return nil, fmt.Errorf("cannot request %q: it is not an HTTP address", target.Redacted())
+	}
+	target.User, target.Fragment, target.RawFragment = nil, "", ""
+	target.RawQuery = escapeUnsafe(target.RawQuery)
+	return target, nil
+}
+
+// escapeUnsafe percent-encodes the spaces and non-ASCII text that an IRI may have in its query and a request may not.
+func escapeUnsafe(query string) string {
+	if !strings.ContainsFunc(query, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return query
+	}
+	var escaped []byte
+	for _, b := range []byte(query) {
+		if b <= ' ' || b > '~' {
+			escaped = fmt.Appendf(escaped, "%%%02X", b)
+		} else {
+			escaped = append(escaped, b)
+		}
+	}
+	return string(escaped)
+}
