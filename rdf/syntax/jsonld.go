@@ -27,7 +27,8 @@ func readJSONLD(r io.Reader, options Options, emit func(rdf.Quad) error) error {
 	if err != nil {
 		return err
 	}
-	expanded, err := expand(document, options)
+	base, taken := takeBase(document, options.Base)
+	expanded, err := expand(document, options, taken)
 	if err != nil {
 		return err
 	}
@@ -35,7 +36,7 @@ func readJSONLD(r io.Reader, options Options, emit func(rdf.Quad) error) error {
 		return diag.At(diag.Position{File: options.File}, "this JSON has no @context and no IRIs as keys, so it is not JSON-LD")
 	}
 	announcePrefixes(document, options.OnPrefix)
-	w := expandedWalker{options: options, emit: emit, blanks: blanks{prefix: options.BlankPrefix}}
+	w := expandedWalker{options: options, emit: emit, base: base, blanks: blanks{prefix: options.BlankPrefix}}
 	w.nodes(expanded, rdf.Term{})
 	return w.err
 }
@@ -70,8 +71,8 @@ func decodeJSON(content []byte, file string) (any, error) {
 	return document, err
 }
 
-func expand(document any, options Options) (expanded []any, err error) {
-	loader := &contextLoader{fetch: options.FetchContext, loaded: map[string]any{}}
+func expand(document any, options Options, keepRelative bool) (expanded []any, err error) {
+	loader := &contextLoader{base: options.Base, fetch: options.FetchContext, loaded: map[string]any{}}
 	defer func() {
 		// json-gold asserts types without checking them, so a value of the wrong kind can make it panic.
 		if recover() != nil {
@@ -84,6 +85,9 @@ func expand(document any, options Options) (expanded []any, err error) {
 		}
 	}()
 	settings := ld.NewJsonLdOptions(options.Base)
+	if keepRelative {
+		settings.Base = ""
+	}
 	settings.DocumentLoader = loader
 	return ld.NewJsonLdProcessor().Expand(document, settings)
 }
@@ -93,12 +97,14 @@ const maxContexts = 100
 
 // contextLoader stands in for json-gold's loader, which would fetch any URL and open any file.
 type contextLoader struct {
+	base   string
 	fetch  func(url string) ([]byte, error)
 	loaded map[string]any
 	err    error
 }
 
 func (l *contextLoader) LoadDocument(url string) (*ld.RemoteDocument, error) {
+	url = iri.Resolve(l.base, url)
 	if l.loaded[url] == nil && l.err == nil {
 		l.loaded[url], l.err = l.load(url)
 	}

@@ -23,6 +23,7 @@ import (
 type expandedWalker struct {
 	options Options
 	emit    func(rdf.Quad) error
+	base    string // for the IRIs that expansion has left relative
 	blanks  blanks
 	err     error
 }
@@ -106,10 +107,14 @@ func (w *expandedWalker) node(node map[string]any, graph rdf.Term) rdf.Term {
 }
 
 func (w *expandedWalker) identifier(id any) rdf.Term {
-	text, _ := id.(string)
+	text, isText := id.(string)
+	if !isText {
+		w.fail("an @id or @type must be a string")
+	}
 	if label, ok := strings.CutPrefix(text, "_:"); ok {
 		return w.blanks.labelled(label)
 	}
+	text = iri.Resolve(w.base, text)
 	if !w.options.Lenient && !iri.Valid(text) {
 		w.fail("%s", invalidIRI(text))
 	}
@@ -134,8 +139,11 @@ func (w *expandedWalker) literal(object map[string]any) rdf.Term {
 	if datatype == "@json" {
 		return w.jsonLiteral(object["@value"])
 	}
-	if datatype != "" && (!w.identifier(datatype).IsIRI() || needsLanguage(datatype) && !w.options.Lenient) {
-		w.fail("%s cannot be a value's @type", datatype)
+	if datatype != "" {
+		class := w.identifier(datatype)
+		if datatype = class.Value(); !class.IsIRI() || needsLanguage(datatype) && !w.options.Lenient {
+			w.fail("%s cannot be a value's @type", class)
+		}
 	}
 	switch value := object["@value"].(type) {
 	case bool:

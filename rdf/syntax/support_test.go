@@ -1,8 +1,12 @@
 package syntax_test
 
 import (
+	"errors"
 	"strings"
+	"testing"
 
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/suite"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 )
@@ -58,4 +62,20 @@ func write(t failer, format syntax.Format, prefixes map[string]string, quads []r
 
 func triple(subject, predicate, object rdf.Term) rdf.Quad {
 	return rdf.Quad{Triple: rdf.Triple{Subject: subject, Predicate: predicate, Object: object}}
+}
+
+// wantQuads compares with TriG in which ":" stands for <a:>.
+func wantQuads(t *testing.T, got []rdf.Quad, trig string) {
+	t.Helper()
+	want := read(t, syntax.TriG, "PREFIX : <a:> PREFIX rdf: <"+rdf.RDFNamespace+"> "+trig)
+	if !suite.Isomorphic(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func wantFault(t *testing.T, err error, text string) {
+	t.Helper()
+	if _, ok := errors.AsType[*diag.Error](err); !ok || !strings.Contains(err.Error(), text) {
+		t.Errorf("got %v, want a *diag.Error that says %q", err, text)
+	}
 }

@@ -60,7 +60,7 @@ func (p *parser) termAndForm(r role) (rdf.Term, forms) {
 		return p.reifiedTriple(), reifiedTriple
 	case c == '\'' && takes(literal):
 		return p.literal(), literal
-	case c == '[' && takes(blank):
+	case c == '[' && takes(blank) && !p.keepLabels:
 		return p.brackets(takes(propertyList))
 	case c == '(' && takes(collection):
 		return p.collection(), collection
