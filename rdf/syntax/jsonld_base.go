@@ -3,6 +3,7 @@ package syntax
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fedquery/fedquery/internal/iri"
 )
@@ -11,14 +12,17 @@ import (
 // that relative IRIs pass through json-gold as they are. It would resolve them with net/url, which percent-encodes
 // "café" and drops an empty fragment, and so makes other terms than the same text in Turtle.
 //
-// Where the base changes within the document, or @vocab depends on it, ok is false and the document is untouched.
+// Where the base changes within the document, or a later @vocab depends on it, ok is false and @base stays.
 func takeBase(document any, base string) (_ string, ok bool) {
 	root, _ := document.(map[string]any)
 	var outermost []map[string]any
-	for _, item := range items(root["@context"]) {
+	for i, item := range items(root["@context"]) {
 		context, _ := item.(map[string]any)
 		if value, declared := context["@base"].(string); declared {
 			base, outermost = iri.Resolve(base, value), append(outermost, context)
+		}
+		if vocabulary, declared := context["@vocab"].(string); declared && i == 0 && !strings.HasPrefix(vocabulary, "_:") {
+			context["@vocab"] = iri.Resolve(base, vocabulary) // No earlier @vocab or term can bear on the first.
 		}
 	}
 	if usesOfBase(document, len(outermost) > 0) > len(outermost) {
