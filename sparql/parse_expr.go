@@ -85,7 +85,8 @@ func (p *parser) primary() algebra.Expr {
 	case p.isLiteral():
 		return &algebra.Term{Term: p.literal()}
 	case p.isIRI():
-		start, name := p.token.start, p.iri()
+		start := p.token.start
+		name := p.iri()
 		if p.is("(") {
 			return p.function(start, name)
 		}

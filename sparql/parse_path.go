@@ -34,6 +34,9 @@ func (p *parser) pathStep() algebra.Path {
 		sign := p.advance().text
 		path = &algebra.Repeat{Path: path, Zero: sign != "+", More: sign != "?"}
 	}
+	if p.is("{") {
+		p.fail("expected an object; a path cannot be repeated with {n,m}, so write :p{2,3} as :p/:p/:p?")
+	}
 	if inverse {
 		return &algebra.Inverse{Path: path}
 	}

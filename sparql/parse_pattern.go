@@ -144,7 +144,8 @@ func (p *parser) element(g *group) {
 func (p *parser) assigned(after string, s *scope) string {
 	p.expect(after)
 	p.chain()
-	start, name := p.token.start, p.variable()
+	start := p.token.start
+	name := p.variable()
 	p.assign(start, name, s)
 	return name
 }
@@ -165,7 +166,8 @@ func (p *parser) params() (params []algebra.Param) {
 	for more := true; more; more = p.accept(",") || p.isVariable() {
 		value := rdf.Variable(p.variable())
 		p.expect("AS")
-		start, name := p.token.start, p.quoted()
+		start := p.token.start
+		name := p.quoted()
 		if seen[name] {
 			p.failAt(start, "the parameter %q is given twice", name)
 		}

@@ -74,7 +74,8 @@ func (p *parser) selection(q *algebra.Query) (algebra.Op, []string) {
 	distinct := p.accept("DISTINCT")
 	reduced := !distinct && p.accept("REDUCED")
 	l := newLevel()
-	start, star := p.token.start, p.accept("*")
+	start := p.token.start
+	star := p.accept("*")
 	if !star {
 		p.selectItems(l)
 	}
