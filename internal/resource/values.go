@@ -99,7 +99,7 @@ func (n Node) Path() string {
 	path := n.trimmed()
 	if address, err := url.Parse(n.Term.Value()); err == nil && address.Scheme == "file" {
 		if path = address.Path; address.Opaque != "" {
-			path = address.Opaque
+			path, _ = url.PathUnescape(address.Opaque) // "" if it is ill-formed
 		} else if filepath.VolumeName(strings.TrimPrefix(path, "/")) != "" {
 			path = path[1:]
 		}

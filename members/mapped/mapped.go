@@ -1,0 +1,173 @@
+package mapped
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
+	"github.com/fedquery/fedquery/wrappers/vocabmap"
+)
+
+// New returns inner as seen through the vocabulary mappings at location, a path or an HTTP(S) address. They are read
+// when first needed. Only an address needs fetch. Closing the result closes inner.
+func New(inner members.Evaluator, location string, fetch Fetch) members.Evaluator {
+	return &member{inner, newSource(location, fetch)}
+}
+
+type member struct {
+	inner  members.Evaluator
+	source *source
+}
+
+func (m *member) Traits() members.Traits { return m.inner.Traits() }
+
+func (m *member) Close() error {
+	if closer, ok := m.inner.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
+
+func (m *member) Accepts(pattern algebra.Op) bool {
+	mapping := m.source.atHand()
+	if mapping == nil {
+		// Whether more can be translated depends on the rules.
+		return isOneTriple(pattern)
+	}
+	query, ok := mapping.Rewrite(pattern, nil, nil)
+	return ok && (query.Pattern == nil || m.inner.Accepts(query.Pattern) || query.Parts() != nil)
+}
+
+func isOneTriple(pattern algebra.Op) bool {
+	if project, ok := pattern.(*algebra.Project); ok {
+		pattern = project.Input
+	}
+	bgp, ok := pattern.(*algebra.BGP)
+	if !ok || len(bgp.Patterns) != 1 {
+		return false
+	}
+	_, ok = new(vocabmap.Mapping).Rewrite(bgp, nil, nil)
+	return ok
+}
+
+// translate returns the local requests whose solutions together answer a request. There may be none.
+func (m *member) translate(ctx context.Context, request members.Request) (*vocabmap.Query, []members.Request, error) {
+	mapping, err := m.source.load(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	query, ok := mapping.Rewrite(request.Pattern, request.KeyVars, request.Keys)
+	if !ok {
+		return nil, nil, errNotAccepted
+	}
+	if query.Pattern == nil {
+		return query, nil, nil
+	}
+	patterns := []algebra.Op{query.Pattern}
+	if !m.inner.Accepts(query.Pattern) {
+		if patterns = query.Parts(); patterns == nil {
+			return nil, nil, errNotAccepted
+		}
+	}
+	requests := make([]members.Request, len(patterns))
+	for i, pattern := range patterns {
+		requests[i] = members.Request{Pattern: pattern, Vars: query.Vars, KeyVars: request.KeyVars, Keys: query.Keys, Dataset: request.Dataset}
+	}
+	return query, requests, nil
+}
+
+var errNotAccepted = errors.New("the pattern cannot be translated through the member's vocabulary mappings")
+
+func (m *member) Estimate(ctx context.Context, request members.Request) (sum members.Estimate, err error) {
+	_, requests, err := m.translate(ctx, request)
+	if err != nil {
+		return sum, err
+	}
+	for _, local := range requests {
+		estimate, err := m.inner.Estimate(ctx, local)
+		if err != nil {
+			return members.Estimate{}, err
+		}
+		sum.Rows += estimate.Rows
+		sum.Requests += max(estimate.Requests, 1)
+		sum.AtLeast = sum.AtLeast || estimate.AtLeast
+	}
+	return sum, nil
+}
+
+func (m *member) Explain(ctx context.Context, request members.Request) (string, error) {
+	explainer, ok := m.inner.(members.Explainer)
+	if !ok {
+		return "", errors.ErrUnsupported
+	}
+	_, requests, err := m.translate(ctx, request)
+	if err != nil {
+		return "", err
+	}
+	if len(requests) == 0 {
+		return "no request: the vocabulary mappings replace a term of the pattern, so nothing matches it", nil
+	}
+	texts := make([]string, len(requests))
+	for i, local := range requests {
+		if texts[i], err = explainer.Explain(ctx, local); err != nil {
+			return "", err
+		}
+	}
+	return strings.Join(texts, "\n"), nil
+}
+
+func (m *member) Evaluate(ctx context.Context, request members.Request, out members.Sink) error {
+	if len(request.KeyVars) > 0 && len(request.Keys) == 0 {
+		return nil
+	}
+	query, requests, err := m.translate(ctx, request)
+	if err != nil {
+		return err
+	}
+	sink := newSink(query, request.Vars, m.inner.Traits().Blanks, out)
+	err = m.send(ctx, requests, m.batchSize(query), sink)
+	if errors.Is(err, members.ErrTooManyKeys) && len(request.Keys) == 1 {
+		// The engine cannot split one key, but its local spellings can go one by one.
+		if !sink.canRepeatAll() {
+			return errors.New("the member's answer for one key was too large, and cannot be asked for again in parts")
+		}
+		err = m.send(ctx, requests, 1, sink)
+	}
+	if sink.unsure {
+		warnOfBlanks(ctx)
+	}
+	return err
+}
+
+// batchSize keeps the local keys together for a member that answers any number in one response, as one that takes
+// VALUES does. Only within a response can duplicates with blank nodes be told.
+func (m *member) batchSize(query *vocabmap.Query) int {
+	usual := max(m.inner.Traits().MaxKeys, 1)
+	if len(query.Keys) > usual && m.inner.Accepts(&algebra.Values{Vars: query.Vars[:1], Rows: [][]rdf.Term{{rdf.IRI(rdf.RDFNil)}}}) {
+		return len(query.Keys)
+	}
+	return usual
+}
+
+func (m *member) send(ctx context.Context, requests []members.Request, batchSize int, sink *sink) error {
+	for _, request := range requests {
+		batches := [][][]rdf.Term{nil}
+		if len(request.KeyVars) > 0 {
+			batches = slices.Collect(slices.Chunk(request.Keys, batchSize))
+		}
+		for _, request.Keys = range batches {
+			if err := sink.startRequest(); err != nil {
+				return err
+			}
+			if err := m.inner.Evaluate(ctx, request, sink); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

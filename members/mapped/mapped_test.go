@@ -1,0 +1,151 @@
+package mapped_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/members/mapped"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
+)
+
+// triples reads "a p ?x . _b q c".
+func triples(text string) (all []rdf.Triple) {
+	term := func(word string) rdf.Term {
+		switch word[0] {
+		case '?':
+			return rdf.Variable(word[1:])
+		case '_':
+			return rdf.Blank(word)
+		}
+		return ex(word)
+	}
+	for triple := range strings.SplitSeq(text, ".") {
+		words := strings.Fields(triple)
+		all = append(all, rdf.Triple{Subject: term(words[0]), Predicate: term(words[1]), Object: term(words[2])})
+	}
+	return all
+}
+
+func ask(pattern string) members.Request {
+	bgp := &algebra.BGP{Patterns: triples(pattern)}
+	return members.Request{Pattern: bgp, Vars: algebra.Possible(bgp)}
+}
+
+func TestView(t *testing.T) {
+	for _, c := range []struct {
+		name, rules, data, pattern string
+		want                       []string
+		requests                   int
+	}{
+		{"a global term matches itself too", ":l owl:equivalentProperty :g .", "a l 1 . b g 2", "?s g ?o", []string{"a 1", "b 2"}, 1},
+		{"a replaced term matches nothing", ":l owl:equivalentProperty :g .", "a l 1", "?s l ?o", nil, 0},
+		{"the view is a set", ":G owl:unionOf (:A :B) .", "x type A . x type B", "?s type ?c", []string{"x G"}, 1},
+		{"rules do not chain", ":A rdfs:subClassOf :B . :B rdfs:subClassOf :C .", "x type A", "x type ?c", []string{"B"}, 1},
+		{"entity rules come first", ":A owl:sameAs :B . :B rdfs:subClassOf :C .", "A type A", "?s type ?c", []string{"B C"}, 1},
+		{"entity rules spare predicates", ":p owl:sameAs :q .", "p p p", "?s ?p ?o", []string{"q p q"}, 1},
+		{"two spellings join", ":l owl:sameAs :g .", "l p 1 . g q 2", "?x p ?a . ?x q ?b", []string{"g 1 2"}, 1},
+		{"one spelling may not join", ":A rdfs:subClassOf :G .", "x type A . A label n", "?x type ?c . ?c label ?n", nil, 1},
+		{"a join through a blank node", ":l rdfs:subPropertyOf :g .", "a l _b . a g _b . _b l c", "a g ?x . ?x g ?y", []string{"_b c"}, 1},
+		{"restrictions are not rules", ":A rdfs:subClassOf [ a owl:Restriction ] .", "x type A", "?s type A", []string{"x"}, 1},
+		{
+			"more branches than fit a flat union", ":l owl:equivalentProperty :g . :a owl:sameAs :z .", "a l b . b g z",
+			"?a g ?b . ?b g ?c . ?c g ?d . ?d g ?e . ?e g ?f . ?f g ?a", []string{"b z b z b z", "z b z b z b"}, 1,
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			inner := &memory{triples: triples(c.data), scopedBlanks: true}
+			member, request := mapped.New(inner, writeRules(t, t.TempDir(), c.rules), nil), ask(c.pattern)
+			if !member.Accepts(request.Pattern) {
+				t.Fatal("declined")
+			}
+			if got := answer(t.Context(), t, member, request); !slices.Equal(got, c.want) || inner.requests != c.requests {
+				t.Errorf("got %q in %d requests, want %q in %d", got, inner.requests, c.want, c.requests)
+			}
+		})
+	}
+}
+
+func TestLargeMappingLeavesJoinsToTheEngine(t *testing.T) {
+	var rules strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&rules, ":l%d owl:sameAs :g%[1]d .\n", i)
+	}
+	member := mapped.New(&memory{triples: triples("l1999 p g1999 . l1 p l2")}, writeRules(t, t.TempDir(), rules.String()), nil)
+	if member.Accepts(ask("?x p ?a . ?x q ?b").Pattern) {
+		t.Error("took a join that needs a table of 4,000 rows")
+	}
+	if got := answer(t.Context(), t, member, ask("?x p ?x")); !slices.Equal(got, []string{"g1999"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOneKeyWithTooManySpellingsIsSplit(t *testing.T) {
+	rules := writeRules(t, t.TempDir(), ":a owl:sameAs :g . :b owl:sameAs :g .")
+	request := ask("?s p ?o")
+	request.KeyVars, request.Keys = []string{"s"}, [][]rdf.Term{{ex("g")}}
+	inner := &memory{triples: triples("a p 1 . b p 1 . b p 2"), cutsShort: true, scopedBlanks: true}
+	if got := answer(t.Context(), t, mapped.New(inner, rules, nil), request); !slices.Equal(got, []string{"g 1", "g 2"}) {
+		t.Errorf("got %q", got)
+	}
+	// A blank node that has gone out would not be recognised when it came again.
+	inner.triples = triples("a p _b . b p 2")
+	if err := mapped.New(inner, rules, nil).Evaluate(t.Context(), request, &rows{}); err == nil || errors.Is(err, members.ErrTooManyKeys) {
+		t.Errorf("got %v, want a final error", err)
+	}
+}
+
+func TestEqualLabelsInTwoResponsesStayApart(t *testing.T) {
+	inner := &memory{triples: triples("_b l 1 . _b g 1"), oneTripleOnly: true, scopedBlanks: true}
+	member := mapped.New(inner, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."), nil)
+	var notes journal.Journal
+	if got := answer(journal.With(t.Context(), &notes), t, member, ask("?s g ?o")); len(got) != 2 || len(notes.Warnings()) != 1 {
+		t.Errorf("got %q with warnings %q, want two rows and a warning", got, notes.Warnings())
+	}
+}
+
+func TestEstimateAndExplainCoverEveryLocalRequest(t *testing.T) {
+	inner := &memory{triples: triples("a l 1 . a l 2 . b g 3"), oneTripleOnly: true}
+	member := mapped.New(inner, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."), nil)
+	if got, err := member.Estimate(t.Context(), ask("?s g ?o")); err != nil || got != (members.Estimate{Rows: 3, Requests: 2}) {
+		t.Errorf("estimate: %+v, %v", got, err)
+	}
+	got, err := member.(members.Explainer).Explain(t.Context(), ask("?s g ?o"))
+	if want := ex("l").String() + "\n" + ex("g").String(); err != nil || got != want {
+		t.Errorf("explanation: %q, %v", got, err)
+	}
+}
+
+func TestMappingsOnTheWebAreFetchedOnFirstUse(t *testing.T) {
+	replies := []string{"<html>", prefixes + ":l owl:equivalentProperty :g ."}
+	fetches := 0
+	fetch := func(context.Context, string) (io.ReadCloser, string, error) {
+		fetches++
+		return io.NopCloser(strings.NewReader(replies[fetches-1])), "text/plain", nil
+	}
+	member := mapped.New(&memory{triples: triples("a l 1")}, "http://127.0.0.1/rules.ttl?key=secret", fetch)
+	request, join := ask("?s g ?o"), ask("?s g ?o . ?s g ?p")
+	if !member.Accepts(request.Pattern) || member.Accepts(join.Pattern) || fetches != 0 {
+		t.Fatalf("before the first use, only one triple pattern can be taken, with no fetch; there were %d", fetches)
+	}
+	err := member.Evaluate(t.Context(), request, &rows{})
+	if _, isUsersFault := errors.AsType[*diag.Error](err); err == nil || isUsersFault || strings.Contains(err.Error(), "secret") {
+		t.Fatalf("a faulty reply gave %#v", err)
+	}
+	for range 2 {
+		if got := answer(t.Context(), t, member, request); !slices.Equal(got, []string{"a 1"}) || fetches != 2 {
+			t.Errorf("got %q after %d fetches", got, fetches)
+		}
+	}
+	if !member.Accepts(join.Pattern) {
+		t.Error("declined a join although the mappings are at hand")
+	}
+}
