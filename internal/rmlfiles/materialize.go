@@ -16,7 +16,6 @@ import (
 	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
-	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/wrappers/rml"
 )
 
@@ -52,9 +51,8 @@ func Materialize(ctx context.Context, mappingPath, base string, warn func(string
 
 func load(path string, warn func(string)) (*rml.Mapping, error) {
 	document := &resource.Document{}
-	options := syntax.Options{OnPosition: func(quad rdf.Quad, position diag.Position) { document.Add(quad.Triple, position) }}
-	if err := syntax.ReadFile(path, options, func(rdf.Quad) error { return nil }); err != nil {
-		return nil, err
+	if !document.AddFile(path) {
+		return nil, document.Err()
 	}
 	mapping := rml.ParseAll(document)
 	for _, warning := range document.Warnings() {

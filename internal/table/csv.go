@@ -23,8 +23,12 @@ func CSV(input io.Reader, options Options) (*Reader, error) {
 		return nil, err
 	}
 	reader := &Reader{options: options}
-	if bytes.IndexByte(sample, 0) >= 0 {
-		return nil, reader.errorf(0, "this is not CSV text in UTF-8; save the file as that%s", clause(", or ", options.Remedies.Encoding))
+	if bytes.HasPrefix(sample, []byte("PK\x03\x04")) {
+		return nil, reader.errorf(0, "this is a workbook or a zip archive, not CSV; save the table as CSV%s", clause(", or ", options.Remedies.Workbook))
+	}
+	if at := bytes.IndexByte(sample, 0); at >= 0 {
+		return nil, reader.errorf(1+bytes.Count(sample[:at], []byte("\n")),
+			"a NUL byte says that this is not UTF-8 text; save the file as CSV in UTF-8%s", clause(", or ", options.Remedies.Encoding))
 	}
 	if end := bytes.IndexAny(sample, "\r\n"); end >= 0 && sample[end] == '\r' && !bytes.Contains(sample, []byte("\r\n")) {
 		sample = bytes.ReplaceAll(sample, []byte("\r"), []byte("\n"))

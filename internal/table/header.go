@@ -26,7 +26,9 @@ func findHeader(rows []Row, expected []string) (at, named int) {
 		}
 		// Where few rows are wide, the table has one column and those rows are faulty.
 		belowTitle := filled(rows[at].Cells) == 1 && filled(row.Cells) > 1 && wide > 1 && 2*wide > len(rows)-i
-		if count > named || count == named && belowTitle {
+		// Values may happen to equal a few expected names, so only all of them unseat a row that looks like a header.
+		settled := named > 0 && filled(rows[at].Cells) > 1 && filled(rows[at].Cells) >= filled(row.Cells) && count < len(expected)
+		if count > named && !settled || count == named && belowTitle {
 			at, named = i, count
 		}
 	}
@@ -50,4 +52,16 @@ func filled(cells []string) int {
 
 func isEmpty(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+}
+
+// isTotal reports whether a row's first value is a label for sums.
+func isTotal(cells []string) bool {
+	for _, cell := range cells {
+		if cell != "" {
+			label := strings.TrimSuffix(strings.TrimSpace(cell), ":")
+			return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"},
+				func(word string) bool { return len(word) == len(label) && strings.EqualFold(word, label) })
+		}
+	}
+	return false
 }

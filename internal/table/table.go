@@ -23,11 +23,13 @@ type Options struct {
 	Delimiter rune
 	// Remedies are quoted in errors.
 	Remedies Remedies
+	// Warn, if set, is told of a last row that looks like a sum of the others.
+	Warn func(message string)
 }
 
 // Remedies tell the user how to change a setting, for callers that offer it. Each is a clause such as "set --delimiter".
 type Remedies struct {
-	Delimiter, HeaderRow, Encoding string
+	Delimiter, HeaderRow, Encoding, Workbook string
 }
 
 // Row is a row of cells with its line in the file, counted from 1.
@@ -46,6 +48,8 @@ type Reader struct {
 	next       func() (Row, error)
 	// ragged is set for sheets, whose rows end at their last value and cannot be split at a wrong place.
 	ragged bool
+	// totalLine is the line of the last row given, if that starts with a word such as "Total".
+	totalLine int
 }
 
 // FromRows reads a sheet. The function next returns its rows in order, then io.EOF.
@@ -101,8 +105,14 @@ func (r *Reader) Next() (Row, error) {
 	for err == nil && r.repeatsHeader(row.Cells) {
 		row, err = r.nextFilled()
 	}
-	if err != nil {
+	if errors.Is(err, io.EOF) && r.totalLine > 0 && r.options.Warn != nil {
+		r.options.Warn(fmt.Sprintf("line %d looks like a row of totals and is read as data; remove it if it is none", r.totalLine))
+	}
+	if r.totalLine = 0; err != nil {
 		return Row{}, err
+	}
+	if isTotal(row.Cells) {
+		r.totalLine = row.Line
 	}
 	width := len(r.Header)
 	if !r.ragged && (len(row.Cells) < width || !isEmpty(row.Cells[width:])) {

@@ -78,8 +78,8 @@ func (r *run) read(ctx context.Context, p *pass) error {
 	scans := make([]sources.Scan, len(p.scans))
 	for i, s := range p.scans {
 		scans[i] = sources.Scan{Iterator: s.source.compiled, References: s.source.paths, Needed: s.needed, Visit: func(row *sources.Row) error {
-			if r.stopped == nil {
-				r.stopped = cmp.Or(ctx.Err(), r.visit(s, row))
+			if r.stopped = cmp.Or(r.stopped, ctx.Err()); r.stopped == nil {
+				r.stopped = r.visit(s, row)
 			}
 			return r.stopped
 		}}

@@ -10,6 +10,7 @@ import (
 var remedies = table.Remedies{
 	Delimiter: "set fq:delimiter on the logical source",
 	HeaderRow: "set fq:headerRow on the logical source",
+	Workbook:  "set rml:referenceFormulation to fq:XLSX",
 	Encoding:  `set rml:encoding on the source, for example to "windows-1252"`,
 }
 
@@ -27,7 +28,8 @@ func (CSV) Compile(column string) (Path, error) { return column, nil }
 
 // Read implements [Format].
 func (c CSV) Read(document Document, scans []Scan) error {
-	options := table.Options{Columns: columnNames(scans), Delimiter: c.Delimiter, HeaderRow: c.HeaderRow, Remedies: remedies}
+	options := tableOptions(document, scans, c.HeaderRow)
+	options.Delimiter = c.Delimiter
 	rows, err := table.CSV(document.text(), options)
 	if err != nil {
 		return err
@@ -35,14 +37,14 @@ func (c CSV) Read(document Document, scans []Scan) error {
 	return scanTable(rows, scans)
 }
 
-func columnNames(scans []Scan) []string {
-	var names []string
+func tableOptions(document Document, scans []Scan, headerRow int) table.Options {
+	options := table.Options{HeaderRow: headerRow, Remedies: remedies, Warn: document.Warn}
 	for _, scan := range scans {
 		for _, reference := range scan.References {
-			names = append(names, reference.(string))
+			options.Columns = append(options.Columns, reference.(string))
 		}
 	}
-	return names
+	return options
 }
 
 func scanTable(reader *table.Reader, scans []Scan) error {

@@ -24,12 +24,13 @@ type jsonPath struct {
 func (JSON) Compile(expression string) (Path, error) {
 	query, err := jsonpath.Parse(expression)
 	if err != nil {
-		standard, ok := standardise(expression)
-		if ok {
+		readAs := ""
+		if standard, ok := standardise(expression); ok {
 			query, err = jsonpath.Parse(standard)
+			readAs = " of " + standard
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%q is not valid JSONPath: %s", expression, strings.TrimPrefix(err.Error(), "jsonpath: "))
+			return nil, fmt.Errorf("%q is not valid JSONPath: %s%s", expression, strings.TrimPrefix(err.Error(), "jsonpath: "), readAs)
 		}
 	}
 	path := &jsonPath{written: expression, query: query}

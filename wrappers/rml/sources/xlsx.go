@@ -39,7 +39,7 @@ func (x XLSX) Read(document Document, scans []Scan) error {
 	if err != nil {
 		return fmt.Errorf("it cannot be read as an Excel workbook (%w); save it as .xlsx, without a password", err)
 	}
-	book := &workbook{file: file, options: table.Options{Columns: columnNames(scans), HeaderRow: x.HeaderRow, Remedies: remedies}}
+	book := &workbook{file: file, options: tableOptions(document, scans, x.HeaderRow)}
 	defer book.close()
 	if err := book.resetFormats(); err != nil {
 		return err

@@ -1,0 +1,69 @@
+package rml_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/fedquery/fedquery/wrappers/rml"
+)
+
+func TestFaultsInMappings(t *testing.T) {
+	const v = `rml:reference "v"`
+	for want, turtle := range map[string]string{
+		"m.ttl:3:76: \"a[\" is not valid JSONPath":                  oneObject(jsonItems, `rml:reference "a["`),
+		"is not valid XPath":                                        oneObject(`rml:referenceFormulation rml:XPath; rml:iterator "//["`, v),
+		"exactly one of rml:constant":                               oneObject(jsonItems, v+`; rml:template "a"`),
+		"the nearest that has is rml:datatype":                      oneObject(jsonItems, v+"; rml:dataType xsd:int"),
+		"one language or one datatype":                              oneObject(jsonItems, v+`; rml:datatype xsd:int; rml:language "en"`),
+		"gives literals, not rml:IRI":                               oneObject(jsonItems, v+`; rml:language "en"; rml:termType rml:IRI`),
+		"or add rml:termType rml:Literal":                           oneObject(jsonItems, `rml:template "{a} {b}"`),
+		"mappings cannot use functions":                             oneObject(jsonItems, `rml:functionExecution []`),
+		"rml:parentTriplesMap is :other, which is not described":    oneObject(jsonItems, `rml:parentTriplesMap :other`),
+		"need a rml:joinCondition":                                  oneObject(jsonItems, `rml:parentTriplesMap [ rml:logicalSource [ `+csvRows+` ]; rml:subject :o ]`),
+		"rml:logicalSource has no rml:referenceFormulation; add it": oneObject(`rml:source "data"`, v),
+		"rml:SQL2008Table is not supported":                         oneObject(`rml:referenceFormulation rml:SQL2008Table`, v),
+		`unknown character encoding "EBCDIC"`:                       oneObject(csvRows+`; rml:source [ rml:encoding "EBCDIC" ]`, v),
+		"rml:rar is not a compression":                              oneObject(csvRows+`; rml:source [ rml:compression rml:rar ]`, v),
+		"the delimiter must be one character":                       oneObject(csvRows+`; fq:delimiter "||"`, v),
+		"for a term map, write rml:subjectMap":                      `:m rml:logicalSource [ ` + csvRows + ` ]; rml:subject [ ` + v + ` ] .`,
+		"rml:predicateObjectMap has no rml:objectMap":               `:m rml:logicalSource [ ` + csvRows + ` ]; rml:subject :s; rml:predicateObjectMap [ rml:predicate :p ] .`,
+	} {
+		document := documentOf(t, turtle)
+		rml.ParseAll(document)
+		if got := fmt.Sprint(document.Problems(), document.Warnings()); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestOlderVocabularies(t *testing.T) {
+	mapping := mappingOf(t, `
+		:people old:logicalSource [ old:source "a.json"; old:referenceFormulation ql:JSONPath; old:iterator "$.people" ];
+			rr:subjectMap [ rr:template "e:{id}"; rr:class :Person; rr:graph rr:defaultGraph ];
+			rr:predicateObjectMap
+				[ rr:predicate :tag; rr:objectMap [ old:reference "tags"; rr:language "en" ] ],
+				[ rr:predicate :boss; rr:objectMap [ rr:parentTriplesMap :people; rr:joinCondition [ rr:child "boss"; rr:parent "id" ] ] ] .`)
+	runOver(t, mapping, `{"people": [{"id": 1, "tags": ["a", "b"], "boss": "1"}]}`, rml.Input{}).
+		want(t, `<e:1> a <e:Person>`, `<e:1> <e:tag> "a"@en`, `<e:1> <e:tag> "b"@en`, `<e:1> <e:boss> <e:1>`)
+}
+
+func TestWhatAMappingCanGive(t *testing.T) {
+	const start = `:m rml:logicalSource [ ` + csvRows + ` ]; rml:subjectMap [ rml:template "e:{a}"; rml:class :C ]; rml:predicateObjectMap `
+	for pair, want := range map[string]string{
+		`[ rml:predicate :p; rml:objectMap [ rml:reference "b" ] ]`:                                                 "[a <e:p>] true [<e:C>] true",
+		`[ rml:predicateMap [ rml:template "e:{b}" ]; rml:object :D ]`:                                              "[a] false [<e:C> <e:D>] true",
+		`[ rml:predicateMap [ rml:template "e:{b}" ]; rml:objectMap [ rml:parentTriplesMap :m ] ]`:                  "[a] false [<e:C>] false",
+		`[ rml:predicate <http://www.w3.org/1999/02/22-rdf-syntax-ns#type>; rml:objectMap [ rml:template "{b}" ] ]`: "[a] true [<e:C>] false",
+	} {
+		mapping := mappingOf(t, start+pair+" .")
+		predicates, allPredicates := mapping.Predicates()
+		classes, allClasses := mapping.Classes()
+		if got := shorten.Replace(fmt.Sprint(predicates, allPredicates, classes, allClasses)); got != want {
+			t.Errorf("%s: got %s, want %s", pair, got, want)
+		}
+		if got := fmt.Sprint(mapping.MediaTypes()); got != "[text/csv]" {
+			t.Errorf("got the media types %s", got)
+		}
+	}
+}
