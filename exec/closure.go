@@ -1,0 +1,179 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/fedquery/fedquery/planner/plan"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
+)
+
+func (c compiler) closure(node *plan.Closure) operator {
+	steps := c.repeating()
+	forward, backward := steps.compile(node.Forward), steps.compile(node.Backward)
+	var nodes operator
+	if node.Nodes != nil {
+		nodes = steps.compile(node.Nodes)
+	}
+	// The path's ends are matched like those of a triple pattern.
+	ends := compileTriple(rdf.Triple{Subject: node.Path.Subject, Object: node.Path.Object}, node.Vars)
+	keyColumns := columnsOf(node.KeyVars, node.Vars)
+	return func(ctx context.Context, in scope, emit emitFunc) error {
+		w := &walk{x: c.Execution, node: node, in: in, step: forward, memory: c.budget.open()}
+		defer w.memory.close()
+		out, rows, from := batcher{emit: emit}, make([]Row, len(in.keys)), 0
+		for i, key := range in.keys {
+			rows[i] = pick(out.row(len(keyColumns)), key, keyColumns)
+		}
+		if known := ends.known(rows[0]); known.Subject.IsZero() && !known.Object.IsZero() {
+			w.step, from = backward, 2
+		}
+		starts := make([]rdf.Term, len(rows))
+		for i, row := range rows {
+			starts[i] = ends[from].known(row)
+		}
+		if err := w.explore(ctx, starts, nodes); err != nil {
+			return err
+		}
+		scratch := make(Row, len(node.Vars))
+		for i, row := range rows {
+			err := w.pairs(ctx, starts[i], func(start, end rdf.Term) error {
+				if from != 0 {
+					start, end = end, start
+				}
+				if copy(scratch, row); !ends.bind(rdf.Triple{Subject: start, Object: end}, scratch) {
+					return nil
+				}
+				return out.push(out.clone(scratch))
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return out.flush()
+	}
+}
+
+// walk is the part of a graph that the starts of one batch reach.
+type walk struct {
+	x      *Execution
+	node   *plan.Closure
+	in     scope
+	step   operator
+	memory *account
+
+	nodes keySet
+	next  [][]int32
+	// absent marks the starts that the graph does not hold. A path between two variables matches none of them.
+	absent map[rdf.Term]bool
+}
+
+var firstColumn, secondColumn = []int{0}, []int{1}
+
+func (w *walk) number(row Row, column []int) int {
+	number, added := w.nodes.intern(row, column)
+	if added {
+		w.next = append(w.next, nil)
+	}
+	return number
+}
+
+// explore asks for the steps from all starts, level by level, so that each level is one batch of keys.
+// A zero start stands for every node, and needs just one level.
+func (w *walk) explore(ctx context.Context, starts []rdf.Term, nodes operator) error {
+	everywhere := starts[0].IsZero()
+	frontier := []Row{{{}}}
+	if !everywhere {
+		for _, start := range starts {
+			w.number(Row{start}, firstColumn)
+		}
+		frontier = slices.Clip(w.nodes.keys)
+	}
+	name := append(algebra.TermVars(w.node.Path.Subject, w.node.Path.Object), "path")[:1]
+	distinguishable := w.x.sameResponse(name, name)
+	visit := func(rows []Row) error {
+		for _, row := range rows {
+			for i := range row {
+				if err := distinguishable(row[i:]); err != nil && everywhere {
+					return err
+				}
+			}
+			if from := w.number(row, firstColumn); len(row) > 1 {
+				to := w.number(row, secondColumn)
+				w.next[from] = append(w.next[from], int32(to))
+			}
+		}
+		return w.memory.charge(sizeOfRows(rows))
+	}
+	firstLevel := frontier
+	for len(frontier) > 0 {
+		known := len(w.nodes.keys)
+		if err := w.step(ctx, w.in.withKeys(frontier), visit); err != nil {
+			return err
+		}
+		if frontier = slices.Clip(w.nodes.keys[known:]); everywhere || !w.node.More {
+			break
+		}
+	}
+	if nodes == nil {
+		return nil
+	}
+	if everywhere {
+		return nodes(ctx, w.in.withKeys(firstLevel), visit)
+	}
+	return w.findAbsent(ctx, firstLevel, nodes)
+}
+
+func (w *walk) findAbsent(ctx context.Context, starts []Row, nodes operator) error {
+	var doubtful []Row
+	w.absent = map[rdf.Term]bool{}
+	for number, start := range starts {
+		if len(w.next[number]) == 0 {
+			doubtful, w.absent[start[0]] = append(doubtful, start), true
+		}
+	}
+	if len(doubtful) == 0 {
+		return nil
+	}
+	return nodes(ctx, w.in.withKeys(doubtful), func(rows []Row) error {
+		for _, row := range rows {
+			delete(w.absent, row[0])
+		}
+		return nil
+	})
+}
+
+// pairs reports each node that the path reaches from start once. A zero start stands for every node.
+func (w *walk) pairs(ctx context.Context, start rdf.Term, report func(start, end rdf.Term) error) error {
+	if err := ctx.Err(); err != nil || w.absent[start] {
+		return err
+	}
+	if start.IsZero() {
+		for _, node := range w.nodes.keys {
+			if err := w.pairs(ctx, node[0], report); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	origin := int32(w.nodes.find(Row{start}, firstColumn))
+	seen, queue := map[int32]bool{origin: w.node.Zero}, []int32{origin}
+	if w.node.Zero {
+		if err := report(start, start); err != nil {
+			return err
+		}
+	}
+	for i := 0; i < len(queue) && (i == 0 || w.node.More); i++ {
+		for _, next := range w.next[queue[i]] {
+			if seen[next] {
+				continue
+			}
+			seen[next], queue = true, append(queue, next)
+			if err := report(start, w.nodes.keys[next][0]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,209 @@
+package exec
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/planner/plan"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/graph"
+	"github.com/fedquery/fedquery/sparql/algebra"
+	"github.com/fedquery/fedquery/sparql/expr"
+)
+
+// Row is a solution, in the order of its node's columns.
+type Row = []rdf.Term
+
+type (
+	emitFunc func([]Row) error
+	operator func(ctx context.Context, in scope, emit emitFunc) error
+)
+
+// scope is what one run of an operator is evaluated against.
+type scope struct {
+	// keys all have the same columns bound.
+	keys    []Row
+	dataset *graph.Dataset
+	graph   *graph.Graph
+}
+
+func (s scope) withKeys(keys []Row) scope {
+	s.keys = keys
+	return s
+}
+
+// Execution is one run of a plan.
+type Execution struct {
+	budget  *budget
+	journal *journal.Journal
+	// scopes numbers the responses and calls, whose blank nodes are kept apart.
+	scopes atomic.Int64
+	// memberNames maps the member IDs in blank node labels back to names.
+	memberNames sync.Map
+	calls       callLog
+	// loaded maps a call of a Loader to its *loadedCall, and keptGraphs is the size of those.
+	loaded     sync.Map
+	keptGraphs atomic.Int64
+
+	mu       sync.Mutex
+	emitted  map[plan.Node]*atomic.Int64
+	received map[string]*atomic.Int64
+}
+
+// New returns an Execution whose operators may hold maxMemory bytes in all.
+func New(maxMemory int64) *Execution {
+	return &Execution{
+		budget:   &budget{limit: maxMemory},
+		emitted:  map[plan.Node]*atomic.Int64{},
+		received: map[string]*atomic.Int64{},
+	}
+}
+
+// Run streams the rows of root, with data as the local dataset. It may be called once.
+func (x *Execution) Run(ctx context.Context, root plan.Node, data *graph.Dataset, emit func([]Row) error) error {
+	x.journal = journal.From(ctx)
+	if data == nil {
+		data = &graph.Dataset{}
+	}
+	run := compiler{Execution: x}.compile(root)
+	err := run(ctx, scope{keys: []Row{{}}, dataset: data, graph: data.Default}, emit)
+	if verdict := x.calls.report(x.journal); err == nil {
+		return verdict
+	}
+	return err
+}
+
+// Emitted returns how many rows a node of the plan has given so far.
+func (x *Execution) Emitted(node plan.Node) int64 { return counter(x, x.emitted, node).Load() }
+
+// Received returns how many rows have come from each member so far.
+func (x *Execution) Received() map[string]int64 {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	rows := make(map[string]int64, len(x.received))
+	for member, count := range x.received {
+		rows[member] = count.Load()
+	}
+	return rows
+}
+
+func counter[K comparable](x *Execution, counters map[K]*atomic.Int64, key K) *atomic.Int64 {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if counters[key] == nil {
+		counters[key] = new(atomic.Int64)
+	}
+	return counters[key]
+}
+
+// compiler turns nodes into operators.
+type compiler struct {
+	*Execution
+	// repeated is set beneath an operator that runs its input more than once.
+	repeated bool
+	// deferred is set in plans made at run time, of which there may be too many to keep counts for.
+	deferred bool
+}
+
+func (c compiler) repeating() compiler {
+	c.repeated = true
+	return c
+}
+
+func (c compiler) compile(node plan.Node) operator {
+	run, count := c.operatorOf(node), new(atomic.Int64)
+	if !c.deferred {
+		count = counter(c.Execution, c.emitted, node)
+	}
+	return func(ctx context.Context, in scope, emit emitFunc) error {
+		return run(ctx, in, func(rows []Row) error {
+			if err := ctx.Err(); err != nil || len(rows) == 0 {
+				return err
+			}
+			count.Add(int64(len(rows)))
+			return emit(rows)
+		})
+	}
+}
+
+func (c compiler) operatorOf(node plan.Node) operator {
+	switch node := node.(type) {
+	case *plan.Keys:
+		return func(_ context.Context, in scope, emit emitFunc) error { return emitAll(in.keys, emit) }
+	case *plan.Table:
+		return func(_ context.Context, _ scope, emit emitFunc) error { return emitAll(node.Data, emit) }
+	case *plan.Request:
+		return c.request(node)
+	case *plan.Load:
+		return c.load(node)
+	case *plan.Match:
+		return c.match(node)
+	case *plan.InGraph:
+		return c.inGraph(node)
+	case *plan.Silent:
+		return c.silent(node)
+	case *plan.Deferred:
+		return c.planLater(node)
+	case *plan.Closure:
+		return c.closure(node)
+	case *plan.Join:
+		return c.join(node)
+	case *plan.Union:
+		return c.union(node)
+	case *plan.Filter:
+		return c.filter(node)
+	case *plan.Extend:
+		return c.extend(node)
+	case *plan.Unfold:
+		return c.unfold(node)
+	case *plan.Group:
+		return c.group(node)
+	case *plan.Sort:
+		return c.sort(node)
+	case *plan.Project:
+		return c.compileAs(node.Input, node.Vars)
+	case *plan.Distinct:
+		return c.distinct(node)
+	case *plan.Slice:
+		return c.slice(node)
+	case *plan.Construct:
+		return c.construct(node)
+	}
+	panic(fmt.Sprintf("exec: no operator for %T", node))
+}
+
+// environment lets expressions read rows with the given columns. The planner has given every variable a column.
+func (c compiler) environment(vars algebra.Vars) expr.Env {
+	return expr.Env{
+		Slot: func(name string) int { return columnOf(vars, name) },
+		Now:  time.Now(),
+		Warn: func(message string) { c.journal.Warn("%s", message) },
+	}
+}
+
+// MemberError is the failure of a member.
+type MemberError struct {
+	// Member is the service IRI.
+	Member string
+	Err    error
+}
+
+func (e *MemberError) Error() string { return fmt.Sprintf("member <%s>: %v", e.Member, e.Err) }
+
+// Unwrap returns the cause.
+func (e *MemberError) Unwrap() error { return e.Err }
+
+// blame names the member in err, unless the query was cancelled, which is no fault of the member.
+func blame(ctx context.Context, member string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return &MemberError{member, err}
+}

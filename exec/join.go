@@ -1,0 +1,175 @@
+package exec
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/planner/plan"
+)
+
+const (
+	// maxWaiting is how many left rows may wait for answers before the left side is held back.
+	maxWaiting = 1 << 14
+	// linger is how long keys wait for a fuller batch while no request is under way.
+	linger = 5 * time.Millisecond
+)
+
+// join is the compiled form of the one join. Each left row is assigned to the lookup of its key. Lookups are asked
+// for in batches (join_batches.go), answered from the right side (join_lookup.go), and all fall into one when a full
+// fetch is cheaper (join_fetch.go). What the kinds of join do with two rows is in join_pair.go.
+type join struct {
+	*pairing
+	x           *Execution
+	node        *plan.Join
+	left, right operator
+	// fetchAll is the right side for the key that binds nothing.
+	fetchAll operator
+	keys     bothSides
+	remote   bool
+	// admits, unless nil, turns away the keys for which the right side must not be asked.
+	admits func(key Row) bool
+
+	// All runs of a nested join share what they have learned.
+	keysSeen atomic.Int64
+	fetching atomic.Bool
+}
+
+func (c compiler) join(node *plan.Join) operator {
+	j := &join{
+		pairing: c.pairing(node), x: c.Execution, node: node,
+		left: c.compile(node.Left), keys: locate(node, node.KeyVars), remote: plan.IsRemote(node.Right),
+	}
+	if len(node.KeyVars) == 0 {
+		j.right = c.compile(node.Right)
+	} else {
+		j.right = c.repeating().compile(node.Right)
+	}
+	if j.fetchAll = j.right; c.repeated {
+		j.fetchAll = c.remembered(j.right, node.Right)
+	}
+	if load, ok := node.Right.(*plan.Load); ok && len(node.KeyVars) > 0 {
+		j.admits = c.admission(load)
+	}
+	j.fetching.Store(node.Fetch)
+	return j.run
+}
+
+// joinRun is one run of a join. One goroutine owns it, and hears from the others over channels.
+type joinRun struct {
+	*join
+	in     scope
+	match  *matcher
+	memory *account
+
+	tasks     sync.WaitGroup
+	replies   chan reply
+	estimates chan members.Estimate
+
+	known   keySet
+	lookups []*lookup
+	// key is scratch space, and keyColumns are all of its columns.
+	key        Row
+	keyColumns []int
+	waiting    int
+	leftDone   bool
+	// answerBytes is the memory of finished lookups, which are kept for keys that come again.
+	answerBytes             int64
+	leftBlanks, rightBlanks []blankWatch
+
+	batching
+	fetchChoice
+	regrouping
+}
+
+func (j *join) run(ctx context.Context, in scope, emit emitFunc) error {
+	ctx, cancel := context.WithCancel(ctx)
+	r := &joinRun{
+		join: j, in: in, match: j.start(ctx, emit), memory: j.x.budget.open(),
+		replies: make(chan reply), estimates: make(chan members.Estimate, 1),
+		key: make(Row, len(j.node.KeyVars)), keyColumns: allColumns(len(j.node.KeyVars)),
+		leftBlanks: make([]blankWatch, len(j.sharedVars)), rightBlanks: make([]blankWatch, len(j.sharedVars)),
+		batching: newBatching(j),
+	}
+	defer func() {
+		cancel()
+		r.tasks.Wait()
+		r.memory.close()
+	}()
+	// A right side that needs no keys starts at once, beside the left.
+	if j.remote && len(r.key) == 0 || j.fetching.Load() {
+		r.lookupOf(r.key)
+	}
+	left := make(chan reply)
+	r.tasks.Go(func() {
+		err := j.left(ctx, in, func(rows []Row) error { return send(ctx, left, reply{rows: rows}) })
+		_ = send(ctx, left, reply{last: true, err: err}) // It fails only when nobody is listening any more.
+	})
+	return r.loop(ctx, left)
+}
+
+// reply is a message from one side of the join.
+type reply struct {
+	batch *batch
+	rows  []Row
+	last  bool
+	err   error
+}
+
+func send(ctx context.Context, to chan<- reply, message reply) error {
+	select {
+	case to <- message:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
+	var lingering <-chan time.Time
+	lingered := false
+	for !r.leftDone || r.waiting > 0 {
+		full := r.waiting >= maxWaiting && !r.node.Whole
+		stalled := r.leftDone || full
+		r.considerFetch(ctx)
+		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0) {
+			lingered, lingering = false, nil
+		}
+		if stalled && r.inFlight == 0 {
+			// Nothing else is left to wait for than the lookups that were set aside.
+			if err := r.regroup(); err != nil {
+				return err
+			}
+			continue
+		}
+		if r.queued > 0 && lingering == nil && !lingered {
+			lingering = time.After(linger)
+		}
+		if err := r.match.out.flush(); err != nil {
+			return err
+		}
+		input := left
+		if stalled {
+			input = nil
+		}
+		var err error
+		select {
+		case message := <-input:
+			err = r.takeLeft(message)
+		case message := <-r.replies:
+			err = r.takeRight(message)
+		case estimate := <-r.estimates:
+			r.estimate = &estimate
+		case <-lingering:
+			lingered, lingering = true, nil
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return r.match.out.flush()
+}

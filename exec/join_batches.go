@@ -1,0 +1,169 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/fedquery/fedquery/planner/plan"
+	"github.com/fedquery/fedquery/rdf"
+)
+
+const (
+	// firstBatch is small, for a quick first row. Each further batch is growth times as large.
+	firstBatch = 64
+	growth     = 4
+	// recovery is how many batches in a row must succeed before a size that was refused is tried again.
+	recovery = 16
+	// maxHeld is how many rows of a batch are held back, so that it can still be split or asked for again.
+	maxHeld = 1 << 14
+)
+
+// batch is one run of the right side. All its keys bind the same columns, so no UNDEF is ever sent.
+type batch struct {
+	lookups []*lookup
+	// half is set on the halves of a refused batch, and regrouped on one that repeats keys that were set aside.
+	half, regrouped bool
+	// streaming is set once rows have been taken before the end of the batch.
+	streaming bool
+	// keys numbers the lookups, by the keyColumns of a right row.
+	keys       keySet
+	keyColumns []int
+}
+
+// batching decides which keys go out together, and when.
+type batching struct {
+	// queues hold the lookups that have not been asked for, apart by the columns that they bind.
+	queues [][]*lookup
+	queued int
+	// ready holds batches that go before any new one.
+	ready         []*batch
+	size, ceiling int
+	successes     int
+	inFlight      int
+	started       int
+}
+
+func newBatching(j *join) batching {
+	b := batching{size: min(firstBatch, j.node.MaxKeys), ceiling: j.node.MaxKeys}
+	// The keys of an outer join have already started small.
+	if keys, nested := j.node.Left.(*plan.Keys); nested && len(keys.Vars) > 0 || !j.remote {
+		b.size = b.ceiling
+	}
+	return b
+}
+
+func bindAlike(a, b Row) bool {
+	return slices.EqualFunc(a, b, func(a, b rdf.Term) bool { return a.IsZero() == b.IsZero() })
+}
+
+// addToQueues puts a lookup with those that bind the same columns.
+func addToQueues(queues [][]*lookup, l *lookup) [][]*lookup {
+	for i, queue := range queues {
+		if bindAlike(queue[0].key, l.key) {
+			queues[i] = append(queue, l)
+			return queues
+		}
+	}
+	return append(queues, []*lookup{l})
+}
+
+func bindsNothing(key Row) bool {
+	return !slices.ContainsFunc(key, func(term rdf.Term) bool { return !term.IsZero() })
+}
+
+func (r *joinRun) enqueue(l *lookup) {
+	if bindsNothing(l.key) {
+		r.ready = append(r.ready, &batch{lookups: []*lookup{l}})
+		r.startedFetch(l)
+		return
+	}
+	r.queues = addToQueues(r.queues, l)
+	r.queued++
+	r.countKey(l.key)
+}
+
+// dispatch starts as many batches as may be under way, and reports whether it started any.
+// Unless partial is set it leaves keys that do not fill a batch.
+func (r *joinRun) dispatch(ctx context.Context, partial bool) (started bool) {
+	for r.inFlight < r.node.Parallel {
+		b := r.nextBatch(partial)
+		if b == nil {
+			break
+		}
+		r.inFlight++
+		r.started++
+		started = true
+		r.tasks.Go(func() { r.ask(ctx, b) })
+	}
+	return started
+}
+
+func (r *joinRun) nextBatch(partial bool) *batch {
+	if len(r.ready) > 0 {
+		b := r.ready[0]
+		r.ready = r.ready[1:]
+		return b
+	}
+	for i, queue := range r.queues {
+		count := min(len(queue), r.size)
+		if r.node.Whole {
+			count = len(queue)
+		}
+		if r.node.Whole && !r.leftDone || count < r.size && !partial {
+			continue
+		}
+		if r.queues[i] = queue[count:]; count == len(queue) {
+			r.queues = slices.Delete(r.queues, i, i+1)
+		}
+		r.queued -= count
+		r.size = min(r.size*growth, r.ceiling)
+		return &batch{lookups: queue[:count:count]}
+	}
+	return nil
+}
+
+// ask runs the right side for a batch. It is the only code of a run that is not on the run's own goroutine.
+func (r *joinRun) ask(ctx context.Context, b *batch) {
+	keys := make([]Row, len(b.lookups))
+	for i, l := range b.lookups {
+		keys[i] = l.key
+	}
+	right, hold := r.right, maxHeld
+	if bindsNothing(keys[0]) {
+		right, hold = r.fetchAll, 0
+	} else if _, isRequest := r.node.Right.(*plan.Request); r.node.MaxKeys == 1 && isRequest || r.node.Whole {
+		hold = 0
+	}
+	var held []Row
+	err := right(ctx, r.in.withKeys(keys), func(rows []Row) error {
+		if hold > 0 {
+			if held = append(held, rows...); len(held) < hold {
+				return nil
+			}
+			rows, held, hold = held, nil, 0
+		}
+		return send(ctx, r.replies, reply{batch: b, rows: rows})
+	})
+	_ = send(ctx, r.replies, reply{batch: b, rows: held, last: true, err: err}) // It fails only when nobody is listening.
+}
+
+// refused halves a batch that was too large. Only a new batch lowers the size of later ones: when a half is refused
+// again, one key with many rows may be the cause.
+func (r *joinRun) refused(b *batch) error {
+	if b.regrouped {
+		return r.giveUpRegrouping(b.lookups)
+	}
+	middle := len(b.lookups) / 2
+	r.ready = append(r.ready, &batch{lookups: b.lookups[:middle], half: true}, &batch{lookups: b.lookups[middle:], half: true})
+	if r.successes = 0; !b.half {
+		r.ceiling = min(r.ceiling, middle)
+		r.size = min(r.size, r.ceiling)
+	}
+	return nil
+}
+
+func (r *joinRun) succeeded() {
+	if r.successes++; r.successes%recovery == 0 {
+		r.ceiling = min(2*r.ceiling, r.node.MaxKeys)
+	}
+}
