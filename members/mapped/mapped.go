@@ -7,16 +7,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 	"github.com/fedquery/fedquery/wrappers/vocabmap"
 )
 
-// New returns inner as seen through the vocabulary mappings at location, a path or an HTTP(S) address. They are read
-// when first needed. Only an address needs fetch. Closing the result closes inner.
-func New(inner members.Evaluator, location string, fetch Fetch) members.Evaluator {
-	return &member{inner, newSource(location, fetch)}
+// New returns inner as seen through the descriptor's vocabulary mappings, which are read when first needed.
+// Without any it returns inner itself. Closing the result closes inner.
+func New(inner members.Evaluator, descriptor federation.Member) members.Evaluator {
+	if descriptor.VocabularyMappings == "" {
+		return inner
+	}
+	return &member{inner, newSource(descriptor)}
 }
 
 type member struct {

@@ -1,14 +1,16 @@
 package mapped_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
@@ -63,7 +65,7 @@ func TestView(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			inner := &memory{triples: triples(c.data), scopedBlanks: true}
-			member, request := mapped.New(inner, writeRules(t, t.TempDir(), c.rules), nil), ask(c.pattern)
+			member, request := mapped.New(inner, writeRules(t, t.TempDir(), c.rules)), ask(c.pattern)
 			if !member.Accepts(request.Pattern) {
 				t.Fatal("declined")
 			}
@@ -79,7 +81,7 @@ func TestLargeMappingLeavesJoinsToTheEngine(t *testing.T) {
 	for i := range 2000 {
 		fmt.Fprintf(&rules, ":l%d owl:sameAs :g%[1]d .\n", i)
 	}
-	member := mapped.New(&memory{triples: triples("l1999 p g1999 . l1 p l2")}, writeRules(t, t.TempDir(), rules.String()), nil)
+	member := mapped.New(&memory{triples: triples("l1999 p g1999 . l1 p l2")}, writeRules(t, t.TempDir(), rules.String()))
 	if member.Accepts(ask("?x p ?a . ?x q ?b").Pattern) {
 		t.Error("took a join that needs a table of 4,000 rows")
 	}
@@ -93,19 +95,19 @@ func TestOneKeyWithTooManySpellingsIsSplit(t *testing.T) {
 	request := ask("?s p ?o")
 	request.KeyVars, request.Keys = []string{"s"}, [][]rdf.Term{{ex("g")}}
 	inner := &memory{triples: triples("a p 1 . b p 1 . b p 2"), cutsShort: true, scopedBlanks: true}
-	if got := answer(t.Context(), t, mapped.New(inner, rules, nil), request); !slices.Equal(got, []string{"g 1", "g 2"}) {
+	if got := answer(t.Context(), t, mapped.New(inner, rules), request); !slices.Equal(got, []string{"g 1", "g 2"}) {
 		t.Errorf("got %q", got)
 	}
 	// A blank node that has gone out would not be recognised when it came again.
 	inner.triples = triples("a p _b . b p 2")
-	if err := mapped.New(inner, rules, nil).Evaluate(t.Context(), request, &rows{}); err == nil || errors.Is(err, members.ErrTooManyKeys) {
+	if err := mapped.New(inner, rules).Evaluate(t.Context(), request, &rows{}); err == nil || errors.Is(err, members.ErrTooManyKeys) {
 		t.Errorf("got %v, want a final error", err)
 	}
 }
 
 func TestEqualLabelsInTwoResponsesStayApart(t *testing.T) {
 	inner := &memory{triples: triples("_b l 1 . _b g 1"), oneTripleOnly: true, scopedBlanks: true}
-	member := mapped.New(inner, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."), nil)
+	member := mapped.New(inner, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."))
 	var notes journal.Journal
 	if got := answer(journal.With(t.Context(), &notes), t, member, ask("?s g ?o")); len(got) != 2 || len(notes.Warnings()) != 1 {
 		t.Errorf("got %q with warnings %q, want two rows and a warning", got, notes.Warnings())
@@ -114,7 +116,7 @@ func TestEqualLabelsInTwoResponsesStayApart(t *testing.T) {
 
 func TestEstimateAndExplainCoverEveryLocalRequest(t *testing.T) {
 	inner := &memory{triples: triples("a l 1 . a l 2 . b g 3"), oneTripleOnly: true}
-	member := mapped.New(inner, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."), nil)
+	member := mapped.New(inner, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."))
 	if got, err := member.Estimate(t.Context(), ask("?s g ?o")); err != nil || got != (members.Estimate{Rows: 3, Requests: 2}) {
 		t.Errorf("estimate: %+v, %v", got, err)
 	}
@@ -126,23 +128,34 @@ func TestEstimateAndExplainCoverEveryLocalRequest(t *testing.T) {
 
 func TestMappingsOnTheWebAreFetchedOnFirstUse(t *testing.T) {
 	replies := []string{"<html>", prefixes + ":l owl:equivalentProperty :g ."}
-	fetches := 0
-	fetch := func(context.Context, string) (io.ReadCloser, string, error) {
-		fetches++
-		return io.NopCloser(strings.NewReader(replies[fetches-1])), "text/plain", nil
-	}
-	member := mapped.New(&memory{triples: triples("a l 1")}, "http://127.0.0.1/rules.ttl?key=secret", fetch)
+	var fetches atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization")+r.Header.Get("X-Key") != "" {
+			t.Error("the member's credentials went to the host of its mappings")
+		}
+		w.Header().Set("Content-Type", "text/plain")
+		fmt.Fprint(w, replies[fetches.Add(1)-1])
+	}))
+	defer server.Close()
+	t.Setenv("TOKEN", "token")
+	member := mapped.New(&memory{triples: triples("a l 1")}, federation.Member{
+		VocabularyMappings: server.URL + "/rules.ttl?key=secret",
+		Access: federation.Access{
+			Auth:    federation.Auth{Scheme: federation.Bearer, TokenEnv: "TOKEN"},
+			Headers: []federation.Header{{Name: "X-Key", Value: "key"}},
+		},
+	})
 	request, join := ask("?s g ?o"), ask("?s g ?o . ?s g ?p")
-	if !member.Accepts(request.Pattern) || member.Accepts(join.Pattern) || fetches != 0 {
-		t.Fatalf("before the first use, only one triple pattern can be taken, with no fetch; there were %d", fetches)
+	if !member.Accepts(request.Pattern) || member.Accepts(join.Pattern) || fetches.Load() != 0 {
+		t.Fatalf("before the first use, only one triple pattern can be taken, with no fetch; there were %d", fetches.Load())
 	}
 	err := member.Evaluate(t.Context(), request, &rows{})
 	if _, isUsersFault := errors.AsType[*diag.Error](err); err == nil || isUsersFault || strings.Contains(err.Error(), "secret") {
 		t.Fatalf("a faulty reply gave %#v", err)
 	}
 	for range 2 {
-		if got := answer(t.Context(), t, member, request); !slices.Equal(got, []string{"a 1"}) || fetches != 2 {
-			t.Errorf("got %q after %d fetches", got, fetches)
+		if got := answer(t.Context(), t, member, request); !slices.Equal(got, []string{"a 1"}) || fetches.Load() != 2 {
+			t.Errorf("got %q after %d fetches", got, fetches.Load())
 		}
 	}
 	if !member.Accepts(join.Pattern) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -26,13 +27,13 @@ PREFIX owl: <http://www.w3.org/2002/07/owl#>
 PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
 `
 
-func writeRules(t testing.TB, folder, rules string) string {
+func writeRules(t testing.TB, folder, rules string) federation.Member {
 	t.Helper()
 	path := filepath.Join(folder, "rules.ttl")
 	if err := os.WriteFile(path, []byte(prefixes+rules), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return path
+	return federation.Member{VocabularyMappings: path}
 }
 
 // memory is a member that matches by brute force.

@@ -141,7 +141,7 @@ func TestAnswersEqualMatchingOverTheTranslatedGraph(t *testing.T) {
 			"brtpf":  {triples: w.data, maxKeys: 2, oneTripleOnly: true},
 		} {
 			w.Rand = rand.New(rand.NewPCG(seed, uint64(len(kind))))
-			member := mapped.New(inner, rules, nil)
+			member := mapped.New(inner, rules)
 			for i := range 8 {
 				request := w.request(1 + i%3)
 				if !member.Accepts(request.Pattern) {

@@ -4,37 +4,46 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"net/http"
 	"net/url"
 	"sync/atomic"
 
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/wrappers/vocabmap"
 )
 
-// Fetch gets an RDF document over HTTP. It must not send the member's credentials.
-type Fetch func(ctx context.Context, address string) (body io.ReadCloser, contentType string, err error)
+const accept = "text/turtle, application/n-triples, application/rdf+xml;q=0.9, application/ld+json;q=0.8, */*;q=0.1"
 
 // source loads a mapping when it is first needed. A failure is not remembered, so the next query tries again.
 type source struct {
 	path string
 	// address is set in place of path for a file on the web.
 	address *url.URL
-	fetch   Fetch
+	client  *access.Client
 
 	// turn is a lock that a caller can stop waiting for.
 	turn    chan struct{}
 	mapping atomic.Pointer[vocabmap.Mapping]
 }
 
-func newSource(location string, fetch Fetch) *source {
-	s := &source{fetch: fetch, turn: make(chan struct{}, 1)}
-	if address, err := url.Parse(location); err == nil && (address.Scheme == "http" || address.Scheme == "https") {
-		s.address = address
-	} else {
-		s.path = location
+func newSource(descriptor federation.Member) *source {
+	s := &source{turn: make(chan struct{}, 1)}
+	address, err := url.Parse(descriptor.VocabularyMappings)
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
+		s.path = descriptor.VocabularyMappings
+		return s
 	}
+	name := address.Host
+	if len(descriptor.ServiceIRIs) > 0 {
+		name = descriptor.ServiceIRIs[0]
+	}
+	// The file may lie anywhere, so the member's credentials and headers do not go with the request.
+	own := descriptor.Access
+	settings := federation.Access{ConnectTimeout: own.ConnectTimeout, ReadTimeout: own.ReadTimeout, UserAgent: own.UserAgent}
+	s.address, s.client = address, access.New(name, settings, address.String())
 	return s
 }
 
@@ -79,17 +88,18 @@ func (s *source) load(ctx context.Context) (*vocabmap.Mapping, error) {
 }
 
 func (s *source) download(ctx context.Context, emit func(rdf.Quad) error) error {
-	body, contentType, err := s.fetch(ctx, s.address.String())
+	defer s.client.Close()
+	response, err := s.client.Do(ctx, access.Request{URL: s.address.String(), Header: http.Header{"Accept": {accept}}})
 	if err != nil {
 		return err
 	}
-	defer body.Close()
+	defer response.Body.Close()
 	// File hosts often call everything text/plain.
-	format, known := syntax.FormatOfMediaType(contentType)
+	format, known := syntax.FormatOfMediaType(response.Header.Get("Content-Type"))
 	if !known {
 		if format, err = syntax.FormatOfFile(s.address.Path); err != nil {
 			return errors.New("neither its content type nor its name tells an RDF syntax")
 		}
 	}
-	return syntax.Read(body, format, syntax.Options{Base: s.address.String()}, emit)
+	return syntax.Read(response.Body, format, syntax.Options{Base: response.URL.String()}, emit)
 }
