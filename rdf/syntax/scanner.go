@@ -86,7 +86,7 @@ func (s *scanner) fill() bool {
 	s.window = s.window[:len(s.window)+n]
 	if err != nil {
 		s.reader = nil
-		if err != io.EOF { //nolint:errorlint // An error that wraps io.EOF tells of a broken connection.
+		if err != io.EOF { // An error that wraps io.EOF tells of a broken connection.
 			s.readErr = err
 		}
 	}
