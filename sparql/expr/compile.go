@@ -3,6 +3,7 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -42,25 +43,20 @@ func Known(functionIRI string) bool {
 
 // Volatile reports whether e may differ between two evaluations, or two engines, for the same row.
 func Volatile(e algebra.Expr) bool {
-	for part := range algebra.Parts(e) {
-		switch part := part.(type) {
-		case *algebra.Call:
-			switch part.Name {
-			case "RAND", "UUID", "STRUUID", "BNODE", "NOW":
-				return true
-			}
-		case *algebra.Exists:
-			for op := range algebra.All(part.Pattern) {
-				for _, inner := range algebra.Exprs(op) {
-					if Volatile(inner) {
-						return true
-					}
+	// Walking from a filter also reaches the expressions inside EXISTS.
+	for op := range algebra.All(&algebra.Filter{Input: &algebra.BGP{}, Condition: e}) {
+		for _, inner := range algebra.Exprs(op) {
+			for part := range algebra.Parts(inner) {
+				if call, ok := part.(*algebra.Call); ok && slices.Contains(volatileFunctions, call.Name) {
+					return true
 				}
 			}
 		}
 	}
 	return false
 }
+
+var volatileFunctions = []string{"RAND", "UUID", "STRUUID", "BNODE", "NOW"}
 
 type (
 	evaluator func(row []rdf.Term) value

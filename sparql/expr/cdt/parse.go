@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 )
 
@@ -199,22 +199,11 @@ func (p *parser) term() (t rdf.Term) {
 	return p.number()
 }
 
-func isDigit(r rune) bool  { return '0' <= r && r <= '9' }
-func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
-
 func (p *parser) number() rdf.Term {
-	start, datatype := p.at, rdf.XSDInteger
-	_ = p.adjacent("+") || p.adjacent("-")
-	whole, fraction := p.span(isDigit), ""
-	if p.adjacent(".") {
-		datatype, fraction = rdf.XSDDecimal, p.span(isDigit)
-	}
-	if p.adjacent("e") || p.adjacent("E") {
-		datatype = rdf.XSDDouble
-		_ = p.adjacent("+") || p.adjacent("-")
-		p.require(p.span(isDigit) != "")
-	}
-	p.require(fraction != "" || whole != "" && datatype != rdf.XSDDecimal)
+	start := p.at
+	length, datatype := lexical.Number(p.text[start:])
+	p.at += length
+	p.require(length > 0)
 	return rdf.Literal(p.text[start:p.at], datatype)
 }
 
@@ -231,9 +220,9 @@ func (p *parser) literal(quote string) rdf.Term {
 		p.require(p.accept("<"))
 		return rdf.Literal(text, p.iri())
 	case p.accept("@"):
-		tag := p.span(func(r rune) bool { return isLetter(r) || isDigit(r) || r == '-' })
+		tag := p.span(func(r rune) bool { return lexical.IsLetter(r) || lexical.IsDigit(r) || r == '-' })
 		language, direction, directed := strings.Cut(tag, "--")
-		p.require(language != "" && isLetter(rune(language[0])) && !strings.HasSuffix(language, "-"))
+		p.require(language != "" && lexical.IsLetter(rune(language[0])) && !strings.HasSuffix(language, "-"))
 		p.require(!directed || direction == "ltr" || direction == "rtl")
 		return rdf.DirLangString(text, language, direction)
 	}
@@ -262,22 +251,15 @@ func (p *parser) delimited(closer, forbidden string) string {
 }
 
 func (p *parser) escape() rune {
-	rest := p.text[p.at:]
-	if len(rest) < 2 || strings.IndexByte(`tbnrf"'\uU`, rest[1]) < 0 {
-		p.fail(ErrIllFormed)
-		return 0
-	}
-	r, _, tail, err := strconv.UnquoteChar(rest, rest[1])
-	p.at = len(p.text) - len(tail)
-	p.require(err == nil)
+	r, length := lexical.Unescape(p.text[p.at:])
+	p.at += length
+	p.require(length > 0)
 	return r
 }
 
 func (p *parser) blank() rdf.Term {
 	start := p.at - len("_:")
-	label := p.span(func(r rune) bool {
-		return isLetter(r) || isDigit(r) || r == '_' || r == '-' || r == '.' || r >= 0xB7 && !unicode.IsSpace(r)
-	})
+	label := p.span(func(r rune) bool { return lexical.IsPNChars(r) || r == '.' })
 	p.require(label != "" && label[0] != '-' && label[0] != '.' && !strings.HasSuffix(label, "."))
 	if p.relabel != nil && p.err == nil {
 		p.replace(start, rdf.Blank(p.relabel(label)).String())
