@@ -1,6 +1,8 @@
 package sparql
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/fedquery/fedquery/rdf"
@@ -57,8 +59,10 @@ type grouping struct {
 	visible *scope
 	// byText gives aggregates that read the same one variable.
 	byText map[string]string
-	stem   string
-	last   int
+	// alias, while it is set, may give the expression that a hidden variable stands for.
+	alias func(name string, inBound bool) algebra.Expr
+	stem  string
+	last  int
 }
 
 func (p *parser) newGrouping(l *level) *grouping {
@@ -124,10 +128,13 @@ func (g *grouping) rewrite(e algebra.Expr) (rewritten algebra.Expr, hidden strin
 				return g.variableFor(a)
 			}
 			if isHidden(e) {
+				if expr := g.aliased(e, false); expr != nil {
+					return expr
+				}
 				return g.variableFor(algebra.Aggregate{Name: "SAMPLE", Args: []algebra.Expr{e}})
 			}
 		case *algebra.Call:
-			if e.Name == "BOUND" && isHidden(e.Args[0]) {
+			if e.Name == "BOUND" && isHidden(e.Args[0]) && g.aliased(e.Args[0], true) == nil {
 				// SPARQL has no way to write BOUND(SAMPLE(?x)), and COUNT(?x) > 0 says the same.
 				count := g.variableFor(algebra.Aggregate{Name: "COUNT", Args: e.Args})
 				return algebra.Apply(">", count, &algebra.Term{Term: rdf.Literal("0", rdf.XSDInteger)})
@@ -140,6 +147,48 @@ func (g *grouping) rewrite(e algebra.Expr) (rewritten algebra.Expr, hidden strin
 	}
 	rewritten = visit(e)
 	return rewritten, hidden
+}
+
+func (g *grouping) aliased(variable algebra.Expr, inBound bool) algebra.Expr {
+	if g.alias == nil {
+		return nil
+	}
+	name, _ := variableName(variable)
+	return g.alias(name, inBound)
+}
+
+// selectAliases lets HAVING read what SELECT assigns, as in (COUNT(*) AS ?n) … HAVING(?n > 1). The specification
+// leaves ?n unbound there, so the answer would be empty; Jena, and so HeFQUIN, gives the one that was meant.
+// The expression is put in place of the name. Where that would be wrong, or could inflate the query, it is refused.
+func (p *parser) selectAliases(l *level) func(string, bool) algebra.Expr {
+	const maxUses = 32
+	assigned := map[string]assignment{}
+	for _, item := range l.items {
+		if item.expr != nil {
+			assigned[item.name] = item
+		}
+	}
+	var later scope
+	later.add(l.tableVars()...)
+	later.add(slices.Collect(maps.Keys(assigned))...)
+	uses := 0
+	return func(name string, inBound bool) algebra.Expr {
+		item, ok := assigned[name]
+		if !ok || l.scope.has[name] || p.err != nil {
+			return nil
+		}
+		uses++
+		refused := inBound || item.hasExists || uses > maxUses
+		for part := range algebra.Parts(item.expr) {
+			read, _ := variableName(part)
+			refused = refused || later.has[read] && !l.keys.has[read]
+		}
+		if refused {
+			p.failAt(item.nameStart, "HAVING comes before SELECT and cannot read ?%s; write its expression out there", name)
+			return nil
+		}
+		return item.expr
+	}
 }
 
 // variableName returns the name of an expression that is just a variable.
@@ -168,11 +217,11 @@ func (p *parser) grouped(l *level) algebra.Op {
 		g.visible.add(item.name)
 	}
 	afterSelect := g.visible
-	g.visible = &l.keys
+	g.visible, g.alias = &l.keys, p.selectAliases(l)
 	for i, condition := range l.having {
 		l.having[i], _ = g.rewrite(condition)
 	}
-	g.visible = afterSelect
+	g.visible, g.alias = afterSelect, nil
 	for i, key := range l.order {
 		l.order[i].Expr, _ = g.rewrite(key.Expr)
 	}

@@ -187,6 +187,7 @@ func (p *parser) builtIn() algebra.Expr {
 }
 
 func (p *parser) exists() algebra.Expr {
+	p.existsCount++
 	p.existsDepth++
 	pattern := p.braces().pattern()
 	p.existsDepth--

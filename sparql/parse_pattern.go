@@ -117,9 +117,10 @@ func (p *parser) element(g *group) {
 		silent, name, params := p.accept("SILENT"), p.variableOrIRI(), p.params()
 		g.join(&algebra.Service{Name: name, Silent: silent, Params: params, Input: p.nested(g).pattern()})
 	case p.accept("VALUES"):
-		table := p.values()
-		g.scope.add(table.Vars...)
-		g.join(table)
+		if table := p.values(); !isUnitTable(table) {
+			g.scope.add(table.Vars...)
+			g.join(table)
+		}
 	case p.accept("BIND"):
 		p.open("(")
 		e, name := p.expression(), p.assigned("AS", &g.scope)

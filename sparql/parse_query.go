@@ -33,6 +33,7 @@ type assignment struct {
 	expr             algebra.Expr
 	name             string
 	start, nameStart int
+	hasExists        bool
 }
 
 func newLevel() *level { return &level{aggregates: pendingAggregates{}, limit: algebra.NoLimit} }
@@ -55,7 +56,8 @@ func (p *parser) query() *algebra.Query {
 	case "ASK":
 		p.advance()
 		q.Form, q.Dataset = algebra.Ask, p.dataset()
-		q.Pattern, _ = p.unprojected(p.where())
+		pattern, _ := p.unprojected(p.where())
+		q.Pattern = withoutIdleLimit(pattern)
 	case "CONSTRUCT":
 		p.construct(q)
 	case "DESCRIBE":
@@ -66,6 +68,14 @@ func (p *parser) query() *algebra.Query {
 		p.expected("SELECT, ASK, CONSTRUCT or DESCRIBE")
 	}
 	return q
+}
+
+// withoutIdleLimit drops a LIMIT that cannot change the answer of an ASK. Virtuoso refuses one there.
+func withoutIdleLimit(op algebra.Op) algebra.Op {
+	if slice, ok := op.(*algebra.Slice); ok && slice.Offset == 0 && slice.Limit != 0 {
+		return withoutIdleLimit(slice.Input)
+	}
+	return op
 }
 
 // selection reads a SELECT and returns it with its variables. For a subquery, q is nil.
@@ -113,7 +123,9 @@ func (p *parser) selectItems(l *level) {
 			selected.add(item.name)
 		} else {
 			p.open("(")
+			before := p.existsCount
 			item.expr = p.expression()
+			item.hasExists = p.existsCount > before
 			item.name = p.assigned("AS", &selected)
 			item.nameStart = p.previousEnd - len(item.name) - 1
 			p.close(")")
@@ -223,7 +235,9 @@ func (p *parser) modifiers(l *level, where *group) {
 		p.count("OFFSET", &l.offset)
 	}
 	if p.accept("VALUES") {
-		l.table = p.values()
+		if table := p.values(); !isUnitTable(table) {
+			l.table = table
+		}
 	}
 }
 

@@ -73,7 +73,7 @@ type parser struct {
 	prefixes   map[string]string
 	names      names
 
-	depth, chained, existsDepth int
+	depth, chained, existsDepth, existsCount int
 	// aggregates is nil where none is allowed.
 	aggregates pendingAggregates
 }

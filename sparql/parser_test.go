@@ -55,6 +55,11 @@ var translations = []struct{ query, want string }{
 	{`SELECT ?s (COUNT(*) AS ?n) { ?s :p ?o } GROUP BY ?s STR(?o) HAVING(COUNT(*)) ORDER BY ?n ?o`,
 		`Project(OrderBy(Extend(Filter(Group(Extend(BGP([?s <p> ?o]) _key1 Call(STR [?o])) [s, _key1] ` +
 			`[Aggregate(_agg1 COUNT), Aggregate(_agg2 SAMPLE [?o])]) ?_agg1) n ?_agg1) [OrderKey(?n), OrderKey(?_agg2)]) [s, n])`},
+	{`SELECT (-COUNT(*) AS ?n) (SUM(?o) AS ?o) { ?s :p ?o } HAVING(?n < ?o)`,
+		`Project(Extend(Extend(Filter(Group(BGP([?s <p> ?o]) [Aggregate(_agg1 COUNT), Aggregate(_agg2 SUM [?o]), ` +
+			`Aggregate(_agg3 SAMPLE [?o])]) Call(< [Call(- [?_agg1]), ?_agg3])) n Call(- [?_agg1])) o ?_agg2) [n, o])`},
+	{`ASK { VALUES () { () } } LIMIT 1`, `BGP()`},
+	{`ASK {} LIMIT 0`, `Slice(BGP())`},
 	{`SELECT ?s {} GROUP BY ?s HAVING BOUND(?o)`,
 		`Project(Filter(Group(BGP() [s] [Aggregate(_agg1 COUNT [?o])]) Call(> [?_agg1, "0"^^<integer>])) [s])`},
 	{`SELECT (COUNT(DISTINCT *) AS ?_agg1) { ?s :p [] }`,
@@ -109,6 +114,8 @@ var faults = []struct{ query, want string }{
 	{`SELECT (1 AS ?o) {} VALUES ?o { 2 }`, `1:14: ?o is already in scope`},
 	{`SELECT ?s (?o + 1 AS ?x) {} GROUP BY ?s`, `1:11: ?o is not grouped`},
 	{`SELECT * {} ORDER BY COUNT(*)`, `1:8: SELECT * cannot go with GROUP BY or aggregates`},
+	{`SELECT (COUNT(*) AS ?n) (?n AS ?m) {} HAVING(?m)`, `1:32: HAVING comes before SELECT and cannot read ?m`},
+	{`SELECT (COUNT(*) AS ?n) {} HAVING BOUND(?n)`, `1:21: HAVING comes before SELECT and cannot read ?n`},
 	{`SELECT COUNT(*) {}`, `1:8: an expression in SELECT needs brackets and a name`},
 	{`SELECT ?a, ?b {}`, `1:10: the variables of SELECT have no commas`},
 	{`ASK { _:a :p ?o OPTIONAL { _:a :q ?x } }`, `1:28: _:a is already used in another basic graph pattern`},

@@ -160,7 +160,7 @@ func (p *printer) aggregate(a algebra.Aggregate) {
 	if p.exprs(a.Args); len(a.Args) == 0 {
 		p.write("*")
 	}
-	if a.Name == "GROUP_CONCAT" && a.Separator != " " {
+	if a.Name == "GROUP_CONCAT" { // Virtuoso has no default separator
 		p.write("; SEPARATOR=")
 		p.quoted(a.Separator)
 	}

@@ -164,7 +164,13 @@ func (p *printer) service(op *algebra.Service) {
 	p.group(op.Input)
 }
 
+// isUnitTable reports whether a table is one empty solution, which changes nothing in a join.
+func isUnitTable(table *algebra.Values) bool { return len(table.Vars) == 0 && len(table.Rows) == 1 }
+
 func (p *printer) values(table *algebra.Values) {
+	if isUnitTable(table) {
+		return // Virtuoso fails on it
+	}
 	opening, closing := "(", ")"
 	if len(table.Vars) == 1 {
 		opening, closing = "", ""

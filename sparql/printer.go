@@ -128,6 +128,7 @@ func (p *printer) query(q *algebra.Query) {
 		p.selection(q.Pattern, q.Dataset)
 		return
 	}
+	pattern := q.Pattern
 	var read []rdf.Term
 	switch q.Form {
 	case algebra.Construct:
@@ -144,8 +145,9 @@ func (p *printer) query(q *algebra.Query) {
 		list(p, read, " ", p.name)
 	default:
 		p.write("ASK")
+		pattern = withoutIdleLimit(pattern)
 	}
-	p.body(unprojectedClauses(q.Pattern, read), q.Dataset)
+	p.body(unprojectedClauses(pattern, read), q.Dataset)
 }
 
 func (p *printer) template(triples []rdf.Triple) {

@@ -73,14 +73,25 @@ func TestPrintTreesThatNoQueryParsesTo(t *testing.T) {
 		`SELECT ?_none WHERE { ?s :p ?o . }`:                           &algebra.Project{Input: bgp},
 		`SELECT ?s (COUNT(*) AS ?n) WHERE { ?s :p ?o . } GROUP BY ?s`:  group,
 		`SELECT ?s WHERE { ?s :p ?o . } GROUP BY ?s HAVING (COUNT(*))`: &algebra.Project{Input: &algebra.Filter{Input: group, Condition: algebra.Var("n")}, Vars: []string{"s"}},
-		`SELECT * WHERE { }`:                                &algebra.Group{Input: bgp},
-		`?s :p ?o . FILTER(true)`:                           &algebra.Filter{Input: bgp, Condition: algebra.Apply("BOUND", one)},
-		`VALUES () { () } VALUES ?s { }`:                    algebra.JoinOf(&algebra.Values{Rows: [][]rdf.Term{nil}}, &algebra.Values{Vars: []string{"s"}}),
+		`SELECT * WHERE { }`:      &algebra.Group{Input: bgp},
+		`?s :p ?o . FILTER(true)`: &algebra.Filter{Input: bgp, Condition: algebra.Apply("BOUND", one)},
+		`VALUES ?s { }`:           algebra.JoinOf(&algebra.Values{Rows: [][]rdf.Term{nil}}, &algebra.Values{Vars: []string{"s"}}),
 		`?s <urn:fedquery:unprintable:%22a%22> ?_x612062 .`: &algebra.BGP{Patterns: []rdf.Triple{{Subject: rdf.Variable("s"), Predicate: rdf.String("a"), Object: rdf.Variable("a b")}}},
 	} {
 		if got := PrintPattern(op, exPrefixes); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+// Virtuoso 7.2 refuses both the short form of the first and the long form of the second.
+func TestPrintSuitsVirtuoso(t *testing.T) {
+	if got := PrintPattern(mustParse(t, "SELECT (GROUP_CONCAT(?o) AS ?c) {}").Pattern, nil); !strings.Contains(got, `; SEPARATOR=" ")`) {
+		t.Errorf("the default separator is left out: %s", got)
+	}
+	ask := &algebra.Query{Form: algebra.Ask, Pattern: &algebra.Slice{Input: &algebra.BGP{}, Limit: 1}}
+	if got := Print(ask); got != "ASK WHERE { }\n" {
+		t.Errorf("got %q", got)
 	}
 }
 
