@@ -27,6 +27,7 @@ func send(ctx context.Context, method, address, contentType string, body []byte)
 	if err != nil {
 		return nil, err
 	}
+	request.Close = true // Oxigraph writes an error into a connection that has been idle for a minute.
 	request.Header.Set("Accept", "application/sparql-results+json, */*;q=0.1")
 	if contentType != "" {
 		request.Header.Set("Content-Type", contentType)

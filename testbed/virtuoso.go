@@ -23,7 +23,8 @@ var Virtuoso = register(&Server{
 	Start: startVirtuoso,
 })
 
-// virtuosoINI takes the SQL address and the HTTP address.
+// virtuosoINI takes the SQL address and the HTTP address. CaseMode keeps its default, under which ASK is answered
+// with a table.
 const virtuosoINI = `[Database]
 DatabaseFile = virtuoso.db
 ErrorLogFile = virtuoso.log
@@ -44,7 +45,6 @@ NumberOfBuffers = 20000
 MaxDirtyBuffers = 15000
 CheckpointInterval = 0
 MaxClientConnections = 10
-CaseMode = 2
 
 [HTTPServer]
 ServerPort = %s

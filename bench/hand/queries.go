@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// queries gives, for each query of the world workload, its rows and its selected variables.
+var queries = map[string]func() ([]row, string){
+	"lookup": func() ([]row, string) {
+		return sparql("airports", `SELECT ?name ?runways { ?a w:code "VIE" ; w:name ?name ; w:runways ?runways }`), "name runways"
+	},
+	"two-members": func() ([]row, string) {
+		routes := sparql("routes", `SELECT ?a ?miles { ?route w:from airport:FRA ; w:to ?a ; w:distance ?miles }`)
+		return join(routes, airportNames(routes), "a"), "name miles"
+	},
+	"three-members": func() ([]row, string) {
+		cities := fragment("", "country", base+"country/AT", "city", "")
+		airports := sparql("airports", `SELECT * { `+values(cities, "city")+`?a w:city ?city ; w:code ?code }`)
+		routes := sparql("routes", `SELECT ?a ?to ?miles { `+values(airports, "a")+`?route w:from ?a ; w:to ?to ; w:distance ?miles }`)
+		return join(airports, routes, "a"), "city code to miles"
+	},
+	"web-api": func() ([]row, string) {
+		routes := sparql("routes", `SELECT ?a ?miles { ?route w:from airport:VIE ; w:to ?a ; w:distance ?miles FILTER(?miles > 2000) }`)
+		airports := sparql("airports", `SELECT * { `+values(routes, "a")+`?a w:code ?code ; w:city ?place ; w:countryCode ?cc }`)
+		countries := meanwhile(func() []row {
+			return each(keys(airports, "cc"), func(code string) []row {
+				return []row{{"cc": {Type: "literal", Value: code}, "country": countryName(code)}}
+			})
+		})
+		cities := each(keys(airports, "place"), func(place string) []row { return fragment(place, "name", "", "place", "city") })
+		return join(join(join(routes, airports, "a"), cities, "place"), countries(), "cc"), "code city country miles"
+	},
+	"optional": func() ([]row, string) {
+		airports := sparql("airports", `SELECT * { ?a w:countryCode "BR" ; w:code ?code }`)
+		routes := sparql("routes", `SELECT ?a ?to ?miles { `+values(airports, "a")+
+			`?route w:from ?a ; w:to ?to ; w:distance ?miles FILTER(?miles > 2000) }`)
+		return append(join(airports, routes, "a"), unmatched(airports, routes, "a")...), "code to miles"
+	},
+	"not-exists": func() ([]row, string) {
+		airports := sparql("airports", `SELECT * { ?a w:countryCode "CA" ; w:code ?code }`)
+		abroad := sparql("routes", `SELECT DISTINCT ?a { `+values(airports, "a")+`?route w:from ?a ; w:domestic false }`)
+		return unmatched(airports, abroad, "a"), "code"
+	},
+	"aggregate": func() ([]row, string) {
+		airports := sparql("airports", `SELECT ?a ?country { ?a w:countryCode ?country ; w:elevation ?feet FILTER(?feet > 5000) }`)
+		counts := sparql("routes", `SELECT ?a (COUNT(*) AS ?routes) { `+values(airports, "a")+`?a w:route ?to } GROUP BY ?a`)
+		var totals []row
+		for _, group := range index(join(airports, counts, "a"), "country") {
+			total := 0
+			for _, r := range group {
+				total += integer(r["routes"])
+			}
+			sum := group[0]["routes"]
+			sum.Value = strconv.Itoa(total)
+			totals = append(totals, row{"country": group[0]["country"], "routes": sum})
+		}
+		return totals, "country routes"
+	},
+	"top-k": func() ([]row, string) {
+		routes := sparql("routes", `SELECT ?a ?miles { ?route w:to ?a ; w:distance ?miles } ORDER BY DESC(?miles) LIMIT 10`)
+		return join(routes, airportNames(routes), "a"), "name miles"
+	},
+	"many-keys": func() ([]row, string) {
+		codes := meanwhile(func() []row { return sparql("routes", `SELECT * { ?a w:iata ?code }`) })
+		return join(sparql("airports", `SELECT * { ?a w:name ?name }`), codes(), "a"), "name code"
+	},
+	"all-routes": func() ([]row, string) {
+		const rowCap = 10000
+		var offsets []int
+		total := integer(sparql("routes", `SELECT (COUNT(*) AS ?n) { ?from w:route ?to }`)[0]["n"])
+		for offset := 0; offset < total; offset += rowCap {
+			offsets = append(offsets, offset)
+		}
+		// SPARQL promises no order without a sort, but this store keeps one, and sorting would cost it far more.
+		return each(offsets, func(offset int) []row {
+			return sparql("routes", fmt.Sprintf(`SELECT * { ?from w:route ?to } OFFSET %d LIMIT %d`, offset, rowCap))
+		}), "from to"
+	},
+}
+
+func airportNames(rows []row) []row {
+	return sparql("airports", `SELECT * { `+values(rows, "a")+`?a w:name ?name }`)
+}
+
+func integer(t term) int {
+	n, err := strconv.Atoi(t.Value)
+	check(err)
+	return n
+}
