@@ -58,9 +58,10 @@ func TestView(t *testing.T) {
 		{"one spelling may not join", ":A rdfs:subClassOf :G .", "x type A . A label n", "?x type ?c . ?c label ?n", nil, 1},
 		{"a join through a blank node", ":l rdfs:subPropertyOf :g .", "a l _b . a g _b . _b l c", "a g ?x . ?x g ?y", []string{"_b c"}, 1},
 		{"restrictions are not rules", ":A rdfs:subClassOf [ a owl:Restriction ] .", "x type A", "?s type A", []string{"x"}, 1},
+		{"a cycle", ":l owl:equivalentProperty :g . :a owl:sameAs :z .", "a l b . b g z", "?x g ?y . ?y g ?x", []string{"b z", "z b"}, 1},
 		{
-			"more branches than fit a flat union", ":l owl:equivalentProperty :g . :a owl:sameAs :z .", "a l b . b g z",
-			"?a g ?b . ?b g ?c . ?c g ?d . ?d g ?e . ?e g ?f . ?f g ?a", []string{"b z b z b z", "z b z b z b"}, 1,
+			"many spellings of a predicate", ":g owl:unionOf (:a :b :c :d :e :f :h :i :j :k :l :m :n :o :p :q :r) .",
+			"x a 1 . x r 1 . x g 2 . x z 3", "x g ?o", []string{"1", "2"}, 1,
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -87,6 +88,14 @@ func TestLargeMappingLeavesJoinsToTheEngine(t *testing.T) {
 	}
 	if got := answer(t.Context(), t, member, ask("?x p ?x")); !slices.Equal(got, []string{"g1999"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTooManyBranchesAreLeftToTheEngine(t *testing.T) {
+	member := mapped.New(&memory{}, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."))
+	five := "?s g ?a . ?s g ?b . ?s g ?c . ?s g ?d . ?s g ?e"
+	if !member.Accepts(ask(five).Pattern) || member.Accepts(ask(five+" . ?s g ?f").Pattern) {
+		t.Error("want a union of 32 branches taken, and one of 64 declined")
 	}
 }
 

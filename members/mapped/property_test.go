@@ -145,7 +145,7 @@ func TestAnswersEqualMatchingOverTheTranslatedGraph(t *testing.T) {
 			for i := range 8 {
 				request := w.request(1 + i%3)
 				if !member.Accepts(request.Pattern) {
-					if bgp, ok := request.Pattern.(*algebra.BGP); ok && (len(bgp.Patterns) == 1 || kind == "sparql") {
+					if bgp, ok := request.Pattern.(*algebra.BGP); ok && len(bgp.Patterns) == 1 {
 						t.Fatalf("seed %d, %s: declined %v", seed, kind, bgp.Patterns)
 					}
 					continue

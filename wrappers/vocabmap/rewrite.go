@@ -9,12 +9,13 @@ import (
 )
 
 const (
-	// maxSpelledOut is the most local terms for one constant that get a branch each. More go into a table.
-	maxSpelledOut = 8
-	// maxBranches is the most branches of a flat union, in which a server can order the joins of each branch freely.
-	// Past it the pattern becomes a join of unions, which grows linearly.
+	// maxPredicates is the most local terms for a predicate that get a branch each, since servers are slow with a
+	// variable predicate. More go into a table, as the local terms for a subject or object always do.
+	maxPredicates = 16
+	// maxBranches is the most branches of the local union. A join of unions would be shorter, but Virtuoso takes
+	// very long to compile one and then fails.
 	maxBranches = 32
-	// maxTableRows is the most rows that the tables of one join may add to a request.
+	// maxTableRows bounds the product of the variables' tables of pairs, which a server may multiply out.
 	maxTableRows = 1000
 )
 
@@ -86,8 +87,12 @@ func (m *Mapping) Rewrite(pattern algebra.Op, keyVars []string, keys [][]rdf.Ter
 	if !q.findPairs(keyVars, keys) {
 		return nil, false
 	}
-	if local := q.localPattern(); local != nil && (len(keys) == 0 || len(q.Keys) > 0) {
-		q.Pattern = shape.around(local)
+	branches, ok := q.localBranches()
+	if !ok {
+		return nil, false
+	}
+	if len(branches) > 0 && (len(keys) == 0 || len(q.Keys) > 0) {
+		q.Pattern = shape.around(algebra.UnionOf(branches...))
 	}
 	return q, true
 }
@@ -120,8 +125,9 @@ func (q *Query) freshName() string {
 
 // findPairs fills in the later uses of variables. It reports false if a join would need too large tables.
 func (q *Query) findPairs(keyVars []string, keys [][]rdf.Term) bool {
-	room := maxTableRows
+	product := 1
 	for _, v := range q.variables {
+		largest := 1
 		for i := range v.later {
 			u := &v.later[i]
 			// Only a rule's target has a local term other than itself, and a key's values are known.
@@ -130,13 +136,14 @@ func (q *Query) findPairs(keyVars []string, keys [][]rdf.Term) bool {
 				globals = [][]rdf.Term{q.targetsAmong(keys, k)}
 			}
 			u.pairs = q.mapping.pairs(v.first, u.at, globals)
-			if room -= len(u.pairs); room < 0 && len(q.shape.triples) > 1 {
-				return false
-			}
+			largest = max(largest, len(u.pairs))
 			if len(u.pairs) > 0 {
 				u.alias, u.column = q.freshName(), len(q.Vars)
 				q.Vars = append(q.Vars, u.alias)
 			}
+		}
+		if product *= largest; product > maxTableRows && len(q.shape.triples) > 1 {
+			return false
 		}
 	}
 	return true
@@ -185,16 +192,9 @@ func joinOf(branches ...branch) algebra.Op {
 	return algebra.JoinOf(append(all.tables, &algebra.BGP{Patterns: all.triples})...)
 }
 
-func unionOf(branches []branch) algebra.Op {
-	inputs := make([]algebra.Op, len(branches))
-	for i, b := range branches {
-		inputs[i] = joinOf(b)
-	}
-	return algebra.UnionOf(inputs...)
-}
-
-// localPattern returns nil if a constant has no local term.
-func (q *Query) localPattern() algebra.Op {
+// localBranches returns the inputs of the local union: none if a constant has no local term.
+// It reports false if there would be too many.
+func (q *Query) localBranches() (inputs []algebra.Op, ok bool) {
 	if len(q.choices) == 1 {
 		// A lone triple pattern must be taken whatever the size of the mapping, so it does without tables of pairs.
 		// It matches more than it should, and Solutions drops the rest.
@@ -211,20 +211,13 @@ func (q *Query) localPattern() algebra.Op {
 		ways[i] = q.branches(i)
 		count = min(count*len(ways[i]), maxBranches+1)
 	}
-	var inputs []algebra.Op
-	switch {
-	case count == 0:
-		return nil
-	case count <= maxBranches:
-		for picked := range combinations(ways) {
-			inputs = append(inputs, joinOf(picked...))
-		}
-		return algebra.UnionOf(inputs...)
+	if count == 0 || count > maxBranches {
+		return nil, count == 0
 	}
-	for _, branches := range ways {
-		inputs = append(inputs, unionOf(branches))
+	for picked := range combinations(ways) {
+		inputs = append(inputs, joinOf(picked...))
 	}
-	return algebra.JoinOf(inputs...)
+	return inputs, true
 }
 
 // branches returns the ways to match one triple pattern.
@@ -236,7 +229,7 @@ func (q *Query) branches(triple int) (branches []branch) {
 	}
 	options := make([][]option, 3)
 	for at, terms := range q.choices[triple] {
-		if len(terms) > maxSpelledOut {
+		if len(terms) > maxPredicates || len(terms) > 1 && position(at) != predicate {
 			table := &algebra.Values{Vars: []string{q.freshName()}, Rows: slices.Collect(slices.Chunk(terms, 1))}
 			options[at] = []option{{rdf.Variable(table.Vars[0]), table}}
 			continue
