@@ -38,9 +38,8 @@ func (c call) withPattern(flagsAt int, apply func(*xregexp.Pattern, value, []rdf
 		_, fixedFlags := constantOf(c.args[flagsAt])
 		flags, fixed = c.compile(c.args[flagsAt]), fixed && fixedFlags
 	}
-	failed := func(row []rdf.Term, err error) value {
+	report := func(row []rdf.Term, err error) {
 		c.warn("%s with the pattern %.80q has no value: %v", c.name, source(row).text(), err)
-		return value{}
 	}
 	pattern := func(row []rdf.Term) *xregexp.Pattern {
 		s, f := source(row), flags(row)
@@ -49,7 +48,7 @@ func (c call) withPattern(flagsAt int, apply func(*xregexp.Pattern, value, []rdf
 		}
 		p, err := xregexp.Compile(s.text(), f.text())
 		if err != nil {
-			failed(row, err)
+			report(row, err)
 		}
 		return p
 	}
@@ -70,6 +69,7 @@ func (c call) withPattern(flagsAt int, apply func(*xregexp.Pattern, value, []rdf
 		if errors.Is(err, xregexp.ErrTimeout) && timeouts.Add(1) == maxTimeouts {
 			c.warn("%s ran out of time %d times, so it has no value for the remaining solutions", c.name, maxTimeouts)
 		}
-		return failed(row, err)
+		report(row, err)
+		return value{}
 	}
 }

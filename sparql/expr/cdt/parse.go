@@ -98,7 +98,7 @@ func (p *parser) replace(start int, text string) {
 func (p *parser) whole(datatype string) (elements []rdf.Term, entries []Entry) {
 	if datatype == List {
 		p.require(p.accept("["))
-		elements = p.list()
+		p.items("]", func() { elements = append(elements, p.element()) })
 	} else {
 		p.require(p.accept("{"))
 		entries = p.entries()
@@ -129,11 +129,6 @@ func (p *parser) items(closer string, item func()) {
 	})
 }
 
-func (p *parser) list() (elements []rdf.Term) {
-	p.items("]", func() { elements = append(elements, p.element()) })
-	return elements
-}
-
 func (p *parser) entries() (entries []Entry) {
 	p.items("}", func() {
 		key := p.term()
@@ -151,10 +146,12 @@ func (p *parser) element() rdf.Term {
 	p.skipSpace()
 	start := p.at
 	switch {
+	case start < len(p.text) && lexical.IsDigit(rune(p.text[start])):
+		return p.number()
 	case p.adjacent("null"):
 		return rdf.Term{}
 	case p.adjacent("["):
-		p.list()
+		p.items("]", func() { p.element() })
 		return rdf.Literal(p.text[start:p.at], List)
 	case p.adjacent("{"):
 		p.entries()
