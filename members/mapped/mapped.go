@@ -40,23 +40,27 @@ func (m *member) Close() error {
 func (m *member) Accepts(pattern algebra.Op) bool {
 	mapping := m.source.atHand()
 	if mapping == nil {
-		// Whether more can be translated depends on the rules.
-		return isOneTriple(pattern)
+		return m.acceptsUnderAnyRules(pattern)
 	}
 	query, ok := mapping.Rewrite(pattern, nil, nil)
 	return ok && (query.Pattern == nil || m.inner.Accepts(query.Pattern) || query.Parts() != nil)
 }
 
-func isOneTriple(pattern algebra.Op) bool {
-	if project, ok := pattern.(*algebra.Project); ok {
-		pattern = project.Input
+// acceptsUnderAnyRules takes only one triple pattern, since the size of a join's translation depends on the rules.
+func (m *member) acceptsUnderAnyRules(pattern algebra.Op) bool {
+	for op := range algebra.All(pattern) {
+		if bgp, ok := op.(*algebra.BGP); ok && len(bgp.Patterns) != 1 {
+			return false
+		}
 	}
-	bgp, ok := pattern.(*algebra.BGP)
-	if !ok || len(bgp.Patterns) != 1 {
-		return false
-	}
-	_, ok = new(vocabmap.Mapping).Rewrite(bgp, nil, nil)
-	return ok
+	query, ok := new(vocabmap.Mapping).Rewrite(pattern, nil, nil)
+	return ok && (query.Parts() != nil || m.speaksSPARQL() && m.inner.Accepts(query.Pattern))
+}
+
+// speaksSPARQL reports whether the inner member takes the unions and tables that rules add to a pattern.
+func (m *member) speaksSPARQL() bool {
+	table := &algebra.Values{Vars: []string{"x"}, Rows: [][]rdf.Term{{rdf.IRI(rdf.RDFNil)}}}
+	return m.inner.Accepts(algebra.UnionOf(table, table))
 }
 
 // translate returns the local requests whose solutions together answer a request. There may be none.
@@ -148,11 +152,11 @@ func (m *member) Evaluate(ctx context.Context, request members.Request, out memb
 	return err
 }
 
-// batchSize keeps the local keys together for a member that answers any number in one response, as one that takes
-// VALUES does. Only within a response can duplicates with blank nodes be told.
+// batchSize keeps the local keys together for a SPARQL member, which answers any number in one response.
+// Only within a response can duplicates with blank nodes be told.
 func (m *member) batchSize(query *vocabmap.Query) int {
 	usual := max(m.inner.Traits().MaxKeys, 1)
-	if len(query.Keys) > usual && m.inner.Accepts(&algebra.Values{Vars: query.Vars[:1], Rows: [][]rdf.Term{{rdf.IRI(rdf.RDFNil)}}}) {
+	if len(query.Keys) > usual && m.speaksSPARQL() {
 		return len(query.Keys)
 	}
 	return usual

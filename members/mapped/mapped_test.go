@@ -155,7 +155,8 @@ func TestMappingsOnTheWebAreFetchedOnFirstUse(t *testing.T) {
 		},
 	})
 	request, join := ask("?s g ?o"), ask("?s g ?o . ?s g ?p")
-	if !member.Accepts(request.Pattern) || member.Accepts(join.Pattern) || fetches.Load() != 0 {
+	inGraph := &algebra.Graph{Name: graphName, Input: request.Pattern}
+	if !member.Accepts(request.Pattern) || !member.Accepts(inGraph) || member.Accepts(join.Pattern) || fetches.Load() != 0 {
 		t.Fatalf("before the first use, only one triple pattern can be taken, with no fetch; there were %d", fetches.Load())
 	}
 	err := member.Evaluate(t.Context(), request, &rows{})
