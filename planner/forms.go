@@ -39,7 +39,11 @@ func (p *planner) planForm(query *algebra.Query, pattern algebra.Op) (*Plan, err
 	if p.err != nil {
 		return nil, p.err
 	}
-	return &Plan{Root: root, Assignment: p.publicNames(assignment)}, p.ctx.Err()
+	assigned := &algebra.Query{Form: query.Form, Pattern: p.publicNames(assignment), Template: template, Prefixes: query.Prefixes}
+	if query.Form == algebra.Describe {
+		assigned.Form = algebra.Construct
+	}
+	return &Plan{Root: root, Assignment: assigned}, p.ctx.Err()
 }
 
 // describe returns a CONSTRUCT for the triples whose subjects are the described resources. In local data it also

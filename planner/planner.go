@@ -49,8 +49,8 @@ type Options struct {
 type Plan struct {
 	// Root has the selected variables as columns, none for ASK, and three for a form that gives triples.
 	Root plan.Node
-	// Assignment is the query's pattern with every part inside the SERVICE clause that answers it.
-	Assignment algebra.Op
+	// Assignment is the query with every pattern inside the SERVICE clause that answers it.
+	Assignment *algebra.Query
 }
 
 // Make plans a query. Probes that are still under way when it returns end with ctx.

@@ -1,0 +1,161 @@
+package fedquery
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"sync"
+
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/planner/plan"
+)
+
+// unlistedLimit is the parallel request limit of an endpoint that nobody has described.
+const unlistedLimit = 4
+
+// catalog holds the members of an engine. It is the planner's view of the federation.
+type catalog struct {
+	clients access.Pool
+	// listed is in the order of the descriptions, and byIRI includes aliases.
+	listed                            []*entry
+	byIRI                             map[string]*entry
+	allowUnlisted, restrictForwarding bool
+
+	mu       sync.Mutex
+	unlisted map[string]*plan.Member
+	count    int
+}
+
+type entry struct {
+	*plan.Member
+	// descriptor has nothing but the service IRI for a custom member.
+	descriptor federation.Member
+}
+
+func newCatalog(descriptors []federation.Member, options Options) (*catalog, error) {
+	c := &catalog{
+		byIRI: map[string]*entry{}, unlisted: map[string]*plan.Member{},
+		allowUnlisted: options.AllowUnlisted, restrictForwarding: options.RestrictForwarding,
+	}
+	var problems []error
+	for _, descriptor := range descriptors {
+		source, err := connect(descriptor, &c.clients)
+		if err == nil {
+			err = c.list(descriptor, source)
+		}
+		problems = append(problems, err)
+	}
+	for _, iri := range slices.Sorted(maps.Keys(options.Custom)) {
+		problems = append(problems, c.list(federation.Member{ServiceIRIs: []string{iri}}, options.Custom[iri]))
+	}
+	if err := errors.Join(problems...); err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	return c, nil
+}
+
+func (c *catalog) list(descriptor federation.Member, source members.Member) error {
+	switch source.(type) {
+	case members.Evaluator, members.Loader:
+	default:
+		return diag.Errorf("member <%s> is neither a members.Evaluator nor a members.Loader", descriptor.ServiceIRIs[0])
+	}
+	added := &entry{c.number(descriptor.ServiceIRIs[0], source), descriptor}
+	c.listed = append(c.listed, added)
+	for _, iri := range descriptor.ServiceIRIs {
+		if other := c.byIRI[iri]; other != nil && other != added {
+			return diag.Errorf("two members have the service IRI <%s>", iri)
+		}
+		c.byIRI[iri] = added
+	}
+	return nil
+}
+
+func (c *catalog) number(name string, source members.Member) *plan.Member {
+	traits := source.Traits()
+	traits.Parallel, traits.MaxKeys = max(traits.Parallel, 1), max(traits.MaxKeys, 1)
+	c.count++
+	return &plan.Member{ID: c.count, Name: name, Source: source, Traits: traits}
+}
+
+func (c *catalog) Listed(iri string) *plan.Member {
+	if known := c.byIRI[iri]; known != nil {
+		return known.Member
+	}
+	return nil
+}
+
+func (c *catalog) Unlisted(iri string) (*plan.Member, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if member := c.unlisted[iri]; member != nil {
+		return member, nil
+	}
+	if c.allowUnlisted {
+		return c.publicEndpoint(iri)
+	}
+	if nearest := diag.Nearest(iri, slices.Sorted(maps.Keys(c.byIRI))); nearest != "" {
+		return nil, diag.Errorf("no member has the service IRI <%s>; did you mean <%s>? "+
+			"To call an endpoint that is not described, use --allow-unlisted", iri, nearest)
+	}
+	return nil, diag.Errorf("no member has the service IRI <%s>; describe it in a file given with --fd", iri)
+}
+
+// home returns the member for an IRI of Options.At, which needs no description.
+func (c *catalog) home(iri string) (*plan.Member, error) {
+	member := c.Listed(iri)
+	if member == nil {
+		if member = c.unlisted[iri]; member == nil {
+			return c.publicEndpoint(iri)
+		}
+	}
+	if needsParameters(member) {
+		return nil, diag.Errorf("member <%s> needs parameters, so it can only be asked in a SERVICE clause with PARAMS", iri)
+	}
+	return member, nil
+}
+
+func needsParameters(member *plan.Member) bool {
+	return slices.ContainsFunc(member.Traits.Parameters, func(p members.Parameter) bool { return p.Required })
+}
+
+func (c *catalog) publicEndpoint(iri string) (*plan.Member, error) {
+	address, err := url.Parse(iri)
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" {
+		return nil, diag.Errorf("<%s> is neither a described member nor an HTTP(S) address", iri)
+	}
+	if address.User != nil {
+		return nil, diag.Errorf("the address of an endpoint at %s holds credentials; describe the member instead", address.Host)
+	}
+	source, err := connect(federation.Member{
+		ServiceIRIs: []string{iri}, Protocol: federation.SPARQL, Address: iri,
+		Access: federation.Access{ParallelLimit: unlistedLimit},
+	}, &c.clients)
+	if err != nil {
+		return nil, err
+	}
+	c.unlisted[iri] = c.number(iri, source)
+	return c.unlisted[iri], nil
+}
+
+func (c *catalog) MayForward(member *plan.Member, iri string) error {
+	if known := c.byIRI[member.Name]; !c.restrictForwarding || known != nil && slices.Contains(known.descriptor.PassServices, iri) {
+		return nil
+	}
+	return diag.Errorf("the nested SERVICE <%s> is not a member, and fq:passService does not let <%s> call it", iri, member.Name)
+}
+
+func (c *catalog) close() error {
+	problems := []error{c.clients.Close()}
+	for _, member := range c.listed {
+		if closer, ok := member.Source.(io.Closer); ok {
+			problems = append(problems, closer.Close())
+		}
+	}
+	return errors.Join(problems...)
+}

@@ -1,0 +1,28 @@
+package fedquery
+
+import (
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/members/mapped"
+)
+
+// connect returns the member for a descriptor. It makes no request.
+func connect(descriptor federation.Member, clients *access.Pool) (members.Member, error) {
+	if len(descriptor.ServiceIRIs) == 0 {
+		return nil, diag.Errorf("a member needs a service IRI")
+	}
+	member, err := ofProtocol(descriptor, clients.Client(descriptor))
+	if evaluator, ok := member.(members.Evaluator); ok && descriptor.VocabularyMappings != "" {
+		return mapped.New(evaluator, descriptor), nil
+	}
+	return member, err
+}
+
+// ofProtocol is the one place that knows all kinds of member.
+func ofProtocol(descriptor federation.Member, client *access.Client) (members.Member, error) {
+	switch descriptor.Protocol {
+	}
+	return nil, diag.Errorf("member <%s> has the unknown protocol %q", client.Member(), descriptor.Protocol)
+}

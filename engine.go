@@ -1,0 +1,104 @@
+package fedquery
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/planner"
+	"github.com/fedquery/fedquery/planner/plan"
+	"github.com/fedquery/fedquery/rdf/graph"
+)
+
+const defaultMaxMemory = 1 << 30
+
+// Options say what an Engine queries. The zero Options give an engine with no members and no data.
+type Options struct {
+	// Descriptions are the paths of federation descriptions, which are merged.
+	Descriptions []string
+	// Members are further members, described in Go.
+	Members []federation.Member
+	// Custom maps service IRIs to members of the application's own kinds. The engine closes them.
+	Custom map[string]members.Member
+	// AllowUnlisted takes any other HTTP(S) IRI in a SERVICE clause for a public SPARQL endpoint.
+	AllowUnlisted bool
+	// RestrictForwarding sends a nested SERVICE clause to a SPARQL member only if its PassServices list the IRI.
+	// Set it if queries come from people who must not make members call other addresses.
+	RestrictForwarding bool
+
+	// Data and Graphs are RDF files that make up the local dataset, which patterns outside SERVICE then match.
+	Data   []string
+	Graphs []GraphFile
+	// FetchContexts allows JSON-LD data to load remote contexts.
+	FetchContexts bool
+	// At names the members or endpoints that patterns outside SERVICE match if there is no local dataset.
+	At []string
+
+	// Prefixes maps prefixes, without their colon, to namespaces. With those of the descriptions they are the defaults
+	// of every query.
+	Prefixes map[string]string
+	// MaxMemory is how many bytes the buffers of one query may hold. The default is 1 GiB.
+	MaxMemory int64
+}
+
+// GraphFile is an RDF file whose triples form a named graph.
+type GraphFile struct{ IRI, Path string }
+
+// Engine answers queries over one federation. Members' limits hold across all its queries.
+type Engine struct {
+	catalog   *catalog
+	data      *graph.Dataset
+	at        []*plan.Member
+	prefixes  map[string]string
+	warnings  []string
+	maxMemory int64
+	knowledge planner.Knowledge
+}
+
+// Open reads the descriptions and the data. It makes no request to a member. Its error lists every problem found.
+func Open(options Options) (*Engine, error) {
+	described, descriptionErr := federation.Load(options.Descriptions...)
+	data, dataErr := loadData(options)
+	if err := errors.Join(descriptionErr, dataErr); err != nil {
+		return nil, err
+	}
+	if options.MaxMemory < 0 {
+		return nil, diag.Errorf("the memory limit must be positive")
+	}
+	e := &Engine{
+		data: data, prefixes: map[string]string{}, warnings: described.Warnings,
+		maxMemory: cmp.Or(options.MaxMemory, defaultMaxMemory),
+	}
+	maps.Copy(e.prefixes, described.Prefixes)
+	maps.Copy(e.prefixes, options.Prefixes)
+	var err error
+	if e.catalog, err = newCatalog(slices.Concat(described.Members, options.Members), options); err != nil {
+		return nil, err
+	}
+	for _, iri := range options.At {
+		member, err := e.catalog.home(iri)
+		if err != nil {
+			return nil, errors.Join(err, e.Close())
+		}
+		if !slices.Contains(e.at, member) {
+			e.at = append(e.at, member)
+		}
+	}
+	if data != nil && len(e.at) > 0 {
+		e.warnings = append(e.warnings, "patterns outside SERVICE match the local data, so --at has no effect")
+	}
+	return e, nil
+}
+
+// Warnings returns what was ignored or is doubtful in the descriptions and options.
+func (e *Engine) Warnings() []string { return slices.Clone(e.warnings) }
+
+// Prefixes returns the default prefixes of queries.
+func (e *Engine) Prefixes() map[string]string { return maps.Clone(e.prefixes) }
+
+// Close releases the members' connections. Queries should have ended.
+func (e *Engine) Close() error { return e.catalog.close() }

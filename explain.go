@@ -1,0 +1,90 @@
+package fedquery
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/planner/plan"
+	"github.com/fedquery/fedquery/sparql"
+)
+
+// Plan shows how a query is evaluated. It is for people: its wording and its steps may change in any release.
+type Plan struct {
+	Root Step `json:"root"`
+	// Assignment is the query with every pattern inside the SERVICE clause that answers it.
+	Assignment string `json:"assignment"`
+}
+
+// Step is one operator of a plan.
+type Step struct {
+	Operator string `json:"operator"`
+	Detail   string `json:"detail,omitempty"`
+	// Member is the service IRI of the member that the step asks, and Request is what it is sent, in its own language.
+	Member  string `json:"member,omitempty"`
+	Request string `json:"request,omitempty"`
+
+	EstimatedRows int64 `json:"estimatedRows"`
+	// ActualRows is nil until the query has begun to run.
+	ActualRows *int64 `json:"actualRows,omitempty"`
+	Inputs     []Step `json:"inputs,omitempty"`
+}
+
+// Plan returns the query's plan, with the rows that each step has given so far. A member may have to be asked for its
+// schema to show a request, which ctx bounds.
+func (r *Result) Plan(ctx context.Context) *Plan {
+	return &Plan{Root: r.stepOf(ctx, r.plan.Root), Assignment: sparql.Print(r.plan.Assignment)}
+}
+
+func (r *Result) stepOf(ctx context.Context, node plan.Node) Step {
+	step := Step{EstimatedRows: int64(math.Ceil(node.Shape().Rows))}
+	step.Operator, step.Detail = plan.Describe(node, r.query.Prefixes)
+	if r.started.Load() {
+		step.ActualRows = new(r.execution.Emitted(node))
+	}
+	switch node := node.(type) {
+	case *plan.Load:
+		step.Member = node.Member.Name
+	case *plan.Request:
+		step.Member = node.Member.Name
+		if explainer, ok := node.Member.Source.(members.Explainer); ok {
+			text, err := explainer.Explain(ctx, members.Request{Pattern: node.Pattern, Vars: node.Vars, KeyVars: node.KeyVars, Dataset: node.Dataset})
+			if step.Request = text; err != nil {
+				step.Request = fmt.Sprintf("(not available: %v)", r.engine.catalog.clients.RedactError(err))
+			}
+		}
+	}
+	for _, input := range node.Inputs() {
+		if keys, ok := input.(*plan.Keys); !ok || len(keys.Vars) > 0 {
+			step.Inputs = append(step.Inputs, r.stepOf(ctx, input))
+		}
+	}
+	return step
+}
+
+// String draws the plan as a tree of text.
+func (p *Plan) String() string {
+	var text strings.Builder
+	p.Root.draw(&text, "", "")
+	return text.String()
+}
+
+func (s *Step) draw(text *strings.Builder, branch, indent string) {
+	rows := fmt.Sprintf("~%d rows", s.EstimatedRows)
+	if s.ActualRows != nil {
+		rows = fmt.Sprintf("%d rows, ~%d expected", *s.ActualRows, s.EstimatedRows)
+	}
+	fmt.Fprintf(text, "%s%s  (%s)\n", branch, strings.TrimSpace(s.Operator+" "+s.Detail), rows)
+	for line := range strings.Lines(s.Request) {
+		fmt.Fprintf(text, "%s    %s\n", indent, strings.TrimRight(line, "\n"))
+	}
+	for i, input := range s.Inputs {
+		if i < len(s.Inputs)-1 {
+			input.draw(text, indent+"├─ ", indent+"│  ")
+		} else {
+			input.draw(text, indent+"└─ ", indent+"   ")
+		}
+	}
+}

@@ -1,0 +1,25 @@
+// Package tuning lets tests turn knobs that must not change any answer, and so are not offered to users.
+package tuning
+
+import "context"
+
+// Knobs travel in a query's context.
+type Knobs struct {
+	// MaxKeys, if positive, caps every batch of keys.
+	MaxKeys int
+	// NoPushdown sends members single triple patterns only.
+	NoPushdown bool
+}
+
+type contextKey struct{}
+
+// With returns a context that carries the knobs.
+func With(ctx context.Context, knobs Knobs) context.Context {
+	return context.WithValue(ctx, contextKey{}, knobs)
+}
+
+// From returns the context's knobs, which are zero unless a test has set them.
+func From(ctx context.Context) Knobs {
+	knobs, _ := ctx.Value(contextKey{}).(Knobs)
+	return knobs
+}

@@ -1,0 +1,64 @@
+package fedquery
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
+)
+
+// MemberInfo describes a member of an engine's federation.
+type MemberInfo struct {
+	// ServiceIRIs name the member. Errors and statistics use the first.
+	ServiceIRIs []string
+	members.Traits
+}
+
+// Members returns the members, in the order of the descriptions.
+func (e *Engine) Members() []MemberInfo {
+	infos := make([]MemberInfo, len(e.catalog.listed))
+	for i, member := range e.catalog.listed {
+		infos[i] = MemberInfo{slices.Clone(member.descriptor.ServiceIRIs), member.Traits}
+	}
+	return infos
+}
+
+// Probe makes a small request to see whether a member answers. It returns [errors.ErrUnsupported] for a member that
+// cannot be asked without parameters.
+func (e *Engine) Probe(ctx context.Context, serviceIRI string) error {
+	member := e.catalog.Listed(serviceIRI)
+	if member == nil {
+		return diag.Errorf("no member has the service IRI <%s>", serviceIRI)
+	}
+	if needsParameters(member) {
+		return errors.ErrUnsupported
+	}
+	ctx, cancel := context.WithCancel(journal.With(ctx, &journal.Journal{}))
+	defer cancel()
+	var err error
+	switch source := member.Source.(type) {
+	case members.Evaluator:
+		var pattern algebra.Op = &algebra.BGP{Patterns: []rdf.Triple{{Subject: rdf.Variable("s"), Predicate: rdf.Variable("p"), Object: rdf.Variable("o")}}}
+		if first := (&algebra.Slice{Input: pattern, Limit: 1}); source.Accepts(first) {
+			pattern = first
+		}
+		err = source.Evaluate(ctx, members.Request{Pattern: pattern, Vars: []string{"s"}}, firstRowOnly{})
+	case members.Loader:
+		err = source.Load(ctx, members.Call{}, func(rdf.Quad) error { return errStopped })
+	}
+	// To know that a pattern is out of reach, the member has been asked for its schema.
+	if err == nil || errors.Is(err, errStopped) || errors.Is(err, members.ErrUnreachable) {
+		return nil
+	}
+	return &MemberError{Member: member.Name, Err: e.catalog.clients.RedactError(err)}
+}
+
+type firstRowOnly struct{}
+
+func (firstRowOnly) Row([]rdf.Term) error { return errStopped }
+func (firstRowOnly) EndResponse() error   { return errStopped }
