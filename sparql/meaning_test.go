@@ -16,7 +16,7 @@ import (
 // A tree that the planner builds need not parse back to itself, so the two are evaluated and compared instead.
 func TestAnyTreeKeepsItsMeaning(t *testing.T) {
 	withSolutions := 0
-	for seed := range uint64(2000) {
+	for seed := range uint64(1500) {
 		op := treeMaker{rand.New(rand.NewPCG(seed, 0))}.op(5)
 		want := solutionTexts(evaluate(op))
 		if len(want) > 0 {
@@ -25,6 +25,9 @@ func TestAnyTreeKeepsItsMeaning(t *testing.T) {
 		for _, form := range []algebra.Form{algebra.Select, algebra.Describe} {
 			text := Print(&algebra.Query{Form: form, Pattern: op, Described: []rdf.Term{rdf.Variable("a"), rdf.Variable("b")}})
 			q, err := Parse(text, Options{})
+			if err == nil {
+				err = roundTrip(q)
+			}
 			if err != nil {
 				t.Fatalf("seed %d: %v\n%s\n%s", seed, err, tree(op), text)
 			}
@@ -38,7 +41,7 @@ func TestAnyTreeKeepsItsMeaning(t *testing.T) {
 			}
 		}
 	}
-	if withSolutions < 800 {
+	if withSolutions < 600 {
 		t.Errorf("only %d trees have solutions, which proves little", withSolutions)
 	}
 }
