@@ -68,7 +68,8 @@ func isLanguageTag(tag string) bool {
 	first := true
 	for subtag := range strings.SplitSeq(tag, "-") {
 		shortest, longest := 1, 8
-		if first && !(len(tag) > 1 && (strings.EqualFold(subtag, "x") || strings.EqualFold(subtag, "i"))) {
+		private := len(tag) > 1 && (strings.EqualFold(subtag, "x") || strings.EqualFold(subtag, "i"))
+		if first && !private {
 			shortest, longest = 2, 3
 		}
 		if len(subtag) < shortest || len(subtag) > longest {
