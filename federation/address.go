@@ -130,8 +130,9 @@ func (m *Member) templateVariables(value resource.Node) (variables []string, par
 	if err != nil {
 		// The rest of the library's message repeats the template.
 		cause, _, _ := strings.Cut(err.Error(), ":")
+		cause = strings.TrimSuffix(cause, " (hint")
 		value.Problemf("hydra:template is not an RFC 6570 template (%s); write variables as {name} or {?name,other}, "+
-			"and percent-encode spaces and the like", cause)
+			"and percent-encode spaces, and signs in a variable's name, as in {?page%%2Dsize}", cause)
 		return nil, false
 	}
 	return template.Varnames(), true
