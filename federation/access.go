@@ -9,16 +9,19 @@ import (
 	"github.com/fedquery/fedquery/vocab"
 )
 
-func readAccess(member, iface resource.Node) Access {
+func readAccess(member, iface resource.Node, protocol Protocol) Access {
+	s := settingsOf(iface)
 	access := Access{
 		ParallelLimit:  member.Optional(vocab.FDParallelRequestLimit).Int(1),
-		Auth:           readAuth(iface.Optional(vocab.TDHasSecurityConfiguration)),
-		ConnectTimeout: iface.Optional(vocab.FQConnectTimeout).Duration(),
-		ReadTimeout:    iface.Optional(vocab.FQReadTimeout).Duration(),
-		UserAgent:      readHeaderValue(iface.Optional(vocab.FQUserAgent)),
+		Auth:           readAuth(s.Optional(vocab.TDHasSecurityConfiguration)),
+		ConnectTimeout: s.Optional(vocab.FQConnectTimeout).Duration(),
+		ReadTimeout:    s.Optional(vocab.FQReadTimeout).Duration(),
+		UserAgent:      readHeaderValue(s.Optional(vocab.FQUserAgent)),
 	}
 	setBy := map[string]string{}
-	if access.Auth.Scheme != "" {
+	if access.Auth.Scheme == KeyInHeader {
+		setBy[strings.ToLower(access.Auth.TokenName)] = "td:hasSecurityConfiguration"
+	} else if access.Auth.Scheme != "" && access.Auth.Scheme != KeyInQuery {
 		setBy["authorization"] = "td:hasSecurityConfiguration"
 	}
 	if access.UserAgent != "" {
@@ -33,11 +36,9 @@ func readAccess(member, iface resource.Node) Access {
 		setBy[name] = "another fq:header"
 		access.Headers = append(access.Headers, header)
 	}
+	access.readProfile(member, s)
+	access.readPolicy(s, protocol)
 	return access
-}
-
-func (a Access) hasSecrets() bool {
-	return a.Auth.Scheme != "" || slices.ContainsFunc(a.Headers, func(h Header) bool { return h.ValueEnv != "" })
 }
 
 func readAuth(scheme resource.Node) (auth Auth) {
@@ -45,6 +46,10 @@ func readAuth(scheme resource.Node) (auth Auth) {
 	switch {
 	case !scheme.Exists() || scheme.Is(vocab.WoTSecNoSecurityScheme):
 		return auth
+	case scheme.Is(vocab.WoTSecAPIKeySecurityScheme):
+		return readAPIKey(scheme)
+	case scheme.Is(vocab.WoTSecOAuth2SecurityScheme):
+		return readOAuth2(scheme)
 	case scheme.Is(vocab.WoTSecBasicSecurityScheme):
 		auth.Scheme = Basic
 		auth.UsernameEnv = readEnvName(scheme.One(vocab.FDEnvarForUsername, vocab.FDUsernameEnv))
@@ -60,7 +65,8 @@ func readAuth(scheme resource.Node) (auth Auth) {
 		auth.TokenName = readWord(scheme.One(vocab.WoTSecName), "wotsec:name", "Token")
 	default:
 		scheme.Problemf("the security scheme has no supported class; make it a wotsec:BasicSecurityScheme, "+
-			"wotsec:BearerSecurityScheme or fd:TokenBasedSecurityScheme, where wotsec: is <%s>", vocab.WoTSec)
+			"wotsec:BearerSecurityScheme, wotsec:APIKeySecurityScheme, wotsec:OAuth2SecurityScheme "+
+			"or fd:TokenBasedSecurityScheme, where wotsec: is <%s>", vocab.WoTSec)
 		return auth
 	}
 	if in := scheme.Optional(vocab.WoTSecIn); !strings.EqualFold(strings.TrimSpace(in.Term.Value()), "header") {

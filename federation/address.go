@@ -13,7 +13,7 @@ import (
 	"github.com/fedquery/fedquery/vocab"
 )
 
-// readLocation sets Address, or Template and Parameters. It needs Protocol and Access.
+// readLocation sets Address, or Template and Parameters. It needs Protocol and Call.
 func (m *Member) readLocation(iface resource.Node) {
 	class := classOfInterface(iface, m.Protocol)
 	if class.iri == "" {
@@ -25,9 +25,9 @@ func (m *Member) readLocation(iface resource.Node) {
 		}
 	}
 	if location := iface.One(class.location); class == templateInterface {
-		m.readTemplate(location)
+		m.readTemplate(location, settingsOf(iface))
 	} else {
-		m.Address = readAddress(location, m.Protocol)
+		m.Address = readAddress(settingsOf(iface).withBase(location), m.Protocol)
 	}
 }
 
@@ -85,8 +85,8 @@ func checkNoCredentials(value resource.Node) bool {
 	return false
 }
 
-func (m *Member) readTemplate(node resource.Node) {
-	value := node.One(vocab.HydraTemplate)
+func (m *Member) readTemplate(node resource.Node, s settings) {
+	value := s.withBase(node.One(vocab.HydraTemplate))
 	m.Template = strings.TrimSpace(value.Text())
 	variables, parsed := m.templateVariables(value)
 
@@ -102,14 +102,14 @@ func (m *Member) readTemplate(node resource.Node) {
 		case !variable.Term.IsLiteral():
 		case declared[parameter.Name]:
 			variable.Problemf("the variable %q has two hydra:mapping values; keep one", parameter.Name)
-		case parsed && !slices.Contains(variables, parameter.Name):
+		case parsed && !slices.Contains(variables, parameter.Name) && !slices.Contains(m.Call.variables(), parameter.Name):
 			variable.Problemf("hydra:template has no variable %q; add it to the template, or remove its hydra:mapping", parameter.Name)
 		}
 		declared[parameter.Name] = true
 		m.Parameters = append(m.Parameters, parameter)
 	}
 	for _, name := range variables {
-		if !declared[name] {
+		if !declared[name] && name != m.Call.Pagination.Parameter {
 			value.Problemf("the template's variable %q has no mapping; add hydra:mapping [ hydra:variable %q ]", name, name)
 		}
 	}
@@ -122,8 +122,8 @@ func (m *Member) templateVariables(value resource.Node) (variables []string, par
 	switch host := authority(m.Template); {
 	case !isHTTP(m.Template) || host == "":
 		value.Problemf("hydra:template must start with http:// or https:// and a host")
-	case strings.Contains(host, "{") && m.Access.hasSecrets():
-		value.Problemf("the template's host has a variable, so a query could send the member's credentials anywhere; " +
+	case strings.Contains(host, "{"):
+		value.Problemf("the template's host has a variable, so a query could send the member's credentials anywhere, or its requests; " +
 			"write out the host, and end it with /")
 	}
 	template, err := uritemplate.New(m.Template)

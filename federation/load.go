@@ -69,8 +69,10 @@ func (r reader) member(node resource.Node) Member {
 	checkMemberClass(node, m.Protocol)
 	checkPlaces(node, iface, m.Protocol)
 
-	m.Access = readAccess(node, iface)
+	m.Access = readAccess(node, iface, m.Protocol)
+	m.readCall(iface)
 	m.readLocation(iface)
+	m.readCallParameters(iface)
 	m.readOptions(node, iface)
 	m.Mapping = readWrapper(node, m.Protocol)
 	m.VocabularyMappings = r.vocabularyMappings(node, m.Protocol)

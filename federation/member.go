@@ -38,7 +38,7 @@ type Member struct {
 	Address string
 	// Template is the RFC 6570 template of a web API's addresses.
 	Template string
-	// Parameters has an entry for each variable of Template.
+	// Parameters has an entry for each variable of Template and of the templates in Call.
 	Parameters []members.Parameter
 	Access     Access
 
@@ -47,8 +47,11 @@ type Member struct {
 	// BatchSize is the most keys of a join that one request carries. The default depends on the protocol.
 	BatchSize int
 
-	// Method, "GET" or "POST", fixes the HTTP method of a SPARQL member's requests.
+	// Method, "GET" or "POST", fixes the HTTP method of a SPARQL member's requests. A web API may also have "PUT",
+	// "PATCH" or "DELETE"; its default is "GET", or "POST" if it has a body.
 	Method string
+	// Call is the rest of a web API's requests.
+	Call Call
 	// NormalizeIntegers turns xsd:int and the other integer types in a SPARQL member's replies into xsd:integer.
 	NormalizeIntegers bool
 	// PassServices are the IRIs of nested SERVICE clauses that a server may forward to a SPARQL member.

@@ -26,8 +26,6 @@ type Request struct {
 	NoRetry bool
 	// Write marks a request that changes something. It is never sent again once it may have arrived.
 	Write bool
-	// AnyStatus makes the last reply a Response whatever its status.
-	AnyStatus bool
 	// StayHome makes a redirect to another origin an error.
 	StayHome bool
 }
@@ -143,7 +141,7 @@ func (c *call) replied(x *exchange, home bool) (*Response, error) {
 	default:
 		c.wait, c.isRetry = c.retries.afterStatus(status, header)
 	}
-	if !c.isRetry && (c.AnyStatus || accepts(handler, status)) {
+	if !c.isRetry && accepts(handler, status) {
 		content, err := x.takeBody()
 		if err != nil {
 			return nil, c.failed(err)

@@ -2,6 +2,7 @@ package access
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/fedquery/fedquery/federation"
@@ -33,7 +34,7 @@ func newPolicy(settings federation.Access) policy {
 	if settings.Pause > 0 {
 		p.limit = 1
 	}
-	for _, rule := range settings.Retries {
+	for _, rule := range slices.Backward(settings.Retries) {
 		if rule.Connection {
 			p.connectionRetries = rule.Attempts
 		}

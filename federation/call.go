@@ -1,0 +1,74 @@
+package federation
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fedquery/fedquery/internal/payload"
+)
+
+// Call says how a web API is called, beyond its address and method. In its templates, {{name}} stands for a parameter.
+type Call struct {
+	// Headers have templates as their values. One whose parameter is unbound is left out.
+	Headers []Header
+	// ContentType is the media type of BodyTemplate, and decides how parameters are escaped. Its charset parameter
+	// gives the encoding.
+	ContentType  string
+	BodyTemplate string
+	// Parts, in place of BodyTemplate, make the body a multipart form.
+	Parts      []Part
+	Effect     Effect
+	Pagination Pagination
+}
+
+// Part is one field of a multipart form. It has a template as its Value, or the path of a File.
+type Part struct {
+	Name, Value, File string
+	ContentType       string
+}
+
+// Effect says whether a call changes anything. By default GET and POST read, and the other methods write.
+type Effect string
+
+// The effects. No query makes a call that writes.
+const (
+	Reads  Effect = "reads"
+	Writes Effect = "writes"
+)
+
+// Pagination says how to get the pages after the first. The zero Pagination gets none.
+type Pagination struct {
+	Kind PaginationKind
+	// Reference is a JSONPath, or an XPath if it starts with a slash. It selects the next address, the next cursor,
+	// or, for Offset and PageNumber, the items of a page.
+	Reference string
+	// Parameter takes the cursor, offset or page number. It goes in the query string unless a template uses it.
+	Parameter string
+	// Start is the first offset or page number.
+	Start int
+	// MaxPages is the most pages of one call; more are an error. The default is 10,000.
+	MaxPages int
+}
+
+// PaginationKind is a way to find the next page.
+type PaginationKind string
+
+// The kinds of pagination.
+const (
+	LinkHeader PaginationKind = "link-header"
+	NextURL    PaginationKind = "next-url"
+	Cursor     PaginationKind = "cursor"
+	Offset     PaginationKind = "offset"
+	PageNumber PaginationKind = "page-number"
+)
+
+func (c Call) variables() []string {
+	templates := []string{c.BodyTemplate}
+	for _, header := range c.Headers {
+		templates = append(templates, header.Value)
+	}
+	for _, part := range c.Parts {
+		templates = append(templates, part.Value)
+	}
+	return slices.Clip(payload.Variables(strings.Join(templates, "\n")))
+}

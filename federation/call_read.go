@@ -1,0 +1,144 @@
+package federation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/fedquery/fedquery/internal/payload"
+	"github.com/fedquery/fedquery/internal/resource"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/vocab"
+	"github.com/fedquery/fedquery/wrappers/rml/sources"
+)
+
+var methods = []string{"GET", "POST", "PUT", "PATCH", "DELETE"}
+
+// readCall sets a web API's Method and Call. It needs Access, from which it takes the headers that have parameters.
+func (m *Member) readCall(iface resource.Node) {
+	if m.Protocol != WebAPI {
+		return
+	}
+	m.Access.Headers = slices.DeleteFunc(m.Access.Headers, func(header Header) bool {
+		templated := len(payload.Variables(header.Value)) > 0
+		if templated {
+			m.Call.Headers = append(m.Call.Headers, header)
+		}
+		return templated
+	})
+	body, contentType, method := iface.Optional(vocab.FQBodyTemplate), iface.Optional(vocab.FQContentType), iface.Optional(vocab.FQMethod)
+	m.Call.BodyTemplate, m.Call.ContentType = body.Text(), readHeaderValue(contentType)
+	for _, part := range iface.All(vocab.FQPart) {
+		m.Call.Parts = append(m.Call.Parts, readPart(part))
+	}
+	switch {
+	case len(m.Call.Parts) > 0:
+		body.Problemf("fq:bodyTemplate and fq:part both make the body; keep one of them")
+		if m.Call.ContentType != "multipart/form-data" {
+			contentType.Problemf("a body with fq:part is multipart/form-data; move fq:contentType to its part, or remove it")
+		}
+	case !contentType.Exists():
+		body.Problemf(`fq:bodyTemplate needs an fq:contentType, such as "application/json", which says how to escape values`)
+	default:
+		if _, err := payload.Parse(m.Call.BodyTemplate, m.Call.ContentType); err != nil {
+			cmp.Or(body, contentType).Problemf("%v", err)
+		}
+	}
+	if m.Method = strings.ToUpper(strings.TrimSpace(method.Text())); method.Term.IsLiteral() && !slices.Contains(methods, m.Method) {
+		method.Problemf("fq:method must be one of %s, not %s", strings.Join(methods, ", "), method.Name())
+	}
+	if safe := iface.Optional(vocab.FQSafe); safe.Bool() {
+		m.Call.Effect = Reads
+	} else if safe.Exists() {
+		m.Call.Effect = Writes
+	}
+	m.Call.Pagination = readPagination(iface.Optional(vocab.FQPagination))
+}
+
+func readPart(node resource.Node) Part {
+	value, file := node.Optional(vocab.FQValue), node.Optional(vocab.FQFile)
+	part := Part{
+		Name: readHeaderValue(node.One(vocab.FQName)), Value: value.Text(), File: file.Path(),
+		ContentType: readHeaderValue(node.Optional(vocab.FQContentType)),
+	}
+	if !node.Term.IsLiteral() && value.Exists() == file.Exists() {
+		node.Problemf("fq:part needs either an fq:value or an fq:file; give exactly one")
+	}
+	if _, err := payload.Parse(part.Value, cmp.Or(part.ContentType, "text/plain")); err != nil {
+		node.Problemf("%v", err)
+	}
+	return part
+}
+
+var paginationKinds = map[string]PaginationKind{
+	vocab.FQLinkHeader: LinkHeader, vocab.FQNextURL: NextURL, vocab.FQCursor: Cursor, vocab.FQOffset: Offset,
+	vocab.FQPageNumber: PageNumber,
+}
+
+func readPagination(node resource.Node) (p Pagination) {
+	if classes := node.Types(); len(classes) == 1 {
+		p.Kind = paginationKinds[classes[0]]
+	}
+	reference, parameter, start := node.Optional(vocab.FQReference), node.Optional(vocab.FQParameter), node.Optional(vocab.FQStart)
+	switch p.Kind {
+	case "":
+		node.Problemf("fq:pagination needs one class; write [ a fq:LinkHeader ], or use fq:NextURL, fq:Cursor, fq:Offset or fq:PageNumber")
+		return p
+	case LinkHeader:
+		reference.Problemf("fq:LinkHeader takes no fq:reference; for an address in the body use fq:NextURL")
+	case NextURL, Cursor, Offset:
+		reference = node.One(vocab.FQReference)
+	case PageNumber:
+		p.Start = 1
+	}
+	if p.Kind == LinkHeader || p.Kind == NextURL {
+		parameter.Problemf("this kind of pagination follows whole addresses and takes no fq:parameter; remove it, or use fq:Cursor")
+	} else {
+		p.Parameter = readWord(node.One(vocab.FQParameter), "fq:parameter", "page")
+	}
+	if p.Kind != Offset && p.Kind != PageNumber {
+		start.Problemf("fq:start is for fq:Offset and fq:PageNumber; remove it")
+	} else if start.Exists() {
+		p.Start = start.Int(0)
+	}
+	p.Reference, p.MaxPages = strings.TrimSpace(reference.Text()), node.Optional(vocab.FQMaxPages).Int(1)
+	var format sources.Format = sources.JSON{}
+	if strings.HasPrefix(p.Reference, "/") {
+		format = sources.XML{}
+	}
+	if p.Reference == "" && reference.Term.IsLiteral() {
+		reference.Problemf(`fq:reference is empty; write a JSONPath such as "$.next", or an XPath such as "//next"`)
+	} else if _, err := format.Compile(p.Reference); err != nil {
+		reference.Problemf("fq:reference: %v", err)
+	}
+	return p
+}
+
+// readCallParameters completes Parameters. A placeholder with no hydra:mapping is a required parameter of any type.
+// Pagination's parameter is none of the query's.
+func (m *Member) readCallParameters(iface resource.Node) {
+	if m.Protocol != WebAPI {
+		return
+	}
+	variables := m.Call.variables()
+	isDeclared := func(name string) bool {
+		return slices.ContainsFunc(m.Parameters, func(p members.Parameter) bool { return p.Name == name })
+	}
+	for _, mapping := range iface.All(vocab.HydraMapping) {
+		variable := mapping.One(vocab.HydraVariable)
+		if name := variable.Text(); isDeclared(name) {
+			variable.Problemf("the variable %q has two hydra:mapping values; keep one", name)
+		} else if !slices.Contains(variables, name) {
+			variable.Problemf("no body or header has {{%s}}; add it there, or remove its hydra:mapping", name)
+		}
+		m.Parameters = append(m.Parameters, members.Parameter{
+			Name: variable.Text(), Required: mapping.Optional(vocab.HydraRequired).Bool(), Datatype: mapping.Optional(vocab.FDParamType).IRI(),
+		})
+	}
+	for _, name := range variables {
+		if !isDeclared(name) {
+			m.Parameters = append(m.Parameters, members.Parameter{Name: name, Required: true})
+		}
+	}
+	m.Parameters = slices.DeleteFunc(m.Parameters, func(p members.Parameter) bool { return p.Name == m.Call.Pagination.Parameter })
+}
