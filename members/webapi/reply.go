@@ -1,0 +1,139 @@
+package webapi
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/syntax"
+	"github.com/fedquery/fedquery/wrappers/rml"
+)
+
+// maxPage is the most bytes of one reply that are held in memory to be mapped.
+const maxPage = 256 << 20
+
+// Reply is the answer to one request of a call. It is valid until the function that was given it returns.
+type Reply struct {
+	Request access.Request
+	// Page counts from 1.
+	Page   int
+	Status int
+	Header http.Header
+	// URL is the address that answered, after redirects.
+	URL *url.URL
+
+	body    io.Reader
+	content []byte
+}
+
+// Open returns the body. It can be read again only if Bytes was called first.
+func (r *Reply) Open() io.Reader {
+	if r.content != nil {
+		return bytes.NewReader(r.content)
+	}
+	return r.body
+}
+
+// Bytes returns the whole body, of at most 256 MiB.
+func (r *Reply) Bytes() ([]byte, error) {
+	if r.content == nil {
+		content, err := io.ReadAll(io.LimitReader(r.body, maxPage+1))
+		if err != nil {
+			return nil, err
+		}
+		if len(content) > maxPage {
+			return nil, fmt.Errorf("its reply is larger than the limit of %d MiB; ask for it in pages, with fq:pagination", maxPage>>20)
+		}
+		r.content = content
+	}
+	return r.content, nil
+}
+
+// text returns the body in UTF-8 if the Content-Type header names another encoding. The byte order mark that it then
+// gets outranks a mapping's rml:encoding. An XML declaration speaks for itself.
+func (r *Reply) text() ([]byte, error) {
+	content, err := r.Bytes()
+	_, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // without it there is no charset
+	encoding, _ := htmlindex.Get(parameters["charset"])                   // nil if unknown, as "binary" is
+	declaration, _, _ := bytes.Cut(content[:min(len(content), 200)], []byte("?>"))
+	if err != nil || encoding == nil || encoding == unicode.UTF8 ||
+		bytes.HasPrefix(declaration, []byte("<?xml")) && bytes.Contains(declaration, []byte("encoding")) {
+		return content, err
+	}
+	content, _, err = transform.Bytes(transform.Chain(unicode.BOMOverride(encoding.NewDecoder()), unicode.UTF8BOM.NewEncoder()), content)
+	return content, err
+}
+
+func (r *Reply) isEmpty() bool {
+	return r.Status == http.StatusNoContent || r.Status == http.StatusResetContent
+}
+
+// unreadable describes a fault in a reply. The cause is not wrapped: it may be a *diag.Error, and the fault is not the user's.
+func (r *Reply) unreadable(cause error) error {
+	hint := ""
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "text/html") {
+		hint = "; the reply is a web page, so check the address and the credentials"
+	}
+	return fmt.Errorf("cannot read its reply to %s %s: %s%s", r.Request.Method, r.URL.EscapedPath(), cause.Error(), hint)
+}
+
+// graph gives add the quads of one reply. The whole body has arrived before the first of them.
+func (m *Member) graph(ctx context.Context, reply *Reply, predicates []rdf.Term, add func(rdf.Quad) error) error {
+	if reply.isEmpty() {
+		return nil
+	}
+	text, err := reply.text()
+	if err != nil {
+		return err
+	}
+	if m.mapping == nil {
+		return readRDF(reply, text, add)
+	}
+	err = m.mapping.Run(ctx, rml.Input{
+		Open:       func(rml.Source) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil },
+		Part:       strconv.Itoa(reply.Page),
+		Predicates: predicates,
+		Warn:       func(message string) { journal.From(ctx).Warn("%s: %s", m.client.Member(), m.client.Redact(message)) },
+	}, add)
+	if fault, ok := errors.AsType[*rml.DataError](err); ok {
+		return reply.unreadable(fault)
+	}
+	return err
+}
+
+func readRDF(reply *Reply, text []byte, add func(rdf.Quad) error) error {
+	contentType := reply.Header.Get("Content-Type")
+	format, known := syntax.FormatOfMediaType(contentType)
+	if !known {
+		// Plain file servers call every RDF file text or bytes.
+		var err error
+		if format, err = syntax.FormatOfFile(reply.URL.Path); err != nil || strings.HasSuffix(reply.URL.Path, ".json") {
+			return fmt.Errorf("it replied with %q, which is not RDF; give the member an fd:wrapper with RML triples maps", contentType)
+		}
+	}
+	options := syntax.Options{Base: reply.URL.String(), BlankPrefix: "p" + strconv.Itoa(reply.Page) + "_", Lenient: true}
+	var refused error
+	err := syntax.Read(bytes.NewReader(text), format, options, func(quad rdf.Quad) error {
+		refused = add(quad)
+		return refused
+	})
+	if fault, ok := errors.AsType[*diag.Error](err); ok && refused == nil {
+		return reply.unreadable(fmt.Errorf("line %d: %s", fault.Line, fault.Message))
+	}
+	return err
+}

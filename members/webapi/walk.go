@@ -1,0 +1,156 @@
+package webapi
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/rdf"
+)
+
+// walk makes the requests of one call, and gives each reply to visit for as long as it wants more.
+func (m *Member) walk(ctx context.Context, input Input, visit func(*Reply) (more bool, err error)) error {
+	w := walk{Member: m, input: input, at: m.paging.first()}
+	for w.page = 1; ; w.page++ {
+		more, err := w.step(ctx, visit)
+		if err != nil && w.page > 1 {
+			return fmt.Errorf("on page %d: %w", w.page, err)
+		}
+		if err != nil || !more {
+			return err
+		}
+		if w.page == m.paging.MaxPages {
+			return fmt.Errorf("a call goes on past the limit of %d pages; ask for larger pages, or raise fq:maxPages", w.page)
+		}
+	}
+}
+
+// walk is the state of one call.
+type walk struct {
+	*Member
+	input Input
+	page  int
+	at    position
+	// origin is the address that answered for the first page.
+	origin *url.URL
+	// seen holds what must not come again: addresses, cursors, or the contents of pages.
+	seen map[[sha256.Size]byte]bool
+}
+
+func (w *walk) step(ctx context.Context, visit func(*Reply) (bool, error)) (more bool, err error) {
+	request, err := w.request(w.input, w.at)
+	if unsendable, ok := errors.AsType[unsendableError](err); ok && w.page > 1 {
+		return false, fmt.Errorf("cannot send the member's cursor back: %w", unsendable.error)
+	} else if err != nil {
+		return false, err
+	}
+	request.StayHome = w.page > 1 && w.client.IsHome(w.origin)
+	response, err := w.client.Do(ctx, request)
+	if err != nil {
+		return false, w.failed(request, err)
+	}
+	defer response.Body.Close()
+	reply := &Reply{Request: request, Page: w.page, Status: response.Status, Header: response.Header, URL: response.URL, body: response.Body}
+	if w.page == 1 {
+		w.origin = response.URL
+	}
+	next, err := w.turn(ctx, reply)
+	if err != nil || next.blank && w.page > 1 {
+		return false, err
+	}
+	if more, err = visit(reply); err != nil || !more || next.last {
+		return false, err
+	}
+	w.at = next.position
+	return true, next.fault
+}
+
+// failed says what a status means on this page. It returns nil if it marks the end of the pages.
+func (w *walk) failed(request access.Request, err error) error {
+	refusal, ok := errors.AsType[*access.StatusError](err)
+	if !ok {
+		return err
+	}
+	gone := refusal.Action == "" && (refusal.Status == http.StatusNotFound || refusal.Status == http.StatusGone)
+	switch {
+	case gone && w.page == 1 && len(w.parameters) > 0 && !request.Write:
+		return fmt.Errorf("%w: %w", members.ErrNotFound, err)
+	case gone && w.page > 1 && w.paging.counts():
+		return fmt.Errorf(`replied %d; if that is how it marks the end, add fq:onStatus [ fq:status "%[1]d" ; fq:action fq:NoResults ]`, refusal.Status)
+	case refusal.Action == federation.NoResults && w.page > 1 && w.paging.counts():
+		return nil
+	case refusal.Action == federation.NoResults && w.page > 1:
+		return fmt.Errorf("replied %d for a page that it had pointed to, so the rest are missing; try again", refusal.Status)
+	}
+	return err
+}
+
+// request builds the request for the page at a position.
+func (m *Member) request(input Input, at position) (access.Request, error) {
+	for _, parameter := range m.parameters {
+		if parameter.Required && input.Arguments[parameter.Name].IsZero() {
+			return access.Request{}, diag.Errorf("the required parameter %q has no value", parameter.Name)
+		}
+	}
+	values, name := input.Arguments, m.paging.Parameter
+	if !at.value.IsZero() {
+		values = map[string]rdf.Term{}
+		maps.Copy(values, input.Arguments)
+		values[name] = at.value
+	}
+	request, address, err := m.template.request(values)
+	switch {
+	case err != nil:
+		return request, err
+	case !m.client.IsHome(address):
+		return request, unsendableError{errors.New("the values would lead away from the member's origin")}
+	case at.address != nil:
+		address = at.address
+	case !at.value.IsZero() && !m.template.uses(name):
+		setQueryParameter(address, name, at.value.Value())
+	}
+	if request.URL = address.String(); input.Body != nil {
+		request.Body = input.Body
+	}
+	return request, nil
+}
+
+// follow returns the step to an address that a reply gives.
+func (w *walk) follow(reply *Reply, reference string) step {
+	next, err := reply.URL.Parse(strings.TrimSpace(reference))
+	if err != nil {
+		return step{fault: fmt.Errorf("its next page, %q, is not an address; check fq:pagination", reference)}
+	}
+	// A server behind a proxy often does not know that it is reached over TLS.
+	if next.Scheme == "http" && w.origin.Scheme == "https" && next.Host == w.origin.Host {
+		next.Scheme = "https"
+	}
+	if !w.client.IsHome(next) && !access.SameOrigin(next, w.origin) {
+		return step{fault: fmt.Errorf("its next page is at %s://%s, and pagination never leaves the member's origin; "+
+			"correct the member's address, or page with fq:Cursor, fq:Offset or fq:PageNumber", next.Scheme, next.Host)}
+	}
+	w.repeats(reply.URL.String())
+	if w.repeats(next.String()) {
+		return step{fault: fmt.Errorf("its pages run in a loop: page %d leads back to an earlier one; check fq:pagination", w.page)}
+	}
+	return step{position: position{address: next}}
+}
+
+func (w *walk) repeats(text string) bool {
+	if w.seen == nil {
+		w.seen = map[[sha256.Size]byte]bool{}
+	}
+	sum := sha256.Sum256([]byte(text))
+	repeated := w.seen[sum]
+	w.seen[sum] = true
+	return repeated
+}
