@@ -22,7 +22,6 @@ type QueryOption func(*querySettings)
 
 type querySettings struct {
 	parsing sparql.Options
-	tables  []*algebra.Values
 	planner.Options
 	dataset *algebra.Dataset
 	rejects io.Writer
@@ -37,7 +36,7 @@ func WithBase(iri string) QueryOption { return func(s *querySettings) { s.parsin
 // WithValues joins a table as if it were a VALUES block at the start of the query's WHERE clause.
 // Each row has a term for each variable, the zero Term for UNDEF.
 func WithValues(vars []string, rows [][]rdf.Term) QueryOption {
-	return func(s *querySettings) { s.tables = append(s.tables, &algebra.Values{Vars: vars, Rows: rows}) }
+	return func(s *querySettings) { s.parsing.Tables = append(s.parsing.Tables, &algebra.Values{Vars: vars, Rows: rows}) }
 }
 
 // WithBinding gives a variable a value throughout the query, inside SERVICE clauses too. The value never becomes
@@ -117,7 +116,7 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 }
 
 func (s *querySettings) parse(text string) (*algebra.Query, error) {
-	for _, table := range s.tables {
+	for _, table := range s.parsing.Tables {
 		if len(algebra.Possible(table)) != len(table.Vars) ||
 			slices.ContainsFunc(table.Rows, func(row []rdf.Term) bool { return len(row) != len(table.Vars) }) {
 			return nil, diag.Errorf("a table of values needs distinct variables, and a term for each of them in every row")

@@ -53,11 +53,22 @@ func filtered(op algebra.Op, conditions []algebra.Expr) algebra.Op {
 	return &algebra.Filter{Input: op, Condition: algebra.And(conditions...)}
 }
 
+// outermost starts the group of the query's own WHERE clause, which begins with the caller's tables.
+func (p *parser) outermost() *group {
+	g := &group{}
+	for _, table := range p.tables {
+		g.join(table)
+		g.scope.add(table.Vars...)
+	}
+	return g
+}
+
 // braces reads a group graph pattern.
-func (p *parser) braces() *group {
+func (p *parser) braces() *group { return p.bracesInto(&group{}) }
+
+func (p *parser) bracesInto(g *group) *group {
 	outer := p.aggregates
 	p.aggregates = nil
-	g := &group{}
 	p.open("{")
 	if p.is("SELECT") {
 		op, selected := p.selection(nil)

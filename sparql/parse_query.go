@@ -152,7 +152,7 @@ func (p *parser) construct(q *algebra.Query) {
 		q.Pattern, _ = p.unprojected(p.where())
 		return
 	}
-	q.Dataset = p.dataset()
+	q.Dataset, b.group = p.dataset(), p.outermost()
 	p.expect("WHERE")
 	for _, t := range b.bracedTriples() {
 		q.Template = append(q.Template, algebra.MapTriple(t, func(term rdf.Term) rdf.Term {
@@ -173,7 +173,7 @@ func (p *parser) describe(q *algebra.Query) {
 		q.Described = append(q.Described, p.variableOrIRI())
 	}
 	q.Dataset = p.dataset()
-	where := &group{}
+	where := p.outermost()
 	if p.is("WHERE") || p.is("{") {
 		where = p.where()
 	}
@@ -211,6 +211,9 @@ func (p *parser) dataset() *algebra.Dataset {
 func (p *parser) where() *group {
 	if !p.accept("WHERE") && !p.is("{") {
 		p.expected(`WHERE or "{"`)
+	}
+	if p.depth == 0 {
+		return p.bracesInto(p.outermost())
 	}
 	return p.braces()
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Base string
 	// Prefixes holds default namespaces by prefix, which the query may override.
 	Prefixes map[string]string
+	// Tables are read as if they were VALUES blocks at the start of the query's WHERE clause.
+	Tables []*algebra.Values
 }
 
 // Parse translates a query to the algebra. Any error is a *diag.Error.
@@ -72,6 +74,7 @@ type parser struct {
 	file, base string
 	prefixes   map[string]string
 	names      names
+	tables []*algebra.Values
 
 	depth, chained, existsDepth, existsCount int
 	// aggregates is nil where none is allowed.
@@ -81,7 +84,10 @@ type parser struct {
 func newParser(text string, options Options) *parser {
 	text = strings.TrimPrefix(text, "\uFEFF")
 	p := &parser{lexer: lexer{text: text}, file: options.File, base: options.Base, prefixes: map[string]string{}}
-	p.names.text = text
+	p.names.text, p.tables = text, options.Tables
+	for _, table := range p.tables {
+		p.names.text += " ?" + strings.Join(table.Vars, " ?")
+	}
 	maps.Copy(p.prefixes, options.Prefixes)
 	if !utf8.ValidString(text) {
 		p.failAt(firstInvalidByte(text), "this is not UTF-8; save the text as UTF-8")
