@@ -1,5 +1,11 @@
 package members
 
+import (
+	"context"
+
+	"github.com/fedquery/fedquery/rdf"
+)
+
 // Member is what every member has. A useful one is also an [Evaluator] or a [Loader].
 // The engine closes a member that is an io.Closer when it is closed itself.
 type Member interface {
@@ -47,3 +53,16 @@ const (
 	// BlanksPerQuery labels hold across requests. The member may get its own blank nodes back as keys.
 	BlanksPerQuery
 )
+
+// Vocabulary is implemented by a member that knows from its mapping or schema which triples it can have. Source
+// selection asks it instead of probing the data.
+type Vocabulary interface {
+	// MayMatch returns false only if no triple of the member can match the pattern.
+	MayMatch(ctx context.Context, pattern rdf.Triple) (bool, error)
+}
+
+// Versioned is implemented by a member that can tell cheaply whether its data has changed.
+type Versioned interface {
+	// Version returns a text that changes with the data, such as an ETag, or "" if the source offers none.
+	Version(ctx context.Context) (string, error)
+}
