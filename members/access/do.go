@@ -53,11 +53,11 @@ func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 	call := call{Request: request, client: c, target: target, retries: retrier{policy: &c.policy, off: request.NoRetry}}
 	for {
 		response, err := call.try(ctx)
-		if err == nil && response != nil {
-			return response, nil
-		}
 		if err != nil {
 			return nil, c.RedactError(call.retries.giveUp(err))
+		}
+		if response != nil {
+			return response, nil
 		}
 		if err := sleep(ctx, call.wait); err != nil {
 			return nil, err

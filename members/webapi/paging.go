@@ -89,8 +89,8 @@ func (p paging) selected(reply *Reply) (values []sources.Value, err error) {
 	}
 	scan := p.scan
 	scan.Visit = func(row *sources.Row) error {
-		var value sources.Value
-		if len(row.Values[0]) > 0 {
+		value := sources.Value{Text: fmt.Sprint(row.Values[0]), Kind: sources.List}
+		if len(row.Values[0]) == 1 {
 			value = row.Values[0][0]
 		}
 		values = append(values, value)
@@ -121,7 +121,7 @@ func (w *walk) turn(ctx context.Context, reply *Reply) (step, error) {
 	switch {
 	case err != nil:
 		return step{}, err
-	case len(values) > 1 || len(values) == 1 && values[0].Kind == sources.Map:
+	case len(values) > 1 || len(values) == 1 && (values[0].Kind == sources.Map || values[0].Kind == sources.List):
 		return step{}, fmt.Errorf("the pagination's fq:reference %q selects more than one value; make it select the next page alone", w.paging.Reference)
 	case len(values) == 0 || strings.TrimSpace(values[0].Text) == "" || values[0] == sources.Value{Text: "false", Kind: sources.Boolean}:
 		return step{last: true}, nil
