@@ -54,7 +54,7 @@ func (s settings) withBase(address resource.Node) resource.Node {
 	case base == "" || !address.Exists() || address.Term.IsBlank():
 	case iri.IsAbsolute(text):
 		// The profile's credentials are meant for its own origin.
-		if origin := base[:strings.Index(base, ":")] + "://" + authority(base); !strings.HasPrefix(text, origin) || authority(text) != authority(base) {
+		if scheme, _, _ := strings.Cut(base, ":"); !strings.HasPrefix(text, scheme+":") || authority(text) != authority(base) {
 			address.Problemf(`the address is outside its profile's fq:baseAddress; write the rest of it as a string, such as "cities"`)
 		}
 	case text == "" || strings.HasPrefix(strings.TrimPrefix(text, "{"), "?"):

@@ -73,7 +73,7 @@ func (x *exchange) Read(into []byte) (int, error) {
 	case x.wire.Err() != nil:
 		// Even an EOF is suspect here: closing the connection is how some servers end a body.
 		return n, context.Cause(x.wire)
-	case err == io.EOF: //nolint:errorlint // only a bare EOF is a clean end
+	case err == io.EOF: // only a bare EOF is a clean end
 		return n, err
 	}
 	// The cause is not wrapped, lest a parser take its "unexpected EOF" for a fault of syntax, or for the end.
@@ -108,7 +108,7 @@ func (x *exchange) explain(host string, err error) error {
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
 	case lookup != nil && lookup.IsNotFound:
-		return fmt.Errorf("there is no host named %s; check the member's address", lookup.Name)
+		return &unsentError{fmt.Errorf("there is no host named %s; check the member's address", lookup.Name)}
 	case timeout != nil && timeout.Timeout() && (dialing || err.Error() == "net/http: TLS handshake timeout"):
 		return &unsentError{fmt.Errorf("%w: no connection to %s within %v; check the address, or raise fq:connectTimeout",
 			ErrTimeout, host, policy.connectTimeout)}
@@ -118,9 +118,9 @@ func (x *exchange) explain(host string, err error) error {
 		return &unsentError{Transient(fmt.Errorf("cannot connect to %s: %w; check the address, and that the server is running",
 			host, operation.Err))}
 	case untrusted:
-		return fmt.Errorf("cannot trust %s: %w; if a private authority signed it, name that with fq:caFile", host, err)
+		return &unsentError{fmt.Errorf("cannot trust %s: %w; if a private authority signed it, name that with fq:caFile", host, err)}
 	case notTLS:
-		return fmt.Errorf("%s does not speak TLS; try an http: address", host)
+		return &unsentError{fmt.Errorf("%s does not speak TLS; try an http: address", host)}
 	case operation != nil && operation.Op == "remote error":
 		return fmt.Errorf("%s refused the TLS connection: %w; check fq:clientCertificateFile", host, operation.Err)
 	}
