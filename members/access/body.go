@@ -40,7 +40,7 @@ func (b *body) Close() error {
 }
 
 // takeBody returns the content of a reply, and ends the exchange as soon as all of it has arrived.
-func (x *exchange) takeBody() (io.ReadCloser, error) {
+func (x *exchange) takeBody(await int64) (io.ReadCloser, error) {
 	if size := x.reply.ContentLength; 0 <= size && size <= smallBody && x.reply.Request.Method != http.MethodHead {
 		content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 		_, err := content.ReadFrom(x)
@@ -51,11 +51,14 @@ func (x *exchange) takeBody() (io.ReadCloser, error) {
 		return &body{Reader: x.masked(x.decoded(content))}, nil
 	}
 	pipe, drained := spool.NewPipe(), make(chan struct{})
+	if err := drain(pipe, io.LimitReader(x, await)); err != nil {
+		x.finish(err)
+		pipe.Close()
+		return nil, err
+	}
 	go func() {
 		defer close(drained)
-		buffer := spareBuffers.Get().(*[32 << 10]byte)
-		defer spareBuffers.Put(buffer)
-		_, err := io.CopyBuffer(pipe, x, buffer[:])
+		err := drain(pipe, x)
 		if errors.Is(err, io.ErrClosedPipe) {
 			err = errAbandoned
 		}
@@ -69,6 +72,13 @@ func (x *exchange) takeBody() (io.ReadCloser, error) {
 		pipe.Close()
 		<-drained
 	}}, nil
+}
+
+func drain(pipe *spool.Pipe, source io.Reader) error {
+	buffer := spareBuffers.Get().(*[32 << 10]byte)
+	defer spareBuffers.Put(buffer)
+	_, err := io.CopyBuffer(pipe, source, buffer[:])
+	return err
 }
 
 func (x *exchange) masked(content io.Reader) io.Reader {

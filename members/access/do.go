@@ -26,6 +26,8 @@ type Request struct {
 	NoRetry bool
 	// Write marks a request that changes something. It is never sent again once it may have arrived.
 	Write bool
+	// Await makes Do wait for the body, or for this many bytes of it, so that it can retry one that breaks off.
+	Await int64
 	// StayHome makes a redirect to another origin an error.
 	StayHome bool
 }
@@ -142,7 +144,7 @@ func (c *call) replied(x *exchange, home bool) (*Response, error) {
 		c.wait, c.isRetry = c.retries.afterStatus(status, header)
 	}
 	if !c.isRetry && accepts(handler, status) {
-		content, err := x.takeBody()
+		content, err := x.takeBody(c.Await)
 		if err != nil {
 			return nil, c.failed(err)
 		}

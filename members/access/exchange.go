@@ -20,6 +20,8 @@ type exchange struct {
 	// wire is the context of the request on the network. The watchdog cancels it when no byte moves for too long.
 	wire     context.Context
 	watchdog *time.Timer
+	// ended is set once the whole body has been read.
+	ended bool
 }
 
 // send returns when the reply's headers have arrived. Unless it fails, finish must follow.
@@ -64,6 +66,9 @@ func (u *watchedUpload) Read(into []byte) (int, error) {
 }
 
 func (x *exchange) Read(into []byte) (int, error) {
+	if x.ended {
+		return 0, io.EOF
+	}
 	x.watchdog.Reset(x.client.policy.readTimeout)
 	n, err := x.reply.Body.Read(into)
 	x.record.Bytes += int64(n)
@@ -74,6 +79,7 @@ func (x *exchange) Read(into []byte) (int, error) {
 		// Even an EOF is suspect here: closing the connection is how some servers end a body.
 		return n, context.Cause(x.wire)
 	case err == io.EOF: // only a bare EOF is a clean end
+		x.ended = true
 		return n, err
 	}
 	// The cause is not wrapped, lest a parser take its "unexpected EOF" for a fault of syntax, or for the end.

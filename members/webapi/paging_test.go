@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -90,6 +91,19 @@ func TestPagination(t *testing.T) {
 			want = "0 1 []"
 		}
 		contains(t, f.outcome(), want)
+	}
+}
+
+func TestBrokenPageIsAskedForAgain(t *testing.T) {
+	var served atomic.Int32
+	f := startPaged(t, paginations[1], "", func(w http.ResponseWriter, r *http.Request) {
+		fiveItems(w, r)
+		if w.(http.Flusher).Flush(); served.Add(1) == 2 {
+			panic(http.ErrAbortHandler)
+		}
+	})
+	if got := f.outcome(); got != "0 1 2 3 4 []" || f.requests() != 4 {
+		t.Errorf("got %s in %d requests", got, f.requests())
 	}
 }
 

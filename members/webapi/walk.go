@@ -53,7 +53,7 @@ func (w *walk) step(ctx context.Context, visit func(*Reply) (bool, error)) (more
 	} else if err != nil {
 		return false, err
 	}
-	request.StayHome = w.page > 1 && w.client.IsHome(w.origin)
+	request.Await, request.StayHome = maxPage, w.page > 1 && w.client.IsHome(w.origin)
 	response, err := w.client.Do(ctx, request)
 	if err != nil {
 		return false, w.failed(request, err)
