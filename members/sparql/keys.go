@@ -1,0 +1,237 @@
+package sparql
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/rdf"
+	language "github.com/fedquery/fedquery/sparql"
+	"github.com/fedquery/fedquery/sparql/algebra"
+	"github.com/fedquery/fedquery/sparql/expr/xsd"
+)
+
+// style is the way in which a column of keys is sent.
+type style byte
+
+const (
+	// asTerm is a column of a VALUES block.
+	asTerm style = iota
+	// asText is a column of strings that a FILTER compares with STR() of the variable. No index helps with that.
+	asText
+	// asTagged is asTerm for language-tagged strings, kept apart from keys that need a row number.
+	asTagged
+)
+
+// batch is the keys of a request that fit in one query, because they have the same style in each column.
+type batch struct {
+	request members.Request
+	styles  []style
+	keys    [][]rdf.Term
+}
+
+// batchesOf drops the keys that cannot match and groups the rest. Nearly always there is one group.
+func batchesOf(request members.Request) ([]*batch, error) {
+	if len(request.KeyVars) == 0 {
+		return []*batch{{request: request}}, nil
+	}
+	resources := resourceVars(request.Pattern)
+	hasValues := slices.ContainsFunc(request.Keys, func(key []rdf.Term) bool { return slices.ContainsFunc(key, isValue) })
+	var batches []*batch
+	styles := make([]style, len(request.KeyVars))
+keys:
+	for _, key := range request.Keys {
+		for i, term := range key {
+			if hasBlank(term) || !term.IsIRI() && resources.Has(request.KeyVars[i]) {
+				continue keys
+			}
+		}
+		for i, term := range key {
+			switch printable := language.Printable(term); {
+			case !printable && (term.IsTriple() || !utf8.ValidString(term.Value())):
+				return nil, fmt.Errorf("the value %.200s of ?%s cannot be written in a query", term, request.KeyVars[i])
+			// Virtuoso finds no language-tagged string that stands in a VALUES block of several columns.
+			case !printable, term.Language() != "" && len(key) > 1:
+				styles[i] = asText
+			case term.Language() != "" && hasValues:
+				styles[i] = asTagged
+			default:
+				styles[i] = asTerm
+			}
+		}
+		at := slices.IndexFunc(batches, func(b *batch) bool { return slices.Equal(b.styles, styles) })
+		if at < 0 {
+			at, batches = len(batches), append(batches, &batch{request: request, styles: slices.Clone(styles)})
+		}
+		batches[at].keys = append(batches[at].keys, key)
+	}
+	return batches, nil
+}
+
+func hasBlank(term rdf.Term) bool {
+	if term.IsTriple() {
+		parts := term.Triple().Terms()
+		return slices.ContainsFunc(parts[:], hasBlank)
+	}
+	return term.IsBlank()
+}
+
+// isValue reports whether a store may match a term by its value, and spell it another way.
+func isValue(term rdf.Term) bool {
+	return term.IsTriple() || term.IsLiteral() && term.Language() == "" && term.Datatype() != rdf.XSDString
+}
+
+// numbered reports whether solutions find their key by a row number, because their terms may not show it.
+func (b *batch) numbered() bool {
+	return slices.Contains(b.styles, asText) ||
+		slices.ContainsFunc(b.keys, func(key []rdf.Term) bool { return slices.ContainsFunc(key, isValue) })
+}
+
+func (b *batch) halves() [2]*batch {
+	middle := len(b.keys) / 2
+	return [2]*batch{
+		{b.request, slices.Clone(b.styles), b.keys[:middle]},
+		{b.request, slices.Clone(b.styles), b.keys[middle:]},
+	}
+}
+
+// spellOutValues turns the typed literals of a single key to asText, and reports whether there were any.
+// Virtuoso refuses a query with a literal such as "n/a"^^xsd:integer.
+func (b *batch) spellOutValues() (changed bool) {
+	if len(b.keys) != 1 {
+		return false
+	}
+	for i, term := range b.keys[0] {
+		if isValue(term) && !term.IsTriple() && b.styles[i] != asText {
+			b.styles[i], changed = asText, true
+		}
+	}
+	return changed
+}
+
+// query returns the batch's query and the columns to read: the request's, then the row number if there is one.
+func (b *batch) query() (*algebra.Query, []string) {
+	pattern, columns := b.request.Pattern, algebra.Vars(b.request.Vars)
+	if len(b.styles) > 0 {
+		taken := algebra.Mentioned(pattern).With(columns...)
+		table := &algebra.Values{Vars: slices.Clone(b.request.KeyVars)}
+		var conditions []algebra.Expr
+		for i, name := range b.request.KeyVars {
+			if b.styles[i] == asText {
+				table.Vars[i] = freshName("text"+strconv.Itoa(i), taken)
+				conditions = append(conditions, algebra.Apply("=", algebra.Apply("STR", algebra.Var(name)), algebra.Var(table.Vars[i])))
+			}
+		}
+		table.Rows = b.keys
+		if b.numbered() {
+			number := freshName("key", taken)
+			table.Vars, table.Rows, columns = append(table.Vars, number), b.numberedRows(), columns.With(number)
+		}
+		pattern = algebra.FilterOf(joinTable(table, b.request.KeyVars, pattern), conditions...)
+	}
+	return &algebra.Query{Pattern: selecting(pattern, columns), Dataset: b.request.Dataset}, columns
+}
+
+func (b *batch) numberedRows() [][]rdf.Term {
+	rows := make([][]rdf.Term, 0, len(b.keys)+1)
+	for number, key := range b.keys {
+		row := append(slices.Clip(key), rdf.Literal(strconv.Itoa(number), rdf.XSDInteger))
+		for i, term := range key {
+			if b.styles[i] == asText {
+				row[i] = rdf.String(term.Value())
+			}
+		}
+		rows = append(rows, row)
+	}
+	// Virtuoso substitutes a table of one row into the pattern. It then reports the key in place of the term that
+	// matched, and 5.0 would pass for 5. A second row, which matches nothing, prevents that.
+	if len(rows) == 1 && !hasPath(b.request.Pattern) && slices.ContainsFunc(rows[0][:len(b.styles)], isValue) {
+		filler := slices.Repeat([]rdf.Term{rdf.IRI("urn:fedquery:nothing")}, len(b.styles))
+		rows = append(rows, append(filler, rdf.Literal("1", rdf.XSDInteger)))
+	}
+	return rows
+}
+
+// hasPath reports whether a pattern has a property path. Virtuoso follows "*" and "+" for one row only.
+func hasPath(pattern algebra.Op) bool {
+	for op := range algebra.All(pattern) {
+		if _, ok := op.(*algebra.PathPattern); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// correlate returns a function that passes the rows of the batch's query to out, each with its key as it was given.
+// It drops rows that the store matched more loosely than a join does.
+func (b *batch) correlate(out members.Sink) func([]rdf.Term) error {
+	if len(b.styles) == 0 {
+		return out.Row
+	}
+	width := len(b.request.Vars)
+	places := make([]int, len(b.styles))
+	for i, name := range b.request.KeyVars {
+		places[i] = slices.Index(b.request.Vars, name)
+	}
+	keep := b.exactly(places)
+	if b.numbered() {
+		keep = b.byNumber(places)
+	}
+	return func(row []rdf.Term) error {
+		for i, place := range places {
+			if row[place].IsZero() {
+				return fmt.Errorf("a solution in the reply leaves ?%s unbound, which the query binds", b.request.KeyVars[i])
+			}
+		}
+		if ok, err := keep(row); !ok {
+			return err
+		}
+		return out.Row(row[:width])
+	}
+}
+
+func (b *batch) exactly(places []int) func([]rdf.Term) (bool, error) {
+	byFirst := make(map[rdf.Term][][]rdf.Term, len(b.keys))
+	for _, key := range b.keys {
+		byFirst[key[0]] = append(byFirst[key[0]], key)
+	}
+	return func(row []rdf.Term) (bool, error) {
+		return slices.ContainsFunc(byFirst[row[places[0]]], func(key []rdf.Term) bool {
+			return slices.EqualFunc(key, places, func(term rdf.Term, place int) bool { return row[place] == term })
+		}), nil
+	}
+}
+
+func (b *batch) byNumber(places []int) func([]rdf.Term) (bool, error) {
+	return func(row []rdf.Term) (bool, error) {
+		number, err := strconv.Atoi(row[len(row)-1].Value())
+		if err != nil || number < 0 || number > len(b.keys) {
+			return false, fmt.Errorf("a solution in the reply has %.40s for the number of its key", row[len(row)-1])
+		}
+		if number == len(b.keys) {
+			return false, nil // the filler
+		}
+		for i, given := range b.keys[number] {
+			if found := row[places[i]]; found != given && (!isValue(given) || family(found) != family(given)) {
+				return false, nil
+			}
+			row[places[i]] = given
+		}
+		return true, nil
+	}
+}
+
+// family names the types among which a store's respelling is trusted: xsd:int stands for xsd:integer, but
+// xsd:decimal does not.
+func family(term rdf.Term) string {
+	if term.IsTriple() {
+		return "triple"
+	}
+	if name, ok := strings.CutPrefix(term.Datatype(), rdf.XSDNamespace); ok && xsd.KindOf(name) == xsd.Integer {
+		return rdf.XSDInteger
+	}
+	return term.Datatype()
+}

@@ -1,0 +1,142 @@
+package sparql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
+)
+
+const (
+	// defaultMaxKeys is as far as Virtuoso's time grows in step with the keys of a batch.
+	defaultMaxKeys = 250
+	// countLimit is where an estimate stops counting.
+	countLimit = 10_000
+)
+
+// Member is a SPARQL endpoint. It is a [members.Evaluator] and a [members.Explainer].
+type Member struct {
+	settings federation.Member
+	client   *access.Client
+}
+
+// New returns the member for a descriptor. It makes no request.
+func New(settings federation.Member, client *access.Client) *Member {
+	return &Member{settings: settings, client: client}
+}
+
+// Traits returns fixed facts about the member.
+func (m *Member) Traits() members.Traits {
+	return members.Traits{
+		Kind:             string(federation.SPARQL),
+		Parallel:         m.client.Limit(),
+		MaxKeys:          cmp.Or(m.settings.BatchSize, defaultMaxKeys),
+		BindJoin:         m.settings.BindJoin,
+		Blanks:           members.BlanksPerResponse,
+		RewritesLiterals: true,
+	}
+}
+
+// Evaluate sends the solutions of a request to out.
+func (m *Member) Evaluate(ctx context.Context, request members.Request, out members.Sink) error {
+	request.Pattern = withWritableTerms(request.Pattern)
+	batches, err := batchesOf(request)
+	if err != nil {
+		return err
+	}
+	sink := &cleanSink{Sink: out, ctx: ctx, member: m}
+	for i, b := range batches {
+		if i > 0 {
+			if err := sink.EndResponse(); err != nil {
+				return err
+			}
+		}
+		err := m.evaluate(ctx, b, sink)
+		if sink.err != nil {
+			return sink.err
+		}
+		switch {
+		case errors.Is(err, members.ErrSkipped):
+			journal.From(ctx).WarnPartial("<%s>: %v", m.client.Member(), err)
+		case err != nil && !errors.Is(err, members.ErrNotFound):
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Member) evaluate(ctx context.Context, b *batch, out *cleanSink) error {
+	query, columns := b.query()
+	emit := b.correlate(out)
+	err := m.fetch(ctx, query, columns, emit)
+	// Once rows have gone out, the caller may be unable to take them back and ask again.
+	canSplit := len(b.request.Keys) > 1 && !out.used
+	pageSize, capped := needsPaging(err)
+	switch {
+	case canSplit && (capped || refusedForSize(err)):
+		return fmt.Errorf("%w: %w", members.ErrTooManyKeys, err)
+	case capped:
+		return m.page(ctx, query, columns, pageSize, emit, out.EndResponse)
+	case refusedForSize(err) && len(b.keys) > 1:
+		for _, half := range b.halves() {
+			if err := out.EndResponse(); err != nil {
+				return err
+			}
+			if err := m.evaluate(ctx, half, out); err != nil {
+				return err
+			}
+		}
+		return nil
+	case refusedValue(err) && b.spellOutValues():
+		return m.evaluate(ctx, b, out)
+	}
+	return m.client.Settle(ctx, err, nil)
+}
+
+// Estimate counts the solutions of a pattern, up to a limit.
+func (m *Member) Estimate(ctx context.Context, request members.Request) (members.Estimate, error) {
+	for op := range algebra.All(request.Pattern) {
+		if _, ok := op.(*algebra.Service); ok && !isLabelService(op) {
+			return members.Estimate{}, errors.ErrUnsupported // Counting would call the other service.
+		}
+	}
+	pattern := withWritableTerms(request.Pattern)
+	first := &algebra.Slice{Input: selecting(pattern, nil), Limit: countLimit}
+	rows, err := m.count(ctx, first, request.Dataset, false)
+	return members.Estimate{Rows: rows, AtLeast: rows >= countLimit, Requests: 1}, err
+}
+
+// count returns the number of solutions of a subquery.
+func (m *Member) count(ctx context.Context, op algebra.Op, dataset *algebra.Dataset, retry bool) (int64, error) {
+	name := freshName("count", algebra.Mentioned(op))
+	group := &algebra.Group{Input: op, Aggregates: []algebra.Aggregate{{Var: name, Name: "COUNT"}}}
+	query := &algebra.Query{Pattern: &algebra.Project{Input: group, Vars: []string{name}}, Dataset: dataset}
+	response, err := m.send(ctx, query, retry)
+	if err != nil {
+		return 0, err
+	}
+	count := int64(-1)
+	err = m.read(response, []string{name}, func(row []rdf.Term) (err error) {
+		count, err = strconv.ParseInt(row[0].Value(), 10, 64)
+		return err
+	})
+	if err == nil && count < 0 {
+		err = errors.New("the reply holds no count")
+	}
+	return max(count, 0), err
+}
+
+// Explain returns the query that Evaluate would send, with an empty table in place of the keys.
+func (*Member) Explain(_ context.Context, request members.Request) (string, error) {
+	request.Pattern = withWritableTerms(request.Pattern)
+	query, _ := (&batch{request: request, styles: make([]style, len(request.KeyVars))}).query()
+	return text(query), nil
+}

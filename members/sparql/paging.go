@@ -1,0 +1,249 @@
+package sparql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
+)
+
+// usualCap is the page size to try where an endpoint has not named its cap.
+const usualCap = 10_000
+
+// cappedError says that the endpoint cut its reply at a number of rows.
+type cappedError struct{ rows int64 }
+
+func (e *cappedError) Error() string {
+	return fmt.Sprintf("the endpoint cuts its replies at %d rows", e.rows)
+}
+
+// sendUncapped is send for a reply that must hold every row. Virtuoso marks any reply that reaches its cap.
+func (m *Member) sendUncapped(ctx context.Context, query *algebra.Query) (*access.Response, error) {
+	response, err := m.send(ctx, query, true)
+	if err != nil {
+		return nil, err
+	}
+	header := response.Header.Get("X-SPARQL-MaxRows")
+	if header == "" {
+		return response, nil
+	}
+	rows, err := strconv.ParseInt(header, 10, 64)
+	if slice, ok := query.Pattern.(*algebra.Slice); ok && err == nil && slice.Limit != algebra.NoLimit && slice.Limit <= rows {
+		return response, nil
+	}
+	response.Body.Close()
+	if err != nil || rows < 1 {
+		return nil, fmt.Errorf("the endpoint cut its reply short, at %.40q rows", header)
+	}
+	return nil, &cappedError{rows}
+}
+
+// needsPaging reports whether a failed query can be answered in pages, and of what size. Besides capping replies,
+// Virtuoso refuses to sort for a slice that ends past its cap (SR353), and refuses an OFFSET without a LIMIT (SR350).
+func needsPaging(err error) (pageSize int64, ok bool) {
+	if capped, ok := errors.AsType[*cappedError](err); ok {
+		return capped.rows, true
+	}
+	first, _, _ := strings.Cut(replyOf(err), "\n")
+	return usualCap, strings.Contains(first, "Error SR353") || strings.Contains(first, "Error SR350")
+}
+
+// pager reads the answer to one query in pages.
+//
+// Each page but the first starts with the last row of the page before. If the two differ, the data or the order has
+// changed between requests, and rows may have been lost or repeated.
+type pager struct {
+	member  *Member
+	dataset *algebra.Dataset
+	columns []string
+	// sorted is the query without its slice, in a total order. The slice is offset and limit.
+	sorted        algebra.Op
+	unsorted      algebra.Op
+	offset, limit int64
+	size          int64
+
+	rows       int64
+	last       []rdf.Term
+	blankPages int
+}
+
+// page passes on all solutions of a query that one reply cannot hold.
+func (m *Member) page(ctx context.Context, query *algebra.Query, columns []string, size int64, emit func([]rdf.Term) error, endResponse func() error) error {
+	if name := unrepeatable(query.Pattern); name != "" {
+		return fmt.Errorf("%w, and a pattern with %s() cannot be read in pages; make it more selective", &cappedError{size}, name)
+	}
+	p := &pager{member: m, dataset: query.Dataset, columns: columns, unsorted: query.Pattern, limit: algebra.NoLimit, size: size}
+	if slice, ok := query.Pattern.(*algebra.Slice); ok {
+		p.unsorted, p.offset, p.limit = slice.Input, slice.Offset, slice.Limit
+	}
+	p.sorted = totallyOrdered(p.unsorted)
+	err := p.run(ctx, emit, endResponse)
+	if capped, ok := errors.AsType[*cappedError](err); ok && p.rows == 0 {
+		p.size = capped.rows
+		err = p.run(ctx, emit, endResponse)
+	}
+	if err != nil {
+		return fmt.Errorf("%s, and reading the answer in pages failed after %d rows: %w", (&cappedError{p.size}).Error(), p.rows, err)
+	}
+	if p.blankPages > 1 {
+		journal.From(ctx).Warn("an answer of <%s> came in pages, so one blank node may appear under several labels", m.client.Member())
+	}
+	return nil
+}
+
+// pendingPage is a request that is under way.
+type pendingPage struct {
+	done     chan struct{}
+	response *access.Response
+	err      error
+}
+
+func (p *pager) run(ctx context.Context, emit func([]rdf.Term) error, endResponse func() error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var background sync.WaitGroup
+	pending := map[int64]*pendingPage{}
+	defer func() {
+		cancel()
+		background.Wait()
+		for _, page := range pending {
+			if page.err == nil {
+				page.response.Body.Close()
+			}
+		}
+	}()
+	start := func(number int64) {
+		if pending[number] == nil {
+			page, query := &pendingPage{done: make(chan struct{})}, p.query(number)
+			pending[number] = page
+			background.Go(func() {
+				defer close(page.done)
+				page.response, page.err = p.member.sendUncapped(ctx, query)
+			})
+		}
+	}
+	start(0)
+	expected := p.expectedRows(ctx)
+	for number := int64(0); ; number++ {
+		for ahead := number + 1; ahead < number+int64(p.member.client.Limit()) && ahead*p.stride() < expected; ahead++ {
+			start(ahead)
+		}
+		received, err := p.read(ctx, number, emit, func() (*access.Response, error) {
+			start(number)
+			page := pending[number]
+			<-page.done
+			delete(pending, number)
+			return page.response, page.err
+		})
+		switch {
+		case err != nil:
+			return err
+		case received == p.size && p.rows != p.limit:
+			if err := endResponse(); err != nil {
+				return err
+			}
+		case p.rows < expected:
+			return fmt.Errorf("the endpoint counts %d", expected)
+		default:
+			return nil
+		}
+	}
+}
+
+// expectedRows returns how many rows the pages should hold, or 0 if the endpoint cannot count them.
+func (p *pager) expectedRows(ctx context.Context) int64 {
+	if p.limit != algebra.NoLimit && p.limit <= p.size {
+		return 0
+	}
+	total, err := p.member.count(ctx, p.unsorted, p.dataset, false)
+	if err != nil {
+		return 0
+	}
+	if p.limit != algebra.NoLimit {
+		return min(total-p.offset, p.limit)
+	}
+	return total - p.offset
+}
+
+// stride is the distance between the starts of two pages.
+func (p *pager) stride() int64 { return max(p.size-1, 1) }
+
+// query sorts in a subquery and slices outside it, since Virtuoso refuses ORDER BY and a large OFFSET on one level.
+func (p *pager) query(number int64) *algebra.Query {
+	first, limit := number*p.stride(), p.size
+	if p.limit != algebra.NoLimit {
+		limit = min(limit, p.limit-first)
+	}
+	all := &algebra.Project{Input: p.sorted, Vars: algebra.Possible(p.sorted)}
+	return &algebra.Query{Pattern: &algebra.Slice{Input: all, Offset: p.offset + first, Limit: limit}, Dataset: p.dataset}
+}
+
+// read passes on the new rows of a page, and returns how many rows it held.
+func (p *pager) read(ctx context.Context, number int64, emit func([]rdf.Term) error, open func() (*access.Response, error)) (received int64, err error) {
+	overlaps, hasBlanks := number > 0 && p.size > 1, false
+	errShifted := errors.New("the pages do not fit together, so the data or its order changed between them")
+	err = p.member.receive(ctx, p.columns, func(row []rdf.Term) error {
+		received++
+		switch {
+		case received > p.size:
+			return errors.New("the endpoint ignores LIMIT")
+		case overlaps && received == 1:
+			if !slices.EqualFunc(row, p.last, func(a, b rdf.Term) bool { return a == b || hasBlank(a) && hasBlank(b) }) {
+				return errShifted
+			}
+			return nil
+		}
+		p.rows, p.last = p.rows+1, append(p.last[:0], row...)
+		hasBlanks = hasBlanks || slices.ContainsFunc(row, rdf.Term.IsBlank)
+		return emit(row)
+	}, open)
+	if hasBlanks {
+		p.blankPages++
+	}
+	if err == nil && overlaps && received == 0 {
+		err = errShifted
+	}
+	return received, err
+}
+
+// totallyOrdered sorts a SELECT by its own conditions first, and then by all that it selects.
+func totallyOrdered(op algebra.Op) algebra.Op {
+	project, ok := op.(*algebra.Project)
+	if !ok {
+		return algebra.Rebuild(op, totallyOrdered, nil) // DISTINCT
+	}
+	order := &algebra.OrderBy{Input: project.Input}
+	if own, ok := project.Input.(*algebra.OrderBy); ok {
+		order.Input, order.Keys = own.Input, slices.Clone(own.Keys)
+	}
+	for _, name := range project.Vars {
+		if !slices.ContainsFunc(order.Keys, func(key algebra.OrderKey) bool {
+			term, ok := key.Expr.(*algebra.Term)
+			return ok && term.Term == rdf.Variable(name)
+		}) {
+			order.Keys = append(order.Keys, algebra.OrderKey{Expr: algebra.Var(name)})
+		}
+	}
+	return &algebra.Project{Input: order, Vars: project.Vars}
+}
+
+// unrepeatable names a function that gives the pattern another answer on each request, if it has one.
+func unrepeatable(pattern algebra.Op) string {
+	for op := range algebra.All(pattern) {
+		for _, e := range algebra.Exprs(op) {
+			for part := range algebra.Parts(e) {
+				if call, ok := part.(*algebra.Call); ok && slices.Contains([]string{"RAND", "UUID", "STRUUID"}, call.Name) {
+					return call.Name
+				}
+			}
+		}
+	}
+	return ""
+}
