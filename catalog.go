@@ -2,6 +2,7 @@ package fedquery
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/url"
@@ -67,6 +68,12 @@ func (c *catalog) list(descriptor federation.Member, source members.Member) erro
 	}
 	added := &entry{c.number(descriptor.ServiceIRIs[0], source), descriptor}
 	c.listed = append(c.listed, added)
+	if _, ok := source.(members.Evaluator); ok && descriptor.Protocol != "" && descriptor.Mapping == nil && descriptor.VocabularyMappings == "" {
+		_, restricted := source.(members.Restricted)
+		if !restricted {
+			added.Alike = fmt.Sprint(added.Traits)
+		}
+	}
 	for _, iri := range descriptor.ServiceIRIs {
 		if other := c.byIRI[iri]; other != nil && other != added {
 			return diag.Errorf("two members have the service IRI <%s>", iri)
@@ -118,6 +125,15 @@ func (c *catalog) home(iri string) (*plan.Member, error) {
 		return nil, diag.Errorf("member <%s> needs parameters, so it can only be asked in a SERVICE clause with PARAMS", iri)
 	}
 	return member, nil
+}
+
+func (c *catalog) parameterless() (found []*plan.Member) {
+	for _, member := range c.listed {
+		if !needsParameters(member.Member) {
+			found = append(found, member.Member)
+		}
+	}
+	return found
 }
 
 func needsParameters(member *plan.Member) bool {

@@ -6,6 +6,8 @@ import (
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/members/mapped"
+	"github.com/fedquery/fedquery/members/sparql"
+	"github.com/fedquery/fedquery/members/webapi"
 )
 
 // connect returns the member for a descriptor. It makes no request.
@@ -13,16 +15,25 @@ func connect(descriptor federation.Member, clients *access.Pool) (members.Member
 	if len(descriptor.ServiceIRIs) == 0 {
 		return nil, diag.Errorf("a member needs a service IRI")
 	}
-	member, err := ofProtocol(descriptor, clients.Client(descriptor))
+	client := clients.Client(descriptor)
+	member, err := ofProtocol(descriptor, client)
+	if err != nil {
+		return nil, err
+	}
+	member = client.WithHandlers(member)
 	if evaluator, ok := member.(members.Evaluator); ok && descriptor.VocabularyMappings != "" {
 		return mapped.New(evaluator, descriptor), nil
 	}
-	return member, err
+	return member, nil
 }
 
 // ofProtocol is the one place that knows all kinds of member.
 func ofProtocol(descriptor federation.Member, client *access.Client) (members.Member, error) {
 	switch descriptor.Protocol {
+	case federation.SPARQL:
+		return sparql.New(descriptor, client), nil
+	case federation.WebAPI:
+		return webapi.New(descriptor, client)
 	}
 	return nil, diag.Errorf("member <%s> has the unknown protocol %q", client.Member(), descriptor.Protocol)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/fedquery/fedquery/planner"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf/graph"
+	"github.com/fedquery/fedquery/summary"
 )
 
 const defaultMaxMemory = 1 << 30
@@ -36,7 +37,11 @@ type Options struct {
 	// FetchContexts allows JSON-LD data to load remote contexts.
 	FetchContexts bool
 	// At names the members or endpoints that patterns outside SERVICE match if there is no local dataset.
+	// The default is all members that need no parameters. Patterns match the set union of their graphs.
 	At []string
+	// Summary is the path of a file that [Engine.WriteSummary] has written. It spares most requests in finding the
+	// members that can match such a pattern.
+	Summary string
 
 	// Prefixes maps prefixes, without their colon, to namespaces. With those of the descriptions they are the defaults
 	// of every query.
@@ -50,13 +55,15 @@ type GraphFile struct{ IRI, Path string }
 
 // Engine answers queries over one federation. Members' limits hold across all its queries.
 type Engine struct {
-	catalog   *catalog
-	data      *graph.Dataset
-	at        []*plan.Member
-	prefixes  map[string]string
-	warnings  []string
-	maxMemory int64
-	knowledge planner.Knowledge
+	catalog      *catalog
+	data         *graph.Dataset
+	at           []*plan.Member
+	prefixes     map[string]string
+	warnings     []string
+	maxMemory    int64
+	knowledge    planner.Knowledge
+	descriptions []string
+	summaries    map[*plan.Member]*summary.Member
 }
 
 // Open reads the descriptions and the data. It makes no request to a member. Its error lists every problem found.
@@ -70,7 +77,7 @@ func Open(options Options) (*Engine, error) {
 		return nil, diag.Errorf("the memory limit must be positive")
 	}
 	e := &Engine{
-		data: data, prefixes: map[string]string{}, warnings: described.Warnings,
+		data: data, prefixes: map[string]string{}, warnings: described.Warnings, descriptions: options.Descriptions,
 		maxMemory: cmp.Or(options.MaxMemory, defaultMaxMemory),
 	}
 	maps.Copy(e.prefixes, described.Prefixes)
@@ -88,8 +95,15 @@ func Open(options Options) (*Engine, error) {
 			e.at = append(e.at, member)
 		}
 	}
-	if data != nil && len(e.at) > 0 {
+	if len(options.At) == 0 {
+		e.at = e.catalog.parameterless()
+	} else if data != nil {
 		e.warnings = append(e.warnings, "patterns outside SERVICE match the local data, so --at has no effect")
+	}
+	if options.Summary != "" {
+		if err := e.loadSummary(options.Summary); err != nil {
+			return nil, errors.Join(err, e.Close())
+		}
 	}
 	return e, nil
 }

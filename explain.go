@@ -15,7 +15,8 @@ import (
 type Plan struct {
 	Root Step `json:"root"`
 	// Assignment is the query with every pattern inside the SERVICE clause that answers it.
-	Assignment string `json:"assignment"`
+	Assignment string    `json:"assignment"`
+	Pruned     []Pruning `json:"pruned,omitempty"`
 }
 
 // Step is one operator of a plan.
@@ -35,7 +36,7 @@ type Step struct {
 // Plan returns the query's plan, with the rows that each step has given so far. A member may have to be asked for its
 // schema to show a request, which ctx bounds.
 func (r *Result) Plan(ctx context.Context) *Plan {
-	return &Plan{Root: r.stepOf(ctx, r.plan.Root), Assignment: sparql.Print(r.plan.Assignment)}
+	return &Plan{Root: r.stepOf(ctx, r.plan.Root), Assignment: sparql.Print(r.plan.Assignment()), Pruned: r.pruned()}
 }
 
 func (r *Result) stepOf(ctx context.Context, node plan.Node) Step {
@@ -68,6 +69,9 @@ func (r *Result) stepOf(ctx context.Context, node plan.Node) Step {
 func (p *Plan) String() string {
 	var text strings.Builder
 	p.Root.draw(&text, "", "")
+	for _, pruning := range p.Pruned {
+		fmt.Fprintln(&text, pruning)
+	}
 	return text.String()
 }
 

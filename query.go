@@ -36,7 +36,9 @@ func WithBase(iri string) QueryOption { return func(s *querySettings) { s.parsin
 // WithValues joins a table as if it were a VALUES block at the start of the query's WHERE clause.
 // Each row has a term for each variable, the zero Term for UNDEF.
 func WithValues(vars []string, rows [][]rdf.Term) QueryOption {
-	return func(s *querySettings) { s.parsing.Tables = append(s.parsing.Tables, &algebra.Values{Vars: vars, Rows: rows}) }
+	return func(s *querySettings) {
+		s.parsing.Tables = append(s.parsing.Tables, &algebra.Values{Vars: vars, Rows: rows})
+	}
 }
 
 // WithBinding gives a variable a value throughout the query, inside SERVICE clauses too. The value never becomes
@@ -104,7 +106,7 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 	r.data = choose(e.data, r.query.Dataset, r.journal)
 	knobs := tuning.From(ctx)
 	settings.Catalog, settings.Knowledge, settings.Data, settings.Home = e.catalog, &e.knowledge, r.data, e.at
-	settings.MaxKeys, settings.NoPushdown = knobs.MaxKeys, knobs.NoPushdown
+	settings.Summaries, settings.MaxKeys, settings.NoPushdown = e.summaryOf, knobs.MaxKeys, knobs.NoPushdown
 
 	r.ctx, r.cancel = context.WithCancel(journal.With(ctx, r.journal))
 	if r.plan, err = planner.Make(r.ctx, r.query, settings.Options); err != nil {

@@ -17,6 +17,7 @@ type Stats struct {
 	Members []MemberStats `json:"members"`
 	// Requests lists the first 10,000 requests, in the order in which they began to wait.
 	Requests []RequestStats `json:"requests"`
+	Pruned   []Pruning      `json:"pruned,omitempty"`
 }
 
 // MemberStats sum up the requests to one member.
@@ -50,7 +51,7 @@ type RequestStats struct {
 func (r *Result) Stats() Stats {
 	stats := Stats{
 		Planning: r.planned, FirstRow: time.Duration(r.firstRow.Load()), Total: time.Duration(r.ended.Load()), Rows: r.rows.Load(),
-		Members: []MemberStats{}, Requests: []RequestStats{},
+		Members: []MemberStats{}, Requests: []RequestStats{}, Pruned: r.pruned(),
 	}
 	if stats.Total == 0 {
 		stats.Total = time.Since(r.began)

@@ -30,7 +30,7 @@ type join struct {
 	keys     bothSides
 	remote   bool
 	// admits, unless nil, turns away the keys for which the right side must not be asked.
-	admits func(key Row) bool
+	admits func(ctx context.Context, key Row) (bool, error)
 
 	// All runs of a nested join share what they have learned.
 	keysSeen atomic.Int64
@@ -50,7 +50,7 @@ func (c compiler) join(node *plan.Join) operator {
 	if j.fetchAll = j.right; c.repeated {
 		j.fetchAll = c.remembered(j.right, node.Right)
 	}
-	if load, ok := node.Right.(*plan.Load); ok && len(node.KeyVars) > 0 {
+	if load, ok := node.Right.(*plan.Load); ok && len(node.KeyVars) > 0 && len(load.Params) > 0 {
 		j.admits = c.admission(load)
 	}
 	j.fetching.Store(node.Fetch)
@@ -134,7 +134,7 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 		full := r.waiting >= maxWaiting && !r.node.Whole
 		stalled := r.leftDone || full
 		r.considerFetch(ctx)
-		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0) {
+		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0 && !r.node.Thrifty) {
 			lingered, lingering = false, nil
 		}
 		if stalled && r.inFlight == 0 {
@@ -157,7 +157,7 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 		var err error
 		select {
 		case message := <-input:
-			err = r.takeLeft(message)
+			err = r.takeLeft(ctx, message)
 		case message := <-r.replies:
 			err = r.takeRight(message)
 		case estimate := <-r.estimates:

@@ -46,7 +46,7 @@ type batching struct {
 func newBatching(j *join) batching {
 	b := batching{size: min(firstBatch, j.node.MaxKeys), ceiling: j.node.MaxKeys}
 	// The keys of an outer join have already started small.
-	if keys, nested := j.node.Left.(*plan.Keys); nested && len(keys.Vars) > 0 || !j.remote {
+	if keys, nested := j.node.Left.(*plan.Keys); nested && len(keys.Vars) > 0 || !j.remote || j.node.Thrifty {
 		b.size = b.ceiling
 	}
 	return b

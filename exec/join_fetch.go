@@ -61,7 +61,7 @@ func (r *joinRun) considerFetch(ctx context.Context) {
 	if _, nested := r.node.Left.(*plan.Keys); r.leftDone && !nested {
 		keys = min(keys, float64(r.queued))
 	}
-	cost := plan.BindCost(request.Member.Traits, keys, keys)
+	cost := plan.BindCost(request.Member, keys, keys)
 	if !r.asked && cost > estimateAfter {
 		r.asked = true
 		r.tasks.Go(func() {
@@ -71,7 +71,7 @@ func (r *joinRun) considerFetch(ctx context.Context) {
 		})
 	}
 	cheaper := r.estimate != nil &&
-		plan.FetchCost(request.Member.Traits, float64(r.estimate.Rows), float64(r.estimate.Requests)) < cost
+		plan.FetchCost(request.Member, float64(r.estimate.Rows), float64(r.estimate.Requests)) < cost
 	if cheaper || r.fetching.Load() {
 		r.lookupOf(make(Row, len(r.key)))
 	}

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -28,7 +30,7 @@ func (r *joinRun) lookupOf(key Row) *lookup {
 	return r.lookups[number]
 }
 
-func (r *joinRun) takeLeft(message reply) error {
+func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 	if message.err != nil {
 		return message.err
 	}
@@ -42,16 +44,20 @@ func (r *joinRun) takeLeft(message reply) error {
 			return err
 		}
 		key := pick(r.key, row, r.keys.left)
-		if !r.canMatch(row) || r.admits != nil && !r.admits(key) {
-			if err := r.match.conclude(row, false); err != nil {
-				return err
-			}
-			continue
+		var err error
+		admitted := r.canMatch(row)
+		if admitted && r.admits != nil {
+			admitted, err = r.admits(ctx, key)
 		}
-		if l := r.lookupFor(key); !l.done {
+		if !admitted {
+			err = cmp.Or(err, r.match.conclude(row, false))
+		} else if l := r.lookupFor(key); l.done {
+			err = r.match.probe(row, l.right, &l.index)
+		} else {
 			l.left, held = append(l.left, row), held+sizeOfRow(row)
 			r.waiting++
-		} else if err := r.match.probe(row, l.right, &l.index); err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

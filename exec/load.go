@@ -14,13 +14,13 @@ import (
 
 func (c compiler) load(node *plan.Load) operator {
 	input := c.repeating().compileAs(node.Input, node.Vars)
-	clause := c.calls.clause(node)
+	clause, admits := c.calls.clause(node), c.admission(node)
 	received := counter(c.Execution, c.received, node.Member.Name)
 	return func(ctx context.Context, in scope, emit emitFunc) error {
-		arguments, problem := argumentsOf(node, in.keys[0])
-		if clause.count(problem); problem != "" {
-			return nil
+		if admitted, err := admits(ctx, in.keys[0]); !admitted {
+			return err
 		}
+		arguments, _ := argumentsOf(node, in.keys[0])
 		memory := c.budget.open()
 		defer memory.close()
 		data, err := c.loadOnce(ctx, node, arguments, memory, func(data *graph.Dataset) bool {

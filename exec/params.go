@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -131,11 +132,17 @@ func (l *callLog) report(j *journal.Journal) (err error) {
 }
 
 // admission returns the check that a join makes for every row, so that rows are counted and not just distinct keys.
-func (x *Execution) admission(node *plan.Load) func(key Row) bool {
+func (x *Execution) admission(node *plan.Load) func(ctx context.Context, key Row) (bool, error) {
 	clause := x.calls.clause(node)
-	return func(key Row) bool {
-		_, problem := argumentsOf(node, key)
-		clause.count(problem)
-		return problem == ""
+	return func(ctx context.Context, key Row) (bool, error) {
+		arguments, problem := argumentsOf(node, key)
+		if clause.count(problem); problem == "" {
+			return true, nil
+		}
+		texts := make(map[string]string, len(arguments))
+		for name, value := range arguments {
+			texts[name] = value.Value()
+		}
+		return false, journal.Reject(ctx, journal.Rejection{Member: node.Member.Name, Parameters: texts, Reason: problem})
 	}
 }

@@ -15,29 +15,49 @@ import (
 )
 
 func (c compiler) request(node *plan.Request) operator {
-	evaluator := node.Member.Source.(members.Evaluator)
-	received := counter(c.Execution, c.received, node.Member.Name)
 	return func(ctx context.Context, in scope, emit emitFunc) error {
-		request := members.Request{Pattern: node.Pattern, Vars: node.Vars, Dataset: node.Dataset}
-		if err := c.addKeys(&request, node, in.keys); err != nil {
-			return err
+		if node.Member.Each == nil {
+			return c.ask(ctx, node, in.keys, emit)
 		}
-		if len(request.KeyVars) > 0 && len(request.Keys) == 0 {
-			return nil
+		var dealt [][]Row
+		if node.Route != nil {
+			dealt = node.Route(in.keys)
 		}
-		requestCtx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		out := &sink{x: c.Execution, node: node, cancel: cancel, blanks: c.nextScope(node.Member)}
-		out.batch.emit = func(rows []Row) error {
-			received.Add(int64(len(rows)))
-			return emit(rows)
+		var asked []*plan.Member
+		var keys [][]Row
+		for i, member := range node.Member.Each {
+			if dealt == nil {
+				asked, keys = append(asked, member), append(keys, in.keys)
+			} else if len(dealt[i]) > 0 {
+				asked, keys = append(asked, member), append(keys, dealt[i])
+			}
 		}
-		err := evaluator.Evaluate(requestCtx, request, out)
-		if emitErr := out.close(err == nil); emitErr != nil {
-			return emitErr
-		}
-		return blame(ctx, node.Member.Name, err)
+		return sideBySide(ctx, len(asked), emit, func(ctx context.Context, i int, emit emitFunc) error {
+			one := *node
+			one.Member = asked[i]
+			return c.ask(ctx, &one, keys[i], emit)
+		})
 	}
+}
+
+func (x *Execution) ask(ctx context.Context, node *plan.Request, keys []Row, emit emitFunc) error {
+	request := members.Request{Pattern: node.Pattern, Vars: node.Vars, Dataset: node.Dataset}
+	if err := x.addKeys(&request, node, keys); err != nil || len(request.KeyVars) > 0 && len(request.Keys) == 0 {
+		return err
+	}
+	requestCtx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	received := counter(x, x.received, node.Member.Name)
+	out := &sink{x: x, node: node, cancel: cancel, blanks: x.nextScope(node.Member)}
+	out.batch.emit = func(rows []Row) error {
+		received.Add(int64(len(rows)))
+		return emit(rows)
+	}
+	err := node.Member.Source.(members.Evaluator).Evaluate(requestCtx, request, out)
+	if emitErr := out.close(err == nil); emitErr != nil {
+		return emitErr
+	}
+	return blame(ctx, node.Member.Name, err)
 }
 
 // addKeys gives the request the bound columns of those keys that can match at the member.

@@ -160,6 +160,8 @@ func (p *planner) shapeJoin(node *plan.Join, right algebra.Op, w want) {
 const (
 	planKeys     = 1000
 	planParallel = 10
+	// manyMembers is the size of a fan-out from which one more batch costs more than it can save in waiting.
+	manyMembers = 8
 )
 
 // paceJoin sets the size and number of batches, and whether to fetch instead.
@@ -178,6 +180,10 @@ func (p *planner) paceJoin(node *plan.Join, right algebra.Op) {
 			return
 		}
 	}
+	node.Thrifty = plan.Any(node.Right, func(n plan.Node) bool {
+		request, ok := n.(*plan.Request)
+		return ok && len(request.Member.Each) > manyMembers
+	})
 	if p.MaxKeys > 0 {
 		node.MaxKeys = min(node.MaxKeys, p.MaxKeys)
 	}
@@ -198,9 +204,8 @@ func (p *planner) offerFetch(node *plan.Join, right algebra.Op) {
 	if len(node.KeyVars) == 0 || traits.BindJoin != members.BindIfCheaper || p.reaches(right, nil) != nil {
 		return
 	}
-	shared := p.shared
 	node.Estimate = func(ctx context.Context) (members.Estimate, bool) {
-		estimate, known := shared.askEstimate(ctx, s, pattern)
+		estimate, known := p.askEstimate(ctx, s, pattern)
 		return estimate, known && !estimate.AtLeast
 	}
 	// Keys that may be numbers would be sent all the same.
@@ -209,9 +214,9 @@ func (p *planner) offerFetch(node *plan.Join, right algebra.Op) {
 	if !known || estimate.AtLeast || traits.RewritesLiterals && mayBeLiteral {
 		return
 	}
-	cost := plan.FetchCost(traits, float64(estimate.Rows), float64(estimate.Requests))
+	cost := plan.FetchCost(s.member, float64(estimate.Rows), float64(estimate.Requests))
 	if plan.IsRemote(node.Left) {
 		cost--
 	}
-	node.Fetch = cost < plan.BindCost(traits, node.Left.Shape().Rows, node.Rows)
+	node.Fetch = cost < plan.BindCost(s.member, node.Left.Shape().Rows, node.Rows)
 }

@@ -16,6 +16,9 @@ func (p *planner) buildModifier(op algebra.Op, keys plan.Node, w want) plan.Node
 		w.vars = algebra.Vars(op.Vars).Only(w.vars).With(keyVars...)
 		return project(p.build(op.Input, keys, w), w.vars)
 	case *algebra.Distinct:
+		if w.set {
+			return p.build(op.Input, keys, w)
+		}
 		vars := algebra.Possible(op).With(keyVars...)
 		return &plan.Distinct{Unary: over(project(p.build(op.Input, keys, want{vars: vars, set: true}), vars))}
 	case *algebra.Reduced:

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"math"
+	"slices"
 
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -21,19 +22,56 @@ const (
 
 // knownEstimate returns what the member has said about a pattern, without asking.
 func (p *planner) knownEstimate(s *source, pattern algebra.Op) (members.Estimate, bool) {
-	return p.Knowledge.estimates.peek(estimateKey(s, pattern))
+	if s.each == nil {
+		return p.Knowledge.estimates.peek(estimateKey(s, pattern))
+	}
+	if bgp, ok := pattern.(*algebra.BGP); ok && len(bgp.Patterns) == 1 {
+		sum := p.tallyOf(s, bgp.Patterns[0])
+		// A member that takes single keys gives small pages.
+		pages := sum.rows / (100 * float64(s.member.Traits.MaxKeys))
+		return members.Estimate{Rows: int64(sum.rows), AtLeast: sum.capped, Requests: int64(pages)}, sum.known
+	}
+	return members.Estimate{}, false
+}
+
+// isTallied reports whether source selection has already counted the triple patterns of a request.
+func (p *planner) isTallied(s *source, pattern algebra.Op) bool {
+	triples := triplesOf(pattern)
+	return len(triples) > 0 && !slices.ContainsFunc(triples, func(t rdf.Triple) bool { return !p.tallyOf(s, t).known })
+}
+
+// counter returns the number of matches of a triple pattern, if it is known.
+type counter func(rdf.Triple) (float64, bool)
+
+func uncounted(rdf.Triple) (float64, bool) { return 0, false }
+
+func (p *planner) countLocally(t rdf.Triple) (float64, bool) {
+	if p.Data == nil {
+		return 0, false
+	}
+	return float64(p.Data.Default.Count(t)), true
+}
+
+func (p *planner) countAt(s *source) counter {
+	return func(t rdf.Triple) (float64, bool) {
+		sum := p.tallyOf(s, t)
+		if sum.capped {
+			sum.rows *= beyondCount
+		}
+		return sum.rows, sum.known
+	}
 }
 
 // rows estimates the number of solutions of an assignment.
-func (p *planner) rows(op algebra.Op) float64 { return p.rowsOver(op, p.Data != nil) }
+func (p *planner) rows(op algebra.Op) float64 { return p.rowsOver(op, p.countLocally) }
 
-// rowsOver counts triple patterns in the local data if they match that, and otherwise goes by their form.
-func (p *planner) rowsOver(op algebra.Op, data bool) float64 {
+// rowsOver goes by the form of a triple pattern where count knows nothing.
+func (p *planner) rowsOver(op algebra.Op, count counter) float64 {
 	if s, pattern, ok := p.request(op); ok {
 		estimate, known := p.knownEstimate(s, pattern)
 		switch {
 		case !known:
-			return p.rowsOver(pattern, false)
+			return p.rowsOver(pattern, p.countAt(s))
 		case estimate.AtLeast:
 			return float64(estimate.Rows) * beyondCount
 		}
@@ -43,24 +81,24 @@ func (p *planner) rowsOver(op algebra.Op, data bool) float64 {
 	case *algebra.BGP:
 		sizes := make([]float64, len(op.Patterns))
 		for i, t := range op.Patterns {
-			sizes[i] = p.tripleRows(t, data)
+			sizes[i] = tripleRows(t, count)
 		}
 		return joinedRows(sizes...)
 	case *algebra.PathPattern:
-		return beyondCount * p.tripleRows(rdf.Triple{Subject: op.Subject, Predicate: rdf.IRI(""), Object: op.Object}, false)
+		return beyondCount * tripleRows(rdf.Triple{Subject: op.Subject, Predicate: rdf.IRI(""), Object: op.Object}, uncounted)
 	case *algebra.Values:
 		return float64(len(op.Rows))
 	case *algebra.Service:
 		if len(op.Params) > 0 {
 			return callRows
 		}
-		data = false
+		count = uncounted
 	case *algebra.Graph:
-		data = false
+		count = uncounted
 	}
 	var sizes []float64
 	for _, input := range algebra.Inputs(op) {
-		sizes = append(sizes, p.rowsOver(input, data))
+		sizes = append(sizes, p.rowsOver(input, count))
 	}
 	return rowsFrom(op, sizes)
 }
@@ -92,7 +130,7 @@ func rowsFrom(op algebra.Op, inputs []float64) (rows float64) {
 	return inputs[0]
 }
 
-func (p *planner) tripleRows(t rdf.Triple, data bool) float64 {
+func tripleRows(t rdf.Triple, count counter) float64 {
 	given := func(term rdf.Term) rdf.Term {
 		if len(algebra.TermVars(term)) > 0 {
 			return rdf.Term{}
@@ -100,9 +138,9 @@ func (p *planner) tripleRows(t rdf.Triple, data bool) float64 {
 		return term
 	}
 	t = rdf.Triple{Subject: given(t.Subject), Predicate: given(t.Predicate), Object: given(t.Object)}
-	switch {
-	case data:
-		return float64(p.Data.Default.Count(t))
+	switch rows, known := count(t); {
+	case known:
+		return rows
 	case !t.Subject.IsZero() && !t.Predicate.IsZero():
 		return 3
 	case !t.Subject.IsZero():

@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -39,11 +41,16 @@ func (p *planner) planForm(query *algebra.Query, pattern algebra.Op) (*Plan, err
 	if p.err != nil {
 		return nil, p.err
 	}
-	assigned := &algebra.Query{Form: query.Form, Pattern: p.publicNames(assignment), Template: template, Prefixes: query.Prefixes}
-	if query.Form == algebra.Describe {
-		assigned.Form = algebra.Construct
+	assigned := func() *algebra.Query {
+		form, pattern := query.Form, p.publicNames(assignment)
+		if form == algebra.Describe {
+			form = algebra.Construct
+		} else if form == algebra.Select && !slices.Equal(algebra.Possible(pattern), w.vars) {
+			pattern = &algebra.Project{Input: pattern, Vars: w.vars}
+		}
+		return &algebra.Query{Form: form, Pattern: pattern, Template: template, Prefixes: query.Prefixes}
 	}
-	return &Plan{Root: root, Assignment: assigned}, p.ctx.Err()
+	return &Plan{Root: root, Assignment: assigned, Pruned: p.pruned}, p.ctx.Err()
 }
 
 // describe returns a CONSTRUCT for the triples whose subjects are the described resources. In local data it also
@@ -65,24 +72,4 @@ func (p *planner) describe(described []rdf.Term, pattern algebra.Op) (algebra.Op
 		parts = append(parts, &algebra.PathPattern{Subject: resource, Path: &algebra.Repeat{Path: toBlankNode, Zero: true, More: true}, Object: t.Subject})
 	}
 	return algebra.JoinOf(append(parts, bgpOf(t))...), []rdf.Triple{t}
-}
-
-// publicNames gives an assignment the service IRIs that other engines know.
-func (p *planner) publicNames(op algebra.Op) algebra.Op {
-	op = mapPatterns(withoutLabelMarks(op), p.publicNames)
-	service, ok := op.(*algebra.Service)
-	if !ok {
-		return op
-	}
-	s := p.sourceNamed(service.Name)
-	if s != nil && s.parts != nil {
-		return service.Input
-	}
-	if s != nil {
-		service.Name = rdf.IRI(s.member.Name)
-	}
-	if inner, ok := unsilenced(service).(*algebra.Service); ok {
-		service.Input = inner.Input
-	}
-	return service
 }

@@ -11,6 +11,8 @@ import (
 const (
 	// An estimate only steers plans, so it may be old. A failed probe is soon tried again.
 	estimateLifetime = 10 * time.Minute
+	// Evidence leaves members out, so a member that gains triples of a new kind goes unnoticed for this long.
+	evidenceLifetime = time.Minute
 	failureLifetime  = 30 * time.Second
 	maxRemembered    = 50_000
 )
@@ -18,6 +20,8 @@ const (
 // Knowledge holds what probes have shown, for all queries of an engine. The zero Knowledge is ready to use.
 type Knowledge struct {
 	estimates memo[members.Estimate]
+	evidence  memo[evidence]
+	versions  memo[string]
 }
 
 // memo remembers the outcomes of probes, and lets callers share one that is under way.
@@ -53,23 +57,35 @@ func (m *memo[T]) peek(key string) (value T, known bool) {
 	return value, false
 }
 
+func (m *memo[T]) store(key string, o *outcome[T]) {
+	if m.entries == nil || len(m.entries) >= maxRemembered {
+		m.entries = map[string]*outcome[T]{}
+	}
+	m.entries[key] = o
+}
+
+func (m *memo[T]) put(key string, lifetime time.Duration, value T) {
+	o := &outcome[T]{done: make(chan struct{}), value: value, known: true, expires: time.Now().Add(lifetime)}
+	close(o.done)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.store(key, o)
+}
+
 // get returns the remembered value, or probes for it. A failure means "unknown".
-func (m *memo[T]) get(ctx context.Context, key string, probe func() (T, error)) (value T, known bool) {
+func (m *memo[T]) get(ctx context.Context, key string, lifetime time.Duration, probe func() (T, error)) (value T, known bool) {
 	m.mu.Lock()
 	o := m.entries[key]
 	mine := o == nil || o.finished() && !time.Now().Before(o.expires)
 	if mine {
-		if m.entries == nil || len(m.entries) >= maxRemembered {
-			m.entries = map[string]*outcome[T]{}
-		}
 		o = &outcome[T]{done: make(chan struct{})}
-		m.entries[key] = o
+		m.store(key, o)
 	}
 	m.mu.Unlock()
 	if mine {
 		result, err := probe()
 		if err == nil {
-			o.value, o.known, o.expires = result, true, time.Now().Add(estimateLifetime)
+			o.value, o.known, o.expires = result, true, time.Now().Add(lifetime)
 		} else if ctx.Err() == nil {
 			o.expires = time.Now().Add(failureLifetime)
 		}

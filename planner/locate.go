@@ -44,7 +44,7 @@ func (p *planner) locate(op algebra.Op, at site) algebra.Op {
 			return p.locateGraph(op, at)
 		}
 	case *algebra.Join:
-		if builtins, others := partition(op.Inputs, isBuiltin); at.source != nil && len(builtins) > 0 {
+		if builtins, others := partition(op.Inputs, isBuiltin); at.source != nil && at.source.evaluator != nil && len(builtins) > 0 {
 			return p.attachBuiltins(builtins, p.locate(algebra.JoinOf(others...), at), at.source)
 		}
 	case *algebra.Project, *algebra.Slice, *algebra.Minus, *algebra.Group:
@@ -121,7 +121,7 @@ func (p *planner) locateTriples(bgp *algebra.BGP, at site) algebra.Op {
 	if slices.ContainsFunc(bgp.Patterns, cannotMatch) {
 		return nothing(bgp)
 	}
-	if at.source.parts != nil {
+	if at.source.parts != nil && len(bgp.Patterns) > 0 {
 		return p.triplesInUnion(bgp, at)
 	}
 	parts := make([]algebra.Op, len(bgp.Patterns))

@@ -30,10 +30,13 @@ func (p *planner) simplify(op algebra.Op) algebra.Op {
 	case *algebra.Slice:
 		return p.absorbed(p.pushTopK(op))
 	case *algebra.Group:
-		if countsOnly(op) {
-			return p.absorbed(op)
+		if !countsOnly(op) {
+			return op
 		}
-		return op
+		if whole, ok := p.absorb(op); ok {
+			return whole
+		}
+		return p.countAtMembers(op)
 	case *algebra.Project, *algebra.Distinct:
 		return p.absorbed(op)
 	default:
@@ -41,21 +44,23 @@ func (p *planner) simplify(op algebra.Op) algebra.Op {
 	}
 }
 
-// absorb makes op one request, if all its inputs are requests to one source that accepts the whole. A function beyond
+// absorb makes op one request, if all its inputs are requests that one source can answer together. A function beyond
 // the standard stays behind: outside SERVICE it must not mean whatever some member makes of it.
 func (p *planner) absorb(op algebra.Op) (algebra.Op, bool) {
-	var common *source
+	var sources []*source
+	var patterns []algebra.Op
 	ok := !slices.ContainsFunc(algebra.Exprs(op), callsExtension)
 	inner := mapPatterns(op, func(part algebra.Op) algebra.Op {
 		s, pattern, isRequest := p.request(part)
-		ok = ok && isRequest && (common == nil || common == s) && (!hasBuiltin(pattern) || onlyShapesAnswer(op))
-		common = s
+		ok = ok && isRequest && (!hasBuiltin(pattern) || onlyShapesAnswer(op))
+		sources, patterns = append(sources, s), append(patterns, pattern)
 		return pattern
 	})
-	if !ok || common == nil {
+	if !ok {
 		return op, false
 	}
-	if inner = tidy(inner); !p.accepts(common, inner) {
+	common, ok := p.commonSource(op, sources, patterns)
+	if inner = tidy(inner); !ok || !p.accepts(common, inner) {
 		return op, false
 	}
 	return common.clause(inner), true
@@ -165,9 +170,9 @@ func (p *planner) mergeConnected(operands []algebra.Op) (merged []algebra.Op) {
 	for _, operand := range operands {
 		position := len(merged)
 		merged = append(merged, operand)
-		s, _, isRequest := p.request(operand)
+		_, _, isRequest := p.request(operand)
 		for i := position - 1; i >= 0 && isRequest; i-- {
-			if other, _, _ := p.request(merged[i]); other == s && algebra.Possible(merged[i]).Meets(algebra.Possible(merged[position])) {
+			if algebra.Possible(merged[i]).Meets(algebra.Possible(merged[position])) {
 				if both, ok := p.absorb(&algebra.Join{Inputs: []algebra.Op{merged[i], merged[position]}}); ok {
 					merged, position = slices.Delete(merged, position, position+1), i
 					merged[i] = both

@@ -23,9 +23,14 @@ func countsOnly(group *algebra.Group) bool {
 const maxTopK = 10_000
 
 // pushTopK asks each request beneath ORDER BY and LIMIT for its own first rows only. The engine still sorts those.
-// DISTINCT in between forbids it: the first k rows may be fewer than k distinct ones.
+// Under DISTINCT it asks for distinct rows, since the first k rows may be fewer than k distinct ones.
 func (p *planner) pushTopK(slice *algebra.Slice) algebra.Op {
-	project, ok := slice.Input.(*algebra.Project)
+	below := slice.Input
+	_, distinct := below.(*algebra.Distinct)
+	if distinct {
+		below = algebra.Inputs(below)[0]
+	}
+	project, ok := below.(*algebra.Project)
 	if !ok || slice.Limit == algebra.NoLimit || slice.Limit > maxTopK || slice.Offset > maxTopK-slice.Limit {
 		return slice
 	}
@@ -37,10 +42,16 @@ func (p *planner) pushTopK(slice *algebra.Slice) algebra.Op {
 	for _, key := range order.Keys {
 		vars = vars.With(algebra.ExprVars(key.Expr)...)
 	}
+	if distinct && !algebra.Vars(project.Vars).Covers(vars) {
+		return slice
+	}
 	var first func(algebra.Op) algebra.Op
 	first = func(op algebra.Op) algebra.Op {
 		if s, pattern, ok := p.request(op); ok {
 			top := &algebra.Slice{Input: &algebra.OrderBy{Input: pattern, Keys: order.Keys}, Limit: slice.Offset + slice.Limit}
+			if distinct {
+				top.Input = &algebra.Distinct{Input: &algebra.Project{Input: top.Input, Vars: algebra.Possible(pattern).Only(project.Vars)}}
+			}
 			if !hasBuiltin(pattern) && algebra.Possible(pattern).Covers(vars) && p.accepts(s, top) {
 				return s.clause(top)
 			}
@@ -49,11 +60,39 @@ func (p *planner) pushTopK(slice *algebra.Slice) algebra.Op {
 		case *algebra.Union:
 			return algebra.Rebuild(op, first, nil)
 		case *algebra.LeftJoin, *algebra.Extend:
-			if filterPasses(op, vars) {
+			if !distinct && filterPasses(op, vars) {
 				return withInput(op, 0, first(algebra.Inputs(op)[0]))
 			}
 		}
 		return op
 	}
-	return withInput(slice, 0, withInput(project, 0, withInput(order, 0, first(order.Input))))
+	below = withInput(project, 0, withInput(order, 0, first(order.Input)))
+	if distinct {
+		below = &algebra.Distinct{Input: below}
+	}
+	return withInput(slice, 0, below)
+}
+
+// countAtMembers has each member of a union count its own rows, and adds the counts up. It does not apply to
+// COUNT(DISTINCT ?x), nor to a union that needs DISTINCT: two members may have the same value.
+func (p *planner) countAtMembers(group *algebra.Group) algebra.Op {
+	branches := branchesOf([]algebra.Op{group.Input})
+	sums := make([]algebra.Aggregate, len(group.Aggregates))
+	counts := slices.Clone(group.Aggregates)
+	for i, count := range group.Aggregates {
+		if count.Distinct {
+			return group
+		}
+		counts[i].Var = p.fresh()
+		sums[i] = algebra.Aggregate{Var: count.Var, Name: "SUM", Args: []algebra.Expr{algebra.Var(counts[i].Var)}}
+	}
+	for i, branch := range branches {
+		s, pattern, ok := p.request(branch)
+		partial := &algebra.Group{Input: pattern, Keys: group.Keys, Aggregates: counts}
+		if !ok || hasBuiltin(pattern) || !p.accepts(s, partial) {
+			return group
+		}
+		branches[i] = s.clause(partial)
+	}
+	return &algebra.Group{Input: algebra.UnionOf(branches...), Keys: group.Keys, Aggregates: sums}
 }

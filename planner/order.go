@@ -18,8 +18,8 @@ type operand struct {
 	op                                         algebra.Op
 	vars, certain, keyable, required, subjects algebra.Vars
 	rows                                       float64
-	// traits, unless the operand is local, are those of its first member. requests is what a full fetch takes.
-	traits   *members.Traits
+	// member is the operand's first member, unless it is local. requests is what a full fetch takes.
+	member   *plan.Member
 	requests float64
 }
 
@@ -35,8 +35,8 @@ func (p *planner) operandOf(op algebra.Op) *operand {
 				o.subjects = o.subjects.With(algebra.TermVars(t.Subject)...)
 			}
 		case *algebra.Service:
-			if s := p.sourceNamed(part.Name); o.traits == nil && s != nil && (s.evaluator != nil || len(part.Params) > 0) {
-				o.traits = &s.member.Traits
+			if s := p.sourceNamed(part.Name); o.member == nil && s != nil && (s.evaluator != nil || len(part.Params) > 0) {
+				o.member = s.member
 			}
 			if s, pattern, ok := p.request(part); ok {
 				o.requests += p.fetchRequests(s, pattern)
@@ -51,7 +51,7 @@ func (p *planner) fetchRequests(s *source, pattern algebra.Op) float64 {
 	if estimate, known := p.knownEstimate(s, pattern); known {
 		return float64(max(estimate.Requests, 1))
 	}
-	return math.Ceil(p.rowsOver(pattern, false) / (100 * float64(s.member.Traits.MaxKeys)))
+	return math.Ceil(p.rows(s.clause(pattern)) / (100 * float64(s.member.Traits.MaxKeys)))
 }
 
 func meets(vars algebra.Vars, bound map[string]bool) bool {
@@ -78,22 +78,22 @@ const localRowCost = 1e-5
 func (o *operand) cost(state *ordering, result float64) float64 {
 	keyed, own := meets(o.keyable, state.bound), result*localRowCost
 	switch {
-	case o.traits == nil && keyed:
+	case o.member == nil && keyed:
 		return own
-	case o.traits == nil:
+	case o.member == nil:
 		return own + o.rows*localRowCost
 	case len(o.required) > 0:
-		return own + plan.BindCost(*o.traits, state.rows, result)
+		return own + plan.BindCost(o.member, state.rows, result)
 	}
-	fetch := plan.FetchCost(*o.traits, o.rows, o.requests)
+	fetch := plan.FetchCost(o.member, o.rows, o.requests)
 	if state.remote {
 		fetch--
 	}
-	if o.traits.BindJoin == members.BindAlways {
+	if o.member.Traits.BindJoin == members.BindAlways {
 		fetch = maxRows
 	}
 	if keyed {
-		return own + min(fetch, plan.BindCost(*o.traits, state.rows, result))
+		return own + min(fetch, plan.BindCost(o.member, state.rows, result))
 	}
 	return own + fetch
 }
@@ -109,7 +109,7 @@ type ordering struct {
 func (s *ordering) place(o *operand) {
 	rows := o.joined(s.rows, s.bound)
 	s.cost += o.cost(s, rows)
-	s.rows, s.remote = max(rows, 0.1), s.remote || o.traits != nil
+	s.rows, s.remote = max(rows, 0.1), s.remote || o.member != nil
 	s.placed, s.rest = append(s.placed, o), without(s.rest, slices.Index(s.rest, o))
 	maps.Copy(s.bound, setOf(o.vars))
 	maps.Copy(s.certain, setOf(o.certain))

@@ -18,7 +18,7 @@ func (p *planner) locatePath(path *algebra.PathPattern, at site) algebra.Op {
 		return path
 	}
 	if !at.graph.IsZero() {
-		p.fail(diag.Errorf("member <%s> cannot be asked for this property path inside GRAPH", at.source.member.Name))
+		p.fail(diag.Errorf("a path with *, + or ? inside GRAPH needs one SPARQL endpoint that takes it whole; name it with SERVICE or --at"))
 	}
 	return at.source.clause(path)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/graph"
 	"github.com/fedquery/fedquery/sparql/algebra"
+	"github.com/fedquery/fedquery/summary"
 )
 
 // Catalog tells the planner about the federation. Its errors are for the user to read.
@@ -31,6 +32,8 @@ type Options struct {
 	Home []*plan.Member
 	// Bindings are substituted for their variables throughout the query.
 	Bindings map[string]rdf.Term
+	// Summaries, unless nil, returns the summary of a member if there is one that has not expired.
+	Summaries func(*plan.Member) *summary.Member
 	// Knowledge is what earlier queries have learned about the members.
 	Knowledge *Knowledge
 	// KeepOrder joins in the order of the query's text.
@@ -49,12 +52,22 @@ type Options struct {
 type Plan struct {
 	// Root has the selected variables as columns, none for ASK, and three for a form that gives triples.
 	Root plan.Node
-	// Assignment is the query with every pattern inside the SERVICE clause that answers it.
-	Assignment *algebra.Query
+	// Assignment returns the query with every pattern inside the SERVICE clause that answers it.
+	Assignment func() *algebra.Query
+	Pruned     []Pruning
+}
+
+// Pruning names the members that are not asked for a triple pattern, on the word of their summaries.
+type Pruning struct {
+	Pattern rdf.Triple
+	Members []string
 }
 
 // Make plans a query. Probes that are still under way when it returns end with ctx.
 func Make(ctx context.Context, query *algebra.Query, options Options) (*Plan, error) {
+	if options.Knowledge == nil {
+		options.Knowledge = &Knowledge{}
+	}
 	pattern := prepare(query.Pattern, options.Bindings, time.Now())
 	p := &planner{ctx: ctx, shared: &shared{Options: options, dataset: query.Dataset}}
 	p.survey(pattern, query.Template)
@@ -66,18 +79,18 @@ type shared struct {
 	Options
 	dataset *algebra.Dataset
 	facts
-	sources sync.Map
-	counter atomic.Int64
+	witnesses        map[*source]witness
+	sources, tallies sync.Map
+	counter          atomic.Int64
 }
 
 // planner makes one plan. Its methods go on after an error, of which it keeps the first, so that rewrites stay
 // plain functions from tree to tree.
 type planner struct {
 	*shared
-	ctx context.Context
-	err error
-	// guess makes the plan rest on what is known already.
-	guess bool
+	ctx    context.Context
+	err    error
+	pruned []Pruning
 }
 
 func (p *planner) fail(err error) {
@@ -100,5 +113,5 @@ func (p *planner) assign(op algebra.Op, at site) algebra.Op { return p.simplify(
 
 // later returns a planner for a plan that is made while the query runs.
 func (p *planner) later(ctx context.Context) *planner {
-	return &planner{shared: p.shared, ctx: ctx, guess: true}
+	return &planner{shared: p.shared, ctx: ctx}
 }

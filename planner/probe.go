@@ -24,8 +24,11 @@ func estimateKey(s *source, pattern algebra.Op) string {
 }
 
 // askEstimate returns the member's estimate for a pattern, which it asks for unless that has been done.
-func (q *shared) askEstimate(ctx context.Context, s *source, pattern algebra.Op) (members.Estimate, bool) {
-	return q.Knowledge.estimates.get(ctx, estimateKey(s, pattern), func() (members.Estimate, error) {
+func (p *planner) askEstimate(ctx context.Context, s *source, pattern algebra.Op) (members.Estimate, bool) {
+	if s.each != nil {
+		return p.knownEstimate(s, pattern)
+	}
+	return p.Knowledge.estimates.get(ctx, estimateKey(s, pattern), estimateLifetime, func() (members.Estimate, error) {
 		ctx, cancel := context.WithTimeout(ctx, probeDeadline)
 		defer cancel()
 		// Labels and the like cost much and leave the count as it is.
@@ -136,8 +139,8 @@ func (p *planner) reach(operands []algebra.Op, anchors algebra.Vars) (reached al
 
 // leadingRequests returns the requests that the size of op depends on, and that may be probed.
 func (p *planner) leadingRequests(op algebra.Op) (requests []algebra.Op) {
-	if s, _, ok := p.request(op); ok {
-		if s.member.Traits.BindJoin != members.BindIfCheaper {
+	if s, pattern, ok := p.request(op); ok {
+		if s.member.Traits.BindJoin != members.BindIfCheaper || s.each != nil || p.isTallied(s, pattern) {
 			return nil
 		}
 		return []algebra.Op{op}

@@ -19,7 +19,9 @@ type source struct {
 	evaluator members.Evaluator
 	// dataset is set if the query's FROM clauses apply.
 	dataset *algebra.Dataset
-	// parts is set, instead of the fields above, for the union of several sources.
+	// each is set for a fan-out.
+	each []*source
+	// parts is set, and member is not, for the set union of members.
 	parts []*source
 }
 

@@ -76,6 +76,17 @@ func (d describer) expr(e algebra.Expr) string { return sparql.PrintExpr(e, d.pr
 func (d describer) term(t rdf.Term) string { return d.expr(&algebra.Term{Term: t}) }
 
 func (d describer) member(m *Member) string {
+	if len(m.Each) > 0 {
+		const shown = 4
+		names := make([]string, min(len(m.Each), shown))
+		for i := range names {
+			names[i] = d.term(rdf.IRI(m.Each[i].Name))
+		}
+		if len(m.Each) > shown {
+			names = append(names, "…")
+		}
+		return fmt.Sprintf("to each of %s (%s): %s", m.Name, m.Traits.Kind, strings.Join(names, " "))
+	}
 	return fmt.Sprintf("%s (%s)", d.term(rdf.IRI(m.Name)), m.Traits.Kind)
 }
 

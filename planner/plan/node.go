@@ -50,6 +50,12 @@ type Member struct {
 	Name   string
 	Source members.Member
 	Traits members.Traits
+	// Alike, unless empty, is the same for members that have the same traits and accept the same patterns.
+	Alike string
+
+	// Each makes this a fan-out: a request goes to all of these. If Routed, each gets only the keys that it may have.
+	Each   []*Member
+	Routed bool
 }
 
 // Keys gives the keys themselves.
@@ -68,6 +74,8 @@ type Request struct {
 	Pattern algebra.Op
 	KeyVars algebra.Vars
 	Dataset *algebra.Dataset
+	// Route, which only a fan-out with keys has, returns the keys for each of its members.
+	Route func(keys [][]rdf.Term) [][][]rdf.Term
 }
 
 // Load makes one call of a Loader, with arguments from the first key, and runs Input over the call's graph.
