@@ -1,0 +1,118 @@
+package tpf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/syntax"
+)
+
+// acceptHeader prefers the formats that keep controls in a graph of their own.
+const acceptHeader = "application/trig, application/n-quads;q=0.9, text/turtle;q=0.6, application/n-triples;q=0.5, " +
+	"application/ld+json;q=0.3, application/rdf+xml;q=0.2"
+
+// firstPage returns the first page of a fragment. A probe is not retried.
+func (m *Member) firstPage(ctx context.Context, s *selector, probe bool) (*page, error) {
+	f, err := m.searchForm(ctx, probe)
+	if err != nil {
+		return nil, err
+	}
+	address, err := f.address(s, m.takesBindings())
+	if err != nil {
+		return nil, err
+	}
+	return m.sharedPage(ctx, address, probe, probe)
+}
+
+// pendingPage is a page that is on its way, or has arrived.
+type pendingPage struct {
+	done chan struct{}
+	page *page
+	err  error
+}
+
+// firstPages are a query's first pages of one member, by address.
+type firstPages struct{ sync.Map }
+
+// sharedPage is fetch, with one request for all callers that want the page at the same time. With keep, the page stays
+// for the rest of the query. A failure is not shared, since it may come from the first caller's deadline.
+func (m *Member) sharedPage(ctx context.Context, address string, probe, keep bool) (*page, error) {
+	pages := journal.PerQuery[firstPages](ctx, m)
+	for {
+		mine := &pendingPage{done: make(chan struct{})}
+		stored, taken := pages.LoadOrStore(address, mine)
+		if !taken {
+			defer close(mine.done)
+			if mine.page, mine.err = m.fetch(ctx, address, probe); mine.err != nil || !keep {
+				pages.Delete(address)
+			}
+			return mine.page, mine.err
+		}
+		select {
+		case <-stored.(*pendingPage).done:
+			if other := stored.(*pendingPage); other.err == nil {
+				return other.page, nil
+			}
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// fetch reads a whole page. No triple has gone out by then, so a reply that breaks off is asked for again.
+func (m *Member) fetch(ctx context.Context, address string, probe bool) (*page, error) {
+	request := access.Request{URL: address, Header: http.Header{"Accept": {acceptHeader}}, NoRetry: probe}
+	for left := m.rereads(); ; left-- {
+		response, err := m.client.Do(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		p, broke, err := readPage(response, address)
+		if !broke || probe || left <= 0 || ctx.Err() != nil || errors.Is(err, access.ErrTimeout) {
+			return p, m.client.RedactError(err)
+		}
+	}
+}
+
+// rereads returns how many retries the member allows after a failed connection.
+func (m *Member) rereads() int {
+	if at := slices.IndexFunc(m.settings.Access.Retries, func(r federation.Retry) bool { return r.Connection }); at >= 0 {
+		return m.settings.Access.Retries[at].Attempts
+	}
+	return 3
+}
+
+// readPage reads and closes a reply. It reports whether a failure was that of the connection.
+func readPage(response *access.Response, requested string) (_ *page, broke bool, err error) {
+	defer response.Body.Close()
+	mediaType := response.Header.Get("Content-Type")
+	format, ok := syntax.FormatOfMediaType(mediaType)
+	if !ok {
+		return nil, false, fmt.Errorf("it replied with the type %q, not with RDF; "+
+			"check that the address is that of a Triple Pattern Fragments server", mediaType)
+	}
+	if response.Status == http.StatusPartialContent {
+		return nil, false, errors.New("it sent only part of a page (status 206)")
+	}
+	var quads []rdf.Quad
+	err = syntax.Read(response.Body, format, syntax.Options{Base: response.URL.String(), Lenient: true}, func(quad rdf.Quad) error {
+		quads = append(quads, quad)
+		return nil
+	})
+	if fault, ok := errors.AsType[*diag.Error](err); ok {
+		return nil, false, fmt.Errorf("its reply is not valid %s: line %d: %s", format, fault.Line, fault.Message)
+	} else if err != nil {
+		return nil, true, fmt.Errorf("its reply is broken: %w", err)
+	}
+	p, err := newPage(quads, requested, response.URL)
+	return p, false, err
+}
