@@ -7,6 +7,7 @@ import (
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/members/mapped"
 	"github.com/fedquery/fedquery/members/sparql"
+	"github.com/fedquery/fedquery/members/tpf"
 	"github.com/fedquery/fedquery/members/webapi"
 )
 
@@ -32,6 +33,8 @@ func ofProtocol(descriptor federation.Member, client *access.Client) (members.Me
 	switch descriptor.Protocol {
 	case federation.SPARQL:
 		return sparql.New(descriptor, client), nil
+	case federation.TPF, federation.BrTPF:
+		return tpf.New(descriptor, client), nil
 	case federation.WebAPI:
 		return webapi.New(descriptor, client)
 	}
