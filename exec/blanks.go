@@ -116,16 +116,18 @@ func (w blankWatch) conflicts(other blankWatch, member string) bool {
 	return a != "" && b != "" && (a != b || a == severalResponses)
 }
 
-// sameResponse returns a check, for one run, that the blank nodes in each watched column can be told apart.
-func (x *Execution) sameResponse(vars, watched algebra.Vars) func(Row) error {
+// distinguishing passes rows on to take for as long as the blank nodes in each watched column can be told apart.
+func (x *Execution) distinguishing(vars, watched algebra.Vars, take emitFunc) emitFunc {
 	columns, watches := columnsOf(vars, watched), make([]blankWatch, len(watched))
-	return func(row Row) error {
-		for i, column := range columns {
-			if member, ok := watches[i].see(at(row, column)); ok && watches[i][member] == severalResponses {
-				return x.blankIdentityError(member, watched[i])
+	return func(rows []Row) error {
+		for _, row := range rows {
+			for i, column := range columns {
+				if member, ok := watches[i].see(at(row, column)); ok && watches[i][member] == severalResponses {
+					return x.blankIdentityError(member, watched[i])
+				}
 			}
 		}
-		return nil
+		return take(rows)
 	}
 }
 

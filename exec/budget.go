@@ -19,16 +19,27 @@ type budget struct {
 type account struct {
 	budget *budget
 	bytes  int64
+	// allowance is for buffers of a fixed size, without which the holder cannot work at all.
+	allowance int64
 }
 
 func (b *budget) open() *account { return &account{budget: b} }
 
+// charge fails if the budget is exceeded and this holder has a large part in that.
 func (a *account) charge(bytes int64) error {
 	a.bytes += bytes
-	if a.budget.used.Add(bytes) > a.budget.limit {
+	if a.budget.used.Add(bytes) > a.budget.limit && a.bytes > a.budget.limit/3+a.allowance {
 		return fmt.Errorf("%w (%d bytes): narrow the query or raise --max-memory", ErrMemory, a.budget.limit)
 	}
 	return nil
+}
+
+// pressedBy charges bytes for a holder that can spill to disk, and reports whether it is time to. That is well below
+// the limit, which leaves room for the holders that cannot spill and for the garbage collector. A holder with a small
+// share goes on, or one that has filled the budget would make all others spill every batch.
+func (a *account) pressedBy(bytes int64) bool {
+	a.bytes += bytes
+	return a.budget.used.Add(bytes) > a.budget.limit/3 && a.bytes > a.budget.limit/24
 }
 
 func (a *account) refund(bytes int64) {

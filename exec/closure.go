@@ -6,7 +6,6 @@ import (
 
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
-	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
 func (c compiler) closure(node *plan.Closure) operator {
@@ -90,13 +89,12 @@ func (w *walk) explore(ctx context.Context, starts []rdf.Term, nodes operator) e
 		}
 		frontier = slices.Clip(w.nodes.keys)
 	}
-	name := append(algebra.TermVars(w.node.Path.Subject, w.node.Path.Object), "path")[:1]
-	distinguishable := w.x.sameResponse(name, name)
+	var blanks blankWatch
 	visit := func(rows []Row) error {
 		for _, row := range rows {
-			for i := range row {
-				if err := distinguishable(row[i:]); err != nil && everywhere {
-					return err
+			for _, node := range row {
+				if member, ok := blanks.see(node); ok && everywhere && blanks[member] == severalResponses {
+					return w.x.blankIdentityError(member, w.node.Path.Subject.Value())
 				}
 			}
 			if from := w.number(row, firstColumn); len(row) > 1 {

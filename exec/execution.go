@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/spool"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/graph"
@@ -40,6 +41,7 @@ func (s scope) withKeys(keys []Row) scope {
 type Execution struct {
 	budget  *budget
 	journal *journal.Journal
+	disk    spool.Store
 	// scopes numbers the responses and calls, whose blank nodes are kept apart.
 	scopes atomic.Int64
 	// memberNames maps the member IDs in blank node labels back to names.
@@ -69,6 +71,7 @@ func (x *Execution) Run(ctx context.Context, root plan.Node, data *graph.Dataset
 	if data == nil {
 		data = &graph.Dataset{}
 	}
+	defer x.disk.Close()
 	run := compiler{Execution: x}.compile(root)
 	err := run(ctx, scope{keys: []Row{{}}, dataset: data, graph: data.Default}, emit)
 	if verdict := x.calls.report(x.journal); err == nil {

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"hash/maphash"
 
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/sparql/expr"
@@ -10,12 +11,18 @@ import (
 // accumulatorBytes is a typical size of an aggregate's state, without the values that it retains.
 const accumulatorBytes = 96
 
+// grouping is a compiled GROUP BY.
+type grouping struct {
+	x          *Execution
+	keyColumns []int
+	starters   []func() expr.Accumulator
+}
+
 func (c compiler) group(node *plan.Group) operator {
 	input, vars := c.compile(node.Input), node.Input.Shape().Vars
-	keyColumns, compared := columnsOf(vars, node.Keys), node.Keys
-	starters := make([]func() expr.Accumulator, len(node.Aggregates))
-	for i, aggregate := range node.Aggregates {
-		starters[i] = expr.CompileAggregate(aggregate, c.environment(vars))
+	g, compared := &grouping{x: c.Execution, keyColumns: columnsOf(vars, node.Keys)}, node.Keys
+	for _, aggregate := range node.Aggregates {
+		g.starters = append(g.starters, expr.CompileAggregate(aggregate, c.environment(vars)))
 		for _, arg := range aggregate.Args {
 			if column := plainColumn(arg, vars); aggregate.Distinct && column != noColumn {
 				compared = compared.With(vars[column])
@@ -23,53 +30,87 @@ func (c compiler) group(node *plan.Group) operator {
 		}
 	}
 	return func(ctx context.Context, in scope, emit emitFunc) error {
-		memory, distinguishable := c.budget.open(), c.sameResponse(vars, compared)
-		defer memory.close()
-		var (
-			groups keySet
-			states []expr.Accumulator
-		)
-		statesOf := func(row Row) (own []expr.Accumulator, newBytes int64) {
-			number, added := groups.intern(row, keyColumns)
-			if added {
-				for _, start := range starters {
-					states = append(states, start())
-				}
-				newBytes = sizeOfRow(groups.keys[number]) + entryBytes + accumulatorBytes*int64(len(starters))
-			}
-			return states[number*len(starters):][:len(starters)], newBytes
-		}
-		if len(node.Keys) == 0 {
-			statesOf(nil)
-		}
-		err := input(ctx, in, func(rows []Row) error {
-			var grown int64
-			for _, row := range rows {
-				if err := distinguishable(row); err != nil {
+		return g.run(ctx, emit, func(take emitFunc) error { return input(ctx, in, c.distinguishing(vars, compared, take)) })
+	}
+}
+
+// run aggregates the rows of source. Once memory is short it starts no more groups: the rows of new ones go to
+// partitions, which are aggregated one by one afterwards.
+func (g *grouping) run(ctx context.Context, emit emitFunc, source func(emitFunc) error) error {
+	memory := g.x.budget.open()
+	defer memory.close()
+	var (
+		table    groupTable
+		overflow *partitions
+	)
+	if len(g.keyColumns) == 0 {
+		table.start(g, nil)
+	}
+	err := source(func(rows []Row) error {
+		var grown int64
+		for _, row := range rows {
+			number := table.groups.find(row, g.keyColumns)
+			if number < 0 && overflow != nil {
+				if err := overflow.add(row, g.keyColumns); err != nil {
 					return err
 				}
-				own, newBytes := statesOf(row)
-				grown += newBytes
-				for _, state := range own {
-					grown += int64(state.Add(row))
-				}
+				continue
 			}
+			if number < 0 {
+				number = table.start(g, row)
+				grown += sizeOfRow(table.groups.keys[number]) + entryBytes + accumulatorBytes*int64(len(g.starters))
+			}
+			for _, state := range table.statesOf(g, number) {
+				grown += int64(state.Add(row))
+			}
+		}
+		if overflow != nil {
 			return memory.charge(grown)
-		})
-		if err != nil {
+		}
+		if memory.pressedBy(grown) {
+			overflow = g.x.newPartitions(fanIn, len(rows[0]), maphash.MakeSeed())
+		}
+		return nil
+	})
+	if err == nil {
+		err = table.emit(g, emit)
+	}
+	if err != nil || overflow == nil {
+		return err
+	}
+	table = groupTable{}
+	memory.close()
+	return overflow.each(ctx, func(rows func(emitFunc) error) error { return g.run(ctx, emit, rows) })
+}
+
+type groupTable struct {
+	groups keySet
+	states []expr.Accumulator
+}
+
+func (t *groupTable) start(g *grouping, row Row) (number int) {
+	number, _ = t.groups.intern(row, g.keyColumns)
+	for _, start := range g.starters {
+		t.states = append(t.states, start())
+	}
+	return number
+}
+
+func (t *groupTable) statesOf(g *grouping, number int) []expr.Accumulator {
+	return t.states[number*len(g.starters):][:len(g.starters)]
+}
+
+func (t *groupTable) emit(g *grouping, emit emitFunc) error {
+	out := batcher{emit: emit}
+	for number, key := range t.groups.keys {
+		row := out.row(len(key) + len(g.starters))
+		results := row[copy(row, key):]
+		for i, state := range t.statesOf(g, number) {
+			results[i] = state.Result()
+		}
+		if err := out.push(row); err != nil {
 			return err
 		}
-		out := batcher{emit: emit}
-		for number, key := range groups.keys {
-			row := out.row(len(node.Vars))
-			results := row[copy(row, key):]
-			for i := range results {
-				results[i] = states[number*len(starters)+i].Result()
-			}
-			if err := out.push(row); err != nil {
-				return err
-			}
-		}
-		return out.flush()
 	}
+	return out.flush()
 }

@@ -13,13 +13,16 @@ import (
 const (
 	// maxWaiting is how many left rows may wait for answers before the left side is held back.
 	maxWaiting = 1 << 14
+	// batchAllowance is memory for the answers to the batches under way, however small the budget.
+	batchAllowance = 16 << 20
 	// linger is how long keys wait for a fuller batch while no request is under way.
 	linger = 5 * time.Millisecond
 )
 
 // join is the compiled form of the one join. Each left row is assigned to the lookup of its key. Lookups are asked
 // for in batches (join_batches.go), answered from the right side (join_lookup.go), and all fall into one when a full
-// fetch is cheaper (join_fetch.go). What the kinds of join do with two rows is in join_pair.go.
+// fetch is cheaper (join_fetch.go). One that is too large goes to disk (join_spill.go).
+// What the kinds of join do with two rows is in join_pair.go.
 type join struct {
 	*pairing
 	x           *Execution
@@ -71,10 +74,12 @@ type joinRun struct {
 	known   keySet
 	lookups []*lookup
 	// key is scratch space, and keyColumns are all of its columns.
-	key        Row
-	keyColumns []int
-	waiting    int
-	leftDone   bool
+	key          Row
+	keyColumns   []int
+	waiting      int
+	waitingBytes int64
+	overflowed   []*lookup
+	leftDone     bool
 	// answerBytes is the memory of finished lookups, which are kept for keys that come again.
 	answerBytes             int64
 	leftBlanks, rightBlanks []blankWatch
@@ -93,6 +98,7 @@ func (j *join) run(ctx context.Context, in scope, emit emitFunc) error {
 		leftBlanks: make([]blankWatch, len(j.sharedVars)), rightBlanks: make([]blankWatch, len(j.sharedVars)),
 		batching: newBatching(j),
 	}
+	r.memory.allowance = batchAllowance
 	defer func() {
 		cancel()
 		r.tasks.Wait()
@@ -130,8 +136,8 @@ func send(ctx context.Context, to chan<- reply, message reply) error {
 func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 	var lingering <-chan time.Time
 	lingered := false
-	for !r.leftDone || r.waiting > 0 {
-		full := r.waiting >= maxWaiting && !r.node.Whole
+	for !r.leftDone || r.waiting > 0 || r.isOverflowing() {
+		full := (r.waiting >= maxWaiting || r.waitingBytes > r.x.budget.limit/16) && !r.node.Whole
 		stalled := r.leftDone || full
 		r.considerFetch(ctx)
 		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0 && !r.node.Thrifty) {
@@ -170,6 +176,9 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := r.joinOverflowed(ctx); err != nil {
+		return err
 	}
 	return r.match.out.flush()
 }

@@ -131,7 +131,7 @@ func (r *joinRun) ask(ctx context.Context, b *batch) {
 	right, hold := r.right, maxHeld
 	if bindsNothing(keys[0]) {
 		right, hold = r.fetchAll, 0
-	} else if _, isRequest := r.node.Right.(*plan.Request); r.node.MaxKeys == 1 && isRequest || r.node.Whole {
+	} else if request, ok := r.request(); ok && request.Member.Traits.MaxKeys == 1 || r.node.Whole {
 		hold = 0
 	}
 	var held []Row

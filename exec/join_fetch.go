@@ -103,7 +103,7 @@ func (r *joinRun) startedFetch(fetched *lookup) {
 
 // streamFetched lets a full fetch that is still under way stream, now that the left side has ended.
 func (r *joinRun) streamFetched() error {
-	if r.fetched == nil || r.fetched.done {
+	if r.fetched == nil || r.fetched.done || r.fetched.overflow != nil {
 		return nil
 	}
 	return r.stream(r.fetched)
@@ -114,12 +114,12 @@ func (c compiler) remembered(fetch operator, node plan.Node) operator {
 	var (
 		turn     = make(chan struct{}, 1)
 		memory   = c.budget.open()
-		rows     []Row
+		rows     *rowBuffer
 		complete bool
 		over     *graph.Graph
 	)
 	_, ignoresGraph := node.(*plan.Request)
-	recall := func(ctx context.Context, in scope) (_ []Row, err error) {
+	recall := func(ctx context.Context, in scope) (_ *rowBuffer, err error) {
 		select {
 		case turn <- struct{}{}:
 			defer func() { <-turn }()
@@ -128,7 +128,7 @@ func (c compiler) remembered(fetch operator, node plan.Node) operator {
 		}
 		if !complete || over != in.graph && !ignoresGraph {
 			memory.close()
-			rows, err = collect(ctx, fetch, in, memory)
+			rows, err = c.collect(ctx, fetch, in, memory)
 			complete, over = err == nil, in.graph
 		}
 		return rows, err
@@ -138,6 +138,6 @@ func (c compiler) remembered(fetch operator, node plan.Node) operator {
 		if err != nil {
 			return err
 		}
-		return emitAll(rows, emit)
+		return rows.replay(ctx, emit)
 	}
 }

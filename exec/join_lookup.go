@@ -19,6 +19,8 @@ type lookup struct {
 	right   []Row
 	index   rowIndex
 	done    bool
+	// overflow, unless nil, takes the rows of both sides instead.
+	overflow *overflow
 }
 
 func (r *joinRun) lookupOf(key Row) *lookup {
@@ -51,7 +53,9 @@ func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 		}
 		if !admitted {
 			err = cmp.Or(err, r.match.conclude(row, false))
-		} else if l := r.lookupFor(key); l.done {
+		} else if l := r.lookupFor(key); l.overflow != nil {
+			err = l.overflow.left.add(row, r.hashed.left)
+		} else if l.done {
 			err = r.match.probe(row, l.right, &l.index)
 		} else {
 			l.left, held = append(l.left, row), held+sizeOfRow(row)
@@ -61,6 +65,7 @@ func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 			return err
 		}
 	}
+	r.waitingBytes += held
 	r.forgetAnswers()
 	return r.memory.charge(held)
 }
@@ -85,9 +90,15 @@ func (r *joinRun) takeRight(message reply) error {
 	}
 	for _, l := range b.lookups {
 		var err error
-		if message.last && !r.setAside(b, l) {
+		if b.streaming {
+			err = r.spillIfPressed(l)
+		}
+		switch {
+		case err != nil || l.overflow != nil:
+			l.done = message.last
+		case message.last && !r.setAside(b, l):
 			err = r.finish(l)
-		} else if !message.last && r.leftDone {
+		case !message.last && r.leftDone:
 			err = r.stream(l)
 		}
 		if err != nil {
@@ -147,6 +158,12 @@ func (r *joinRun) stream(l *lookup) error {
 	return err
 }
 
+func (r *joinRun) dropLeft(l *lookup) {
+	size := sizeOfRows(l.left)
+	r.memory.refund(size)
+	r.waiting, r.waitingBytes, l.left = r.waiting-len(l.left), r.waitingBytes-size, nil
+}
+
 func (r *joinRun) dropRight(l *lookup) {
 	r.memory.refund(sizeOfRows(l.right))
 	l.right = nil
@@ -166,10 +183,8 @@ func (r *joinRun) finish(l *lookup) (err error) {
 			err = r.match.probe(l.left[i], l.right, &l.index)
 		}
 	}
-	r.waiting -= len(l.left)
-	r.memory.refund(sizeOfRows(l.left))
-	l.left, l.done = nil, true
-	if r.leftDone {
+	r.dropLeft(l)
+	if l.done = true; r.leftDone {
 		r.dropRight(l)
 	} else if l != r.fetched {
 		r.answerBytes += sizeOfRows(l.right) + lookupBytes
@@ -193,7 +208,7 @@ func (r *joinRun) forgetAnswers() {
 	lookups := r.lookups
 	r.known, r.lookups, r.answerBytes = keySet{}, nil, 0
 	for _, l := range lookups {
-		if l.done && l != r.fetched {
+		if l.done && l != r.fetched && l.overflow == nil {
 			r.dropRight(l)
 		} else {
 			r.known.intern(l.key, r.keyColumns)

@@ -36,6 +36,8 @@ type pairing struct {
 	kind                           plan.JoinKind
 	sharedVars                     algebra.Vars
 	shared, hashed, domain, output bothSides
+	// alwaysHashed is set if every row of both sides binds the hashed columns, of which there are some.
+	alwaysHashed bool
 	// condition, unless nil, reads a row of the columns tested.
 	condition  func(Row) bool
 	comparable func(Row) error
@@ -48,11 +50,12 @@ func (c compiler) pairing(node *plan.Join) *pairing {
 	left, right := node.Left.Shape(), node.Right.Shape()
 	shared := left.Vars.Only(right.Vars)
 	hashed := shared.Only(left.Certain).Only(right.Certain)
-	if len(hashed) == 0 {
+	alwaysHashed := len(hashed) > 0
+	if !alwaysHashed {
 		hashed = shared
 	}
 	p := &pairing{
-		kind: node.Kind, sharedVars: shared,
+		kind: node.Kind, sharedVars: shared, alwaysHashed: alwaysHashed,
 		shared: locate(node, shared), hashed: locate(node, hashed),
 		domain: locate(node, node.Domain), output: locate(node, node.Vars),
 	}

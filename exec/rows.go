@@ -153,12 +153,3 @@ func emitKeys(keys []Row, keyVars, vars algebra.Vars, emit emitFunc) error {
 	}
 	return out.flush()
 }
-
-// collect runs an operator to its end and returns its rows, charged to memory.
-func collect(ctx context.Context, run operator, in scope, memory *account) (all []Row, err error) {
-	err = run(ctx, in, func(rows []Row) error {
-		all = append(all, rows...)
-		return memory.charge(sizeOfRows(rows))
-	})
-	return all, err
-}

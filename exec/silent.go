@@ -12,10 +12,10 @@ func (c compiler) silent(node *plan.Silent) operator {
 	return func(ctx context.Context, in scope, emit emitFunc) error {
 		memory := c.budget.open()
 		defer memory.close()
-		rows, err := collect(ctx, input, in, memory)
+		rows, err := c.collect(ctx, input, in, memory)
 		switch {
 		case err == nil:
-			return emitAll(rows, emit)
+			return rows.replay(ctx, emit)
 		case !c.silences(ctx, node.Service, err):
 			return err
 		case node.OrNothing:

@@ -3,7 +3,6 @@ package spool
 import (
 	"fmt"
 	"io"
-	"os"
 	"sync"
 )
 
@@ -26,9 +25,8 @@ type Pipe struct {
 	chunks     []*chunk
 	head, tail int
 	// The file holds the newer ones, from fileRead to fileWritten.
-	file                  *os.File
+	file                  *tempFile
 	fileRead, fileWritten int64
-	unlinked              bool
 	// end is what the reader gets after the last byte. It is nil while more may come.
 	end error
 }
@@ -79,12 +77,11 @@ func (p *Pipe) keep(data []byte) (kept int) {
 
 func (p *Pipe) spill(data []byte) error {
 	if p.file == nil {
-		file, err := os.CreateTemp("", "fedquery-reply-")
+		file, err := newTempFile("fedquery-reply-")
 		if err != nil {
 			return err
 		}
-		// Where an open file can lose its name, not even a crash leaves it behind.
-		p.file, p.unlinked = file, os.Remove(file.Name()) == nil
+		p.file = file
 	}
 	n, err := p.file.WriteAt(data, p.fileWritten)
 	p.fileWritten += int64(n)
@@ -161,10 +158,7 @@ func (p *Pipe) free() {
 	}
 	p.chunks, p.head, p.fileRead, p.fileWritten = nil, 0, 0, 0
 	if p.file != nil {
-		p.file.Close()
-		if !p.unlinked {
-			os.Remove(p.file.Name())
-		}
+		_ = p.file.discard() // Nothing more will be read from it.
 		p.file = nil
 	}
 }

@@ -1,0 +1,184 @@
+package spool
+
+import (
+	"encoding/binary"
+	"fmt"
+	"iter"
+	"sync"
+
+	"github.com/fedquery/fedquery/rdf"
+)
+
+// Store is one temporary file that holds any number of streams of rows. The file is made on first use.
+// The zero Store is ready to use, and it is safe for concurrent use.
+type Store struct {
+	mu   sync.Mutex
+	file *tempFile
+	size int64
+}
+
+// Close removes the file.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.file == nil {
+		return nil
+	}
+	return s.file.discard()
+}
+
+type block struct {
+	offset     int64
+	size, rows int
+}
+
+func (s *Store) append(data []byte) (offset int64, err error) {
+	s.mu.Lock()
+	if s.file == nil {
+		s.file, err = newTempFile("fedquery-rows-")
+	}
+	offset, s.size = s.size, s.size+int64(len(data))
+	s.mu.Unlock()
+	if err == nil {
+		_, err = s.file.WriteAt(data, offset)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("cannot write rows to a temporary file (TMPDIR says where): %w", err)
+	}
+	return offset, nil
+}
+
+// blockBytes is how much of a stream is in memory while it is written or read.
+const blockBytes = 16 << 10
+
+// Stream is a sequence of rows of one width. One goroutine writes it and calls Flush; then any number may read it.
+type Stream struct {
+	store  *Store
+	width  int
+	blocks []block
+	// pending holds the encoding of pendingRows rows.
+	pending     []byte
+	pendingRows int
+}
+
+// Stream starts an empty stream.
+func (s *Store) Stream(width int) *Stream { return &Stream{store: s, width: width} }
+
+// Write appends a row.
+func (s *Stream) Write(row []rdf.Term) error {
+	for _, term := range row {
+		s.pending = appendTerm(s.pending, term)
+	}
+	if s.pendingRows++; len(s.pending) < blockBytes && s.pendingRows < blockBytes {
+		return nil
+	}
+	return s.writeBlock()
+}
+
+func (s *Stream) writeBlock() error {
+	offset, err := s.store.append(s.pending)
+	s.blocks = append(s.blocks, block{offset, len(s.pending), s.pendingRows})
+	s.pending, s.pendingRows = s.pending[:0], 0
+	return err
+}
+
+// Flush makes all rows readable.
+func (s *Stream) Flush() (err error) {
+	if s.pendingRows > 0 {
+		err = s.writeBlock()
+	}
+	s.pending = nil
+	return err
+}
+
+// Blocks returns the number of batches in the stream.
+func (s *Stream) Blocks() int { return len(s.blocks) }
+
+// Block reads one batch.
+func (s *Stream) Block(number int) ([][]rdf.Term, error) {
+	b := s.blocks[number]
+	data := make([]byte, b.size)
+	if _, err := s.store.file.ReadAt(data, b.offset); err != nil {
+		return nil, fmt.Errorf("cannot read rows back from a temporary file: %w", err)
+	}
+	in, terms, rows := decoder{data, string(data)}, make([]rdf.Term, b.rows*s.width), make([][]rdf.Term, b.rows)
+	for i := range terms {
+		terms[i] = in.term()
+	}
+	for i := range rows {
+		rows[i] = terms[i*s.width : (i+1)*s.width : (i+1)*s.width]
+	}
+	return rows, nil
+}
+
+// Batches reads all rows in their order. It stops after an error.
+func (s *Stream) Batches() iter.Seq2[[][]rdf.Term, error] {
+	return func(yield func([][]rdf.Term, error) bool) {
+		for number := range s.blocks {
+			if rows, err := s.Block(number); !yield(rows, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// A term is its kind, then its texts, each with its length before it. Common literals have a kind of their own.
+const (
+	kindString = byte(rdf.KindVariable) + 1 + iota
+	kindInteger
+)
+
+func appendTerm(b []byte, term rdf.Term) []byte {
+	text := func(b []byte, text string) []byte { return append(binary.AppendUvarint(b, uint64(len(text))), text...) }
+	switch kind := term.Kind(); {
+	case kind == rdf.Unbound:
+		return append(b, byte(kind))
+	case kind == rdf.KindTriple:
+		t := term.Triple()
+		return appendTerm(appendTerm(appendTerm(append(b, byte(kind)), t.Subject), t.Predicate), t.Object)
+	case kind != rdf.KindLiteral:
+		return text(append(b, byte(kind)), term.Value())
+	case term.Datatype() == rdf.XSDString:
+		return text(append(b, kindString), term.Value())
+	case term.Datatype() == rdf.XSDInteger:
+		return text(append(b, kindInteger), term.Value())
+	}
+	return text(text(text(text(append(b, byte(rdf.KindLiteral)), term.Value()), term.Language()), term.Direction()), term.Datatype())
+}
+
+// decoder holds what is left of a block twice: as bytes for numbers, and as a string that the terms share.
+type decoder struct {
+	data []byte
+	rest string
+}
+
+func (d *decoder) text() string {
+	size, start := binary.Uvarint(d.data)
+	end := start + int(size)
+	text := d.rest[start:end]
+	d.data, d.rest = d.data[end:], d.rest[end:]
+	return text
+}
+
+func (d *decoder) term() rdf.Term {
+	kind := d.data[0]
+	switch d.data, d.rest = d.data[1:], d.rest[1:]; kind {
+	case byte(rdf.KindIRI):
+		return rdf.IRI(d.text())
+	case byte(rdf.KindBlank):
+		return rdf.Blank(d.text())
+	case kindString:
+		return rdf.String(d.text())
+	case kindInteger:
+		return rdf.Literal(d.text(), rdf.XSDInteger)
+	case byte(rdf.KindTriple):
+		return rdf.TripleTerm(rdf.Triple{Subject: d.term(), Predicate: d.term(), Object: d.term()})
+	case byte(rdf.KindLiteral):
+		value, language, direction, datatype := d.text(), d.text(), d.text(), d.text()
+		if language != "" {
+			return rdf.DirLangString(value, language, direction)
+		}
+		return rdf.Literal(value, datatype)
+	}
+	return rdf.Term{}
+}

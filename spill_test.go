@@ -1,0 +1,105 @@
+package fedquery_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
+)
+
+// counting is a member whose triples are <i * step mod modulus> :p i for i below size. It holds none of them.
+type counting struct{ size, step, modulus int }
+
+func (counting) Traits() members.Traits {
+	return members.Traits{Kind: "counting", BindJoin: members.BindNever}
+}
+
+func (counting) Accepts(pattern algebra.Op) bool {
+	bgp, ok := pattern.(*algebra.BGP)
+	return ok && len(bgp.Patterns) == 1
+}
+
+func (c counting) Estimate(context.Context, members.Request) (members.Estimate, error) {
+	return members.Estimate{Rows: int64(c.size)}, nil
+}
+
+func (c counting) Evaluate(_ context.Context, request members.Request, out members.Sink) error {
+	subject, row := request.Pattern.(*algebra.BGP).Patterns[0].Subject.Value(), make([]rdf.Term, len(request.Vars))
+	for i := range c.size {
+		for column, name := range request.Vars {
+			if row[column] = rdf.Literal(strconv.Itoa(i), rdf.XSDInteger); name == subject {
+				row[column] = rdf.IRI(ns + strconv.Itoa(i*c.step%c.modulus))
+			}
+		}
+		if err := out.Row(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func TestSpillingChangesNoAnswer(t *testing.T) {
+	scratch := t.TempDir()
+	t.Setenv("TMPDIR", scratch)
+	run := func(maxMemory int64, query string) (rows []string, err error) {
+		engine, err := fedquery.Open(fedquery.Options{Prefixes: prefixes, MaxMemory: maxMemory, Custom: map[string]members.Member{
+			ns + "a": counting{24_000, 7919, 20_011}, ns + "b": counting{20_000, 104_729, 15_013},
+		}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := engine.Query(t.Context(), query, fedquery.WithKeepOrder())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for row, err := range result.Rows() {
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, fmt.Sprint(row.Terms()))
+		}
+		return rows, nil
+	}
+	const a, b = " SERVICE :a { ?s :p ?x } ", " SERVICE :b { ?s :p ?y } "
+	for query, ordered := range map[string]bool{
+		"SELECT * {" + a + "} ORDER BY DESC(STR(?s))":                                  true,
+		"SELECT * {" + a + "} ORDER BY ?s ?x OFFSET 9000 LIMIT 10":                     true,
+		"SELECT DISTINCT ?s {" + a + "} ORDER BY DESC(?x)":                             true,
+		"SELECT ?s (SUM(?x) AS ?n) (GROUP_CONCAT(?x) AS ?all) {" + a + "} GROUP BY ?s": false,
+		"SELECT * {" + a + b + "}":                                                     false,
+		"SELECT * {" + a + "OPTIONAL {" + b + "FILTER(?y > ?x) } }":                    false,
+		"SELECT * {" + a + "MINUS {" + b + "} }":                                       false,
+		"SELECT * {" + a + "FILTER EXISTS {" + b + "} }":                               false,
+		"SELECT * { {" + a + "} UNION { BIND(1 AS ?x) }" + b + "}":                     false,
+		"SELECT * { SERVICE SILENT :a { ?s :p ?x } }":                                  true,
+	} {
+		want, err := run(0, query)
+		if err != nil || len(want) == 0 {
+			t.Fatalf("%s: %d rows, %v", query, len(want), err)
+		}
+		got, err := run(1<<20, query)
+		if !ordered {
+			slices.Sort(want)
+			slices.Sort(got)
+		}
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: %d rows and %v, want %d rows", query, len(got), err, len(want))
+		}
+		// Without a place for temporary files the query fails, which shows that it did spill.
+		t.Setenv("TMPDIR", scratch+"/missing")
+		if _, err := run(1<<20, query); err == nil {
+			t.Errorf("%s did not spill", query)
+		}
+		t.Setenv("TMPDIR", scratch)
+	}
+	if left, _ := os.ReadDir(scratch); len(left) > 0 {
+		t.Errorf("files are left: %v", left)
+	}
+}
