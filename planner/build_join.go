@@ -199,7 +199,10 @@ func isRequest(node plan.Node) bool {
 }
 
 func (p *planner) offerFetch(node *plan.Join, right algebra.Op) {
-	s, pattern, _ := p.request(right)
+	s, pattern, ok := p.request(right)
+	if !ok {
+		return
+	}
 	traits := s.member.Traits
 	if len(node.KeyVars) == 0 || traits.BindJoin != members.BindIfCheaper || p.reaches(right, nil) != nil {
 		return

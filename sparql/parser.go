@@ -74,7 +74,7 @@ type parser struct {
 	file, base string
 	prefixes   map[string]string
 	names      names
-	tables []*algebra.Values
+	tables     []*algebra.Values
 
 	depth, chained, existsDepth, existsCount int
 	// aggregates is nil where none is allowed.

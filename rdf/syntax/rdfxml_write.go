@@ -127,7 +127,12 @@ func isElementName(name string) bool {
 
 func appendNode(b []byte, attribute string, node rdf.Term) []byte {
 	if node.IsBlank() {
-		return appendAttribute(b, "rdf:nodeID", "b"+strings.TrimPrefix(node.String(), "_:"))
+		// A label stays as it is wherever XML allows, since a list or map literal may refer to it.
+		label := strings.TrimPrefix(node.String(), "_:")
+		if '0' <= label[0] && label[0] <= '9' {
+			label = "_--" + label
+		}
+		return appendAttribute(b, "rdf:nodeID", label)
 	}
 	return appendAttribute(b, attribute, node.Value())
 }

@@ -1,0 +1,124 @@
+package fedquery_test
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/standin"
+)
+
+func TestOverlappingMembersGiveNoDuplicates(t *testing.T) {
+	b := newBench(t)
+	b.endpoint("a", ":x :p 1 . :y :p 1 .")
+	b.fragments("b", ":x :p 1 ; :q 2 .")
+	b.endpoint("c", ":x :q 2 . :y :q 3 .")
+	b.expect("SELECT ?o { ?s :p ?o }", "1", "1")
+	b.expect("SELECT ?v { ?s :p 1 ; :q ?v }", "2", "3")
+	b.expect("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }", "4")
+}
+
+func TestJoinsThroughBlankNodesStayInTheirMember(t *testing.T) {
+	b := newBench(t)
+	b.endpoint("a", `:x :home [ :city "Oslo" ] . :z :home :flat .`)
+	b.endpoint("b", `:y :home [ :city "Rome" ] . :flat :city "Bern" .`)
+	b.expect("SELECT ?s ?c { ?s :home ?h . ?h :city ?c }", `:x "Oslo"`, `:y "Rome"`, `:z "Bern"`)
+}
+
+func TestOneProbeForEachMemberAndExclusivePatternsTogether(t *testing.T) {
+	b := newBench(t)
+	b.endpoint("a", ":x :p 1 ; :q 2 .")
+	b.endpoint("b", ":x :r 3 .")
+	b.endpoint("idle", ":x :other 4 .")
+	b.expect("SELECT ?v { ?s :p ?o ; :r ?v ; :q ?w }", "3")
+	if len(b.asked["a"]) != 2 || len(b.asked["b"]) != 2 || len(b.asked["idle"]) != 1 {
+		t.Errorf("got %q", b.asked)
+	}
+}
+
+// A member whose probe fails may still have matches.
+func TestPitfall35RefusedProbeMeansUnknown(t *testing.T) {
+	b := newBench(t)
+	inner := standin.SPARQL(dataset(t, ":x :p 1 ."))
+	b.serve("a", federation.SPARQL, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(standin.QueryText(r), "COUNT") {
+			w.WriteHeader(http.StatusNotAcceptable)
+			return
+		}
+		inner.ServeHTTP(w, r)
+	}))
+	b.endpoint("b", ":x :p 2 .")
+	b.expect("SELECT ?o { ?s :p ?o }", "1", "2")
+	b.expect("SELECT ?o { SERVICE :a { ?s :p ?o } SERVICE :b { ?s :p ?v } }", "1")
+}
+
+func TestGraphsOfSeveralMembers(t *testing.T) {
+	b := newBench(t)
+	b.endpoint("a", ":g { :x :p :y } :h { :x :p :z }")
+	b.endpoint("b", ":g { :x :p :y . :y :q 1 } :z :q 2 .")
+	b.fragments("c", ":z :q 3 .")
+	b.expect("SELECT ?g ?v { GRAPH ?g { :x :p ?o . ?o :q ?v } }", ":g 1")
+	b.expect("SELECT ?o FROM :h { :x :p ?o }", ":z")
+}
+
+// shops gives each of n members offers under its own host, for products that all of them name alike.
+func shops(t *testing.T, n int) *bench {
+	b := newBench(t)
+	for i := range n {
+		b.endpoint(fmt.Sprint("shop", i), fmt.Sprintf("<http://shop%d.example/offer> :product :product%d ; :price %[1]d .", i, i/2))
+	}
+	b.endpoint("catalogue", ":product1 :kind :Toy . :product2 :kind :Tool .")
+	return b
+}
+
+func (b *bench) summarise(lifetime time.Duration) {
+	var summary bytes.Buffer
+	if err := b.open().WriteSummary(b.t.Context(), &summary, lifetime); err != nil {
+		b.t.Fatal(err)
+	}
+	b.options.Summary = filepath.Join(b.t.TempDir(), "summary.json")
+	if err := os.WriteFile(b.options.Summary, summary.Bytes(), 0o600); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func TestSummarySendsWholeJoinsToFewMembers(t *testing.T) {
+	b := shops(t, 12)
+	b.summarise(time.Hour)
+	o := b.expect("SELECT ?price { ?offer :product :product1 ; :price ?price }", "2", "3")
+	if len(b.asked) != 2 || len(b.asked["shop2"]) != 1 || len(o.Stats().Pruned[0].Members) != 11 {
+		t.Errorf("asked %q, pruned %v", b.asked, o.Stats().Pruned)
+	}
+	b.mentions(o.Plan(t.Context()).String(), "pruned by the summary")
+	b.mentions(o.Plan(t.Context()).Assignment, "SERVICE :shop2", "SERVICE :shop3")
+	b.expect(o.Plan(t.Context()).Assignment, "2", "3")
+
+	// Keys go only to the members that may have them.
+	b.expect("SELECT ?price { ?p :kind :Toy . ?offer :product ?p OPTIONAL { ?offer :price ?price } }", "2", "3")
+	if len(b.asked) != 3 || len(b.asked["shop2"]) != 1 {
+		t.Errorf("asked %q", b.asked)
+	}
+	b.expect("SELECT (COUNT(*) AS ?n) { ?offer :price ?price }", "12")
+	b.mentions(b.asked["shop0"][0], "COUNT")
+}
+
+func TestChangedOrExpiredMembersAreProbed(t *testing.T) {
+	const query = "SELECT ?price { ?offer :product :product1 ; :price ?price }"
+	b := shops(t, 4)
+	b.summarise(time.Hour)
+	b.options.Members[0].Address = b.endpoint("moved", ":new :product :product1 ; :price 99 .").Address
+	b.options.Members = b.options.Members[:5]
+	b.expect(query, "2", "3", "99")
+	b.mentions(strings.Join(b.open().Warnings(), ""), "1 members are new or described differently")
+
+	b.summarise(-time.Second)
+	if o := b.expect(query, "2", "3", "99"); len(o.Stats().Pruned) > 0 {
+		t.Errorf("an expired summary was trusted: %v", o.Stats().Pruned)
+	}
+}
