@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/fedquery/fedquery/federation"
-	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
@@ -63,10 +62,7 @@ func (m *Member) Evaluate(ctx context.Context, request members.Request, out memb
 		if sink.err != nil {
 			return sink.err
 		}
-		switch {
-		case errors.Is(err, members.ErrSkipped):
-			journal.From(ctx).WarnPartial("<%s>: %v", m.client.Member(), err)
-		case err != nil && !errors.Is(err, members.ErrNotFound):
+		if err != nil {
 			return err
 		}
 	}
@@ -98,7 +94,7 @@ func (m *Member) evaluate(ctx context.Context, b *batch, out *cleanSink) error {
 	case refusedValue(err) && b.spellOutValues():
 		return m.evaluate(ctx, b, out)
 	}
-	return m.client.Settle(ctx, err, nil)
+	return err
 }
 
 // Estimate counts the solutions of a pattern, up to a limit.

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/fedquery/fedquery/federation"
-	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
@@ -91,14 +90,8 @@ func (m *Member) Evaluate(ctx context.Context, request members.Request, out memb
 		if len(s.keys) > 1 && refusedForSize(err) {
 			return fmt.Errorf("%w: %w", members.ErrTooManyKeys, err)
 		}
-		switch err = m.client.Settle(ctx, err, nil); {
-		case err == nil:
+		if err == nil {
 			err = m.walk(ctx, first, s.solutions(request.Vars, out), out.EndResponse)
-		case errors.Is(err, members.ErrSkipped):
-			journal.From(ctx).WarnPartial("<%s>: %v", m.client.Member(), err)
-			continue
-		case errors.Is(err, members.ErrNotFound):
-			continue
 		}
 		if err != nil {
 			return err

@@ -45,8 +45,10 @@ func readJSON(in io.Reader, d *document) error {
 	case errors.Is(r.err, io.EOF), errors.Is(r.err, io.ErrUnexpectedEOF):
 		return errCutShort
 	}
-	if unread := bytes.TrimSpace(tokens.UnreadBuffer()); len(unread) > 0 {
-		return fmt.Errorf("%w, before %.200q", r.err, unread)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](r.err); ok {
+		// What follows is often the server's own account of what went wrong.
+		rest, _ := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(tokens.UnreadBuffer()), in), 300))
+		return fmt.Errorf("the JSON is invalid after byte %d, near %q", syntax.ByteOffset, bytes.TrimSpace(rest))
 	}
 	return r.err
 }
