@@ -23,8 +23,9 @@ type QueryOption func(*querySettings)
 type querySettings struct {
 	parsing sparql.Options
 	planner.Options
-	dataset *algebra.Dataset
-	rejects io.Writer
+	dataset      *algebra.Dataset
+	rejects      io.Writer
+	allowPartial bool
 }
 
 // WithFile names the query's file in errors.
@@ -61,6 +62,10 @@ func WithDataset(defaultGraphs, namedGraphs []string) QueryOption {
 // WithKeepOrder joins clauses in the order of the query's text, and asks for no estimates to do better.
 func WithKeepOrder() QueryOption { return func(s *querySettings) { s.KeepOrder = true } }
 
+// WithPartialAnswers lets the query go on when a member fails. The answer then ends with [ErrPartial], and a warning
+// says whether rows are only missing or may be wrong, as under OPTIONAL, MINUS and aggregates.
+func WithPartialAnswers() QueryOption { return func(s *querySettings) { s.allowPartial = true } }
+
 // WithErrorLog writes a line of JSON to w for each row that is skipped or that PARAMS rejects.
 func WithErrorLog(w io.Writer) QueryOption { return func(s *querySettings) { s.rejects = w } }
 
@@ -96,6 +101,7 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 		option(&settings)
 	}
 	r := &Result{engine: e, began: time.Now(), execution: exec.New(e.maxMemory), journal: &journal.Journal{}}
+	r.execution.AllowPartial = settings.allowPartial
 	var err error
 	if r.query, err = settings.parse(text); err != nil {
 		return nil, err

@@ -167,3 +167,24 @@ func TestCallersValues(t *testing.T) {
 		fedquery.WithValues([]string{"s"}, [][]rdf.Term{{rdf.IRI(ns + "x")}, {rdf.IRI(ns + "z")}}))
 	b.mentions(fmt.Sprint(o.rows, o.err), "[:x 1 :z -] <nil>")
 }
+
+func TestPartialAnswers(t *testing.T) {
+	b := newBench(t)
+	b.endpoint("a", ":x :p 1 .")
+	b.serve("down", federation.SPARQL, http.NotFoundHandler())
+	for query, want := range map[string][]string{
+		"SELECT ?o { ?s :p ?o }": {"[1]", "rows may be missing: "},
+		"SELECT ?o { SERVICE :a { ?s :p ?o } MINUS { SERVICE :down { ?s :p ?v } } }": {"[1]", "because of MINUS, wrong"},
+		"SELECT (COUNT(*) AS ?n) { ?s :p ?o }":                                       {"[1]", "because of an aggregate, wrong"},
+	} {
+		b.expectError(query, ns+"down")
+		o := b.run(t.Context(), query, fedquery.WithPartialAnswers())
+		if !errors.Is(o.err, fedquery.ErrPartial) {
+			t.Errorf("%s: got %v", query, o.err)
+		}
+		b.mentions(fmt.Sprint(o.rows, o.warnings), append(want, ns+"down", "404")...)
+	}
+	if o := b.run(t.Context(), "SELECT ?o { SERVICE SILENT :down { ?s :p ?o } }", fedquery.WithPartialAnswers()); o.err != nil || len(o.rows) != 1 {
+		t.Errorf("SILENT must keep its meaning; got %v, %v", o.rows, o.err)
+	}
+}

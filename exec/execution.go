@@ -39,6 +39,10 @@ func (s scope) withKeys(keys []Row) scope {
 
 // Execution is one run of a plan.
 type Execution struct {
+	// AllowPartial, if set before Run, lets the query go on without the rows of a request that failed.
+	AllowPartial  bool
+	firstFailures sync.Map
+
 	budget  *budget
 	journal *journal.Journal
 	disk    spool.Store
@@ -110,6 +114,10 @@ type compiler struct {
 	repeated bool
 	// deferred is set in plans made at run time, of which there may be too many to keep counts for.
 	deferred bool
+	// silenced is set beneath SILENT.
+	silenced bool
+	// countsAbsence names the operator above, if there is one, that makes other rows of missing ones.
+	countsAbsence string
 }
 
 func (c compiler) repeating() compiler {

@@ -19,7 +19,7 @@ type grouping struct {
 }
 
 func (c compiler) group(node *plan.Group) operator {
-	input, vars := c.compile(node.Input), node.Input.Shape().Vars
+	input, vars := c.beneath(node, node.Input).compile(node.Input), node.Input.Shape().Vars
 	g, compared := &grouping{x: c.Execution, keyColumns: columnsOf(vars, node.Keys)}, node.Keys
 	for _, aggregate := range node.Aggregates {
 		g.starters = append(g.starters, expr.CompileAggregate(aggregate, c.environment(vars)))

@@ -46,9 +46,9 @@ func (c compiler) join(node *plan.Join) operator {
 		left: c.compile(node.Left), keys: locate(node, node.KeyVars), remote: plan.IsRemote(node.Right),
 	}
 	if len(node.KeyVars) == 0 {
-		j.right = c.compile(node.Right)
+		j.right = c.beneath(node, node.Right).compile(node.Right)
 	} else {
-		j.right = c.repeating().compile(node.Right)
+		j.right = c.beneath(node, node.Right).repeating().compile(node.Right)
 	}
 	if j.fetchAll = j.right; c.repeated {
 		j.fetchAll = c.remembered(j.right, node.Right)

@@ -31,10 +31,12 @@ func (c compiler) load(node *plan.Load) operator {
 		case errors.Is(err, members.ErrNotFound):
 			return nil
 		case errors.Is(err, members.ErrSkipped):
-			c.journal.WarnPartial("member <%s>: a call failed and was skipped, so the answer is partial", node.Member.Name)
+			c.journal.WarnPartial("member <%s>: a call failed and was skipped, so %s", node.Member.Name, c.consequence())
 			return nil
 		case node.Silent && c.silences(ctx, node.Member.Name, err):
 			return emitKeys(in.keys, node.KeyVars, node.Vars, emit)
+		case c.skips(ctx, err):
+			return nil
 		case err != nil:
 			return err
 		}

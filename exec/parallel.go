@@ -77,6 +77,7 @@ func groupKeys(keys []Row, columns []int) (values []Row, groups [][]Row) {
 
 func (c compiler) planLater(node *plan.Deferred) operator {
 	by := columnsOf(node.KeyVars, node.By)
+	c.deferred, c.repeated = true, false
 	return func(ctx context.Context, in scope, emit emitFunc) error {
 		values, groups := groupKeys(in.keys, by)
 		return sideBySide(ctx, len(groups), emit, func(ctx context.Context, i int, emit emitFunc) error {
@@ -84,7 +85,7 @@ func (c compiler) planLater(node *plan.Deferred) operator {
 			if err != nil {
 				return err
 			}
-			return compiler{Execution: c.Execution, deferred: true}.compileAs(planned, node.Vars)(ctx, in.withKeys(groups[i]), emit)
+			return c.compileAs(planned, node.Vars)(ctx, in.withKeys(groups[i]), emit)
 		})
 	}
 }

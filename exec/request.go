@@ -40,15 +40,15 @@ func (c compiler) request(node *plan.Request) operator {
 	}
 }
 
-func (x *Execution) ask(ctx context.Context, node *plan.Request, keys []Row, emit emitFunc) error {
+func (c compiler) ask(ctx context.Context, node *plan.Request, keys []Row, emit emitFunc) error {
 	request := members.Request{Pattern: node.Pattern, Vars: node.Vars, Dataset: node.Dataset}
-	if err := x.addKeys(&request, node, keys); err != nil || len(request.KeyVars) > 0 && len(request.Keys) == 0 {
+	if err := c.addKeys(&request, node, keys); err != nil || len(request.KeyVars) > 0 && len(request.Keys) == 0 {
 		return err
 	}
 	requestCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	received := counter(x, x.received, node.Member.Name)
-	out := &sink{x: x, node: node, cancel: cancel, blanks: x.nextScope(node.Member)}
+	received := counter(c.Execution, c.received, node.Member.Name)
+	out := &sink{x: c.Execution, node: node, cancel: cancel, blanks: c.nextScope(node.Member)}
 	out.batch.emit = func(rows []Row) error {
 		received.Add(int64(len(rows)))
 		return emit(rows)
@@ -57,7 +57,10 @@ func (x *Execution) ask(ctx context.Context, node *plan.Request, keys []Row, emi
 	if emitErr := out.close(err == nil); emitErr != nil {
 		return emitErr
 	}
-	return blame(ctx, node.Member.Name, err)
+	if err = blame(ctx, node.Member.Name, err); c.skips(ctx, err) {
+		return nil
+	}
+	return err
 }
 
 // addKeys gives the request the bound columns of those keys that can match at the member.

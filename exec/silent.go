@@ -8,7 +8,7 @@ import (
 )
 
 func (c compiler) silent(node *plan.Silent) operator {
-	input := c.compileAs(node.Input, node.Vars)
+	input := c.beneath(node, node.Input).compileAs(node.Input, node.Vars)
 	return func(ctx context.Context, in scope, emit emitFunc) error {
 		memory := c.budget.open()
 		defer memory.close()

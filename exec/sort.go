@@ -20,7 +20,7 @@ type ordering struct {
 }
 
 func (c compiler) sort(node *plan.Sort) operator {
-	input, o := c.compile(node.Input), &ordering{Sort: node}
+	input, o := c.beneath(node, node.Input).compile(node.Input), &ordering{Sort: node}
 	for _, key := range node.Keys {
 		column := plainColumn(key.Expr, node.Vars)
 		if column == noColumn {

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -212,4 +213,34 @@ func TestSPARQL12(t *testing.T) {
 
 func TestCompositeDatatypes(t *testing.T) {
 	runAll(t, evaluations(t, suite.Dir(t, "suites", "sparql-cdt", "manifest-all.ttl")), nil, 659, overLocalData)
+}
+
+// The expected files name their blank node "a", and their lines may end either way.
+func TestCSVResults(t *testing.T) {
+	label, passed := regexp.MustCompile(`_:[\w-]+`), 0
+	normal := func(csv []byte) string {
+		return label.ReplaceAllString(strings.ReplaceAll(string(csv), "\r\n", "\n"), "_:a")
+	}
+	for _, test := range suite.Manifest(t, suite.Dir(t, "suites", "w3c", "sparql", "sparql11", "csv-tsv-res", "manifest.ttl")) {
+		if test.Type != "CSVResultFormatTest" {
+			continue
+		}
+		text, queryErr := os.ReadFile(test.Action.Get(suite.QT + "query").Path())
+		want, resultErr := os.ReadFile(test.Result.Path())
+		engine, openErr := fedquery.Open(fedquery.Options{Data: []string{test.Action.Get(suite.QT + "data").Path()}})
+		if err := errors.Join(queryErr, resultErr, openErr); err != nil {
+			t.Fatal(err)
+		}
+		var got bytes.Buffer
+		result, err := engine.Query(t.Context(), string(text))
+		if err == nil {
+			err = result.Write(&got, "csv")
+		}
+		if passed++; err != nil || normal(got.Bytes()) != normal(want) {
+			t.Errorf("%s: %v\n got %s\nwant %s", test.ID, err, &got, want)
+		}
+	}
+	if passed != 3 {
+		t.Errorf("found %d tests, want 3", passed)
+	}
 }

@@ -1,0 +1,49 @@
+package exec
+
+import (
+	"context"
+	"errors"
+
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/planner/plan"
+)
+
+// skips reports whether the query goes on after a member's failure, and then marks the answer as partial.
+// SILENT has its own meaning for a failure, and a batch that is too large is not one.
+func (c compiler) skips(ctx context.Context, err error) bool {
+	failure, ok := errors.AsType[*MemberError](err)
+	if !ok || !c.AllowPartial || c.silenced || ctx.Err() != nil || errors.Is(err, members.ErrTooManyKeys) {
+		return false
+	}
+	// Later failures of the member repeat its first cause, so that they are counted as one warning.
+	cause, _ := c.firstFailures.LoadOrStore(failure.Member, failure.Err.Error())
+	c.journal.WarnPartial("member <%s> failed and was skipped, so %s: %s", failure.Member, c.consequence(), cause)
+	return true
+}
+
+// consequence says what the loss of a member's rows does to the answer.
+func (c compiler) consequence() string {
+	if c.countsAbsence == "" {
+		return "rows may be missing"
+	}
+	return "rows may be missing or, because of " + c.countsAbsence + ", wrong"
+}
+
+// beneath returns the compiler for an input of node.
+func (c compiler) beneath(node, input plan.Node) compiler {
+	switch node := node.(type) {
+	case *plan.Silent:
+		c.silenced = true
+	case *plan.Group:
+		c.countsAbsence = "an aggregate"
+	case *plan.Sort:
+		if node.Limit > 0 {
+			c.countsAbsence = "ORDER BY with LIMIT"
+		}
+	case *plan.Join:
+		if input == node.Right && node.Kind != plan.Inner {
+			c.countsAbsence = [...]string{plan.Optional: "OPTIONAL", plan.Minus: "MINUS", plan.Exists: "EXISTS"}[node.Kind]
+		}
+	}
+	return c
+}
