@@ -24,6 +24,8 @@ const (
 	asText
 	// asTagged is asTerm for language-tagged strings, kept apart from keys that need a row number.
 	asTagged
+	// asFilter is a single key that a FILTER compares with the variable, with no VALUES block at all.
+	asFilter
 )
 
 // batch is the keys of a request that fit in one query, because they have the same style in each column.
@@ -115,7 +117,9 @@ func (b *batch) spellOutValues() (changed bool) {
 // query returns the batch's query and the columns to read: the request's, then the row number if there is one.
 func (b *batch) query() (*algebra.Query, []string) {
 	pattern, columns := b.request.Pattern, algebra.Vars(b.request.Vars)
-	if len(b.styles) > 0 {
+	if slices.Contains(b.styles, asFilter) {
+		pattern = filterByKey(pattern, b.request.KeyVars, b.keys[0])
+	} else if len(b.styles) > 0 {
 		taken := algebra.Mentioned(pattern).With(columns...)
 		table := &algebra.Values{Vars: slices.Clone(b.request.KeyVars)}
 		var conditions []algebra.Expr
@@ -135,6 +139,15 @@ func (b *batch) query() (*algebra.Query, []string) {
 	return &algebra.Query{Pattern: selecting(pattern, columns), Dataset: b.request.Dataset}, columns
 }
 
+// keyAsFilter turns a single key to asFilter, and reports whether that was possible and new.
+func (b *batch) keyAsFilter() bool {
+	if len(b.keys) != 1 || b.numbered() || b.styles[0] == asFilter {
+		return false
+	}
+	b.styles = slices.Repeat([]style{asFilter}, len(b.styles))
+	return true
+}
+
 func (b *batch) numberedRows() [][]rdf.Term {
 	rows := make([][]rdf.Term, 0, len(b.keys)+1)
 	for number, key := range b.keys {
@@ -148,21 +161,11 @@ func (b *batch) numberedRows() [][]rdf.Term {
 	}
 	// Virtuoso substitutes a table of one row into the pattern. It then reports the key in place of the term that
 	// matched, and 5.0 would pass for 5. A second row, which matches nothing, prevents that.
-	if len(rows) == 1 && !hasPath(b.request.Pattern) && slices.ContainsFunc(rows[0][:len(b.styles)], isValue) {
+	if len(rows) == 1 && slices.ContainsFunc(rows[0][:len(b.styles)], isValue) {
 		filler := slices.Repeat([]rdf.Term{rdf.IRI("urn:fedquery:nothing")}, len(b.styles))
 		rows = append(rows, append(filler, rdf.Literal("1", rdf.XSDInteger)))
 	}
 	return rows
-}
-
-// hasPath reports whether a pattern has a property path. Virtuoso follows "*" and "+" for one row only.
-func hasPath(pattern algebra.Op) bool {
-	for op := range algebra.All(pattern) {
-		if _, ok := op.(*algebra.PathPattern); ok {
-			return true
-		}
-	}
-	return false
 }
 
 // correlate returns a function that passes the rows of the batch's query to out, each with its key as it was given.

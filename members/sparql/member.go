@@ -91,7 +91,7 @@ func (m *Member) evaluate(ctx context.Context, b *batch, out *cleanSink) error {
 			}
 		}
 		return nil
-	case refusedValue(err) && b.spellOutValues():
+	case refusedValue(err) && b.spellOutValues(), refusedPath(err) && b.keyAsFilter():
 		return m.evaluate(ctx, b, out)
 	}
 	return err

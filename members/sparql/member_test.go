@@ -376,3 +376,20 @@ func TestPitfall35RefusedProbe(t *testing.T) {
 		}
 	}
 }
+
+// Virtuoso refuses a path that starts from VALUES, and a literal that it cannot convert.
+func TestKeysThatVirtuosoRefuses(t *testing.T) {
+	store := standin.SPARQL(dataset(`:a :p :b . :b :p :c . :d :q "x"^^<` + rdf.XSDInteger + `>, "x" .`))
+	e := serve(t, federation.Member{}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch query := standin.QueryText(r); {
+		case strings.Contains(query, "VALUES") && strings.Contains(query, ">+"):
+			http.Error(w, "Virtuoso 37000 Error TR...: transitive start not given", http.StatusInternalServerError)
+		case strings.Contains(query, `"x"^^`):
+			http.Error(w, "Virtuoso 22005 Error SR341: Invalid integer value", http.StatusBadRequest)
+		default:
+			store.ServeHTTP(w, r)
+		}
+	}))
+	e.want(t, request(`SELECT * { ?s :p+ ?o }`, "s", ":b"), ":b :c")
+	e.want(t, request(`SELECT * { ?s :q ?o }`, "o", `"x"^^xsd:integer`), `:d "x"^^xsd:integer`)
+}

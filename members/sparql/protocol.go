@@ -152,8 +152,11 @@ func replyOf(err error) string {
 // refusedForSize reports whether the same query with fewer keys may succeed.
 func refusedForSize(err error) bool {
 	return hasStatus(err, http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusRequestURITooLong,
-		http.StatusRequestHeaderFieldsTooLarge) || strings.Contains(replyOf(err), "transitive start not given")
+		http.StatusRequestHeaderFieldsTooLarge) || refusedPath(err)
 }
+
+// refusedPath reports whether Virtuoso would not start a path with "*" or "+" from a VALUES block.
+func refusedPath(err error) bool { return strings.Contains(replyOf(err), "transitive start not given") }
 
 // refusedValue reports whether Virtuoso could not convert a literal: those errors have SQL states of class 22.
 func refusedValue(err error) bool { return strings.HasPrefix(replyOf(err), "Virtuoso 2200") }

@@ -106,6 +106,18 @@ func joinTable(table *algebra.Values, keyVars algebra.Vars, op algebra.Op) algeb
 	return algebra.JoinOf(table, op)
 }
 
+// filterByKey keeps the solutions of op that have a key's terms. op certainly binds keyVars.
+func filterByKey(op algebra.Op, keyVars []string, key []rdf.Term) algebra.Op {
+	switch op.(type) {
+	case *algebra.Project, *algebra.Distinct, *algebra.Reduced, *algebra.OrderBy:
+		return algebra.Rebuild(op, func(input algebra.Op) algebra.Op { return filterByKey(input, keyVars, key) }, nil)
+	}
+	for i, name := range keyVars {
+		op = algebra.FilterOf(op, algebra.Apply("=", algebra.Var(name), &algebra.Term{Term: key[i]}))
+	}
+	return op
+}
+
 // computedPredicates start the predicates that some stores run as functions, which can take a literal as subject.
 var computedPredicates = []string{
 	"bif:", "http://www.openlinksw.com/schemas/bif#", "http://www.bigdata.com/", "http://jena.apache.org/",

@@ -16,14 +16,13 @@ import (
 // maxShared bounds the table of datatypes and language tags, of which a result has few.
 const maxShared = 256
 
-// jsonReader keeps its first error, after which every loop ends and every read gives nothing.
+// jsonReader has the decoder check a row at a time, and walks it with a cursor. That is faster than reading tokens.
 type jsonReader struct {
 	*document
-	tokens    *jsontext.Decoder
-	err       error
-	hasRows   bool
-	unescaped []byte
-	shared    map[string]string
+	jsonCursor
+	tokens  *jsontext.Decoder
+	hasRows bool
+	shared  map[string]string
 }
 
 func readJSON(in io.Reader, d *document) error {
@@ -54,22 +53,25 @@ func readJSON(in io.Reader, d *document) error {
 }
 
 func (r *jsonReader) top() {
-	for r.open('{'); r.more('}'); {
+	for r.enter('{'); r.next('}'); {
 		switch string(r.text()) {
 		case "head":
+			r.load()
 			r.readHead()
 		case "results":
 			r.readResults()
 		case "boolean":
+			r.load()
 			value, err := parseBoolean(string(r.text()))
 			r.isBoolean, r.boolean = true, value
 			r.fail(err)
 		case "error", "exception":
+			r.load()
 			if value := r.value(); r.err == nil && string(value) != "null" && string(value) != "false" {
 				r.fail(fmt.Errorf("the result reports an error: %.300q", bytes.Trim(value, `"`)))
 			}
 		default:
-			r.value()
+			r.load()
 		}
 	}
 	if !r.hasRows && !r.isBoolean {
@@ -78,8 +80,7 @@ func (r *jsonReader) top() {
 }
 
 func (r *jsonReader) readHead() {
-	if r.tokens.PeekKind() == 'n' {
-		r.value()
+	if r.peek() == 'n' {
 		return
 	}
 	for r.open('{'); r.more('}'); {
@@ -94,13 +95,13 @@ func (r *jsonReader) readHead() {
 }
 
 func (r *jsonReader) readResults() {
-	for r.open('{'); r.more('}'); {
+	for r.enter('{'); r.next('}'); {
 		if string(r.text()) != "bindings" {
-			r.value()
+			r.load()
 			continue
 		}
 		r.hasRows = true
-		for r.open('['); r.more(']'); {
+		for r.enter('['); r.next(']'); {
 			r.readRow()
 		}
 	}
@@ -131,7 +132,7 @@ func (r *jsonReader) term(depth int) rdf.Term {
 		case "type":
 			kind = r.kind()
 		case "value":
-			if r.tokens.PeekKind() == '{' {
+			if r.peek() == '{' {
 				triple = r.triple(depth + 1)
 			} else {
 				value, hasValue = string(r.text()), true
@@ -194,14 +195,8 @@ func (r *jsonReader) triple(depth int) rdf.Term {
 	return term
 }
 
-func (r *jsonReader) fail(err error) {
-	if r.err == nil {
-		r.err = err
-	}
-}
-
-// open reads the bracket that starts an object or an array.
-func (r *jsonReader) open(bracket jsontext.Kind) {
+// enter reads the bracket that starts an object or an array that is too large to load.
+func (r *jsonReader) enter(bracket jsontext.Kind) {
 	if r.err != nil {
 		return
 	}
@@ -212,46 +207,26 @@ func (r *jsonReader) open(bracket jsontext.Kind) {
 	}
 }
 
-// more reports whether the open object or array goes on. If not, it reads the closing bracket.
-func (r *jsonReader) more(bracket jsontext.Kind) bool {
-	if r.err != nil {
+// next loads the next name or element of what was entered, or else reads the closing bracket.
+func (r *jsonReader) next(bracket jsontext.Kind) bool {
+	if r.err == nil && r.tokens.PeekKind() == bracket {
+		_, r.err = r.tokens.ReadToken()
 		return false
 	}
-	if kind := r.tokens.PeekKind(); kind != bracket && kind != jsontext.KindInvalid {
-		return true
-	}
-	_, r.err = r.tokens.ReadToken()
-	return false
+	r.load()
+	return r.err == nil
 }
 
-// value returns the next value as it is written. It is valid until the next read.
-func (r *jsonReader) value() (value []byte) {
+// load has the decoder check the next value, and puts the cursor at its start.
+func (r *jsonReader) load() {
 	if r.err == nil {
-		value, r.err = r.tokens.ReadValue()
+		r.rest, r.err = r.tokens.ReadValue()
 	}
-	return value
-}
-
-// text returns the content of a string, or a number or boolean as written. It is valid until the next read.
-func (r *jsonReader) text() []byte {
-	value := r.value()
-	switch {
-	case r.err != nil:
-		return nil
-	case value[0] == '"' && bytes.IndexByte(value, '\\') < 0:
-		return value[1 : len(value)-1]
-	case value[0] == '"':
-		r.unescaped, _ = jsontext.AppendUnquote(r.unescaped[:0], value) // The decoder has checked the string.
-		return r.unescaped
-	case value[0] == '{', value[0] == '[', value[0] == 'n':
-		r.err = fmt.Errorf("found %.40q where a result has a string", value)
-	}
-	return value
 }
 
 // sharedText reads a string that many terms have in common, without a copy for each. A null counts as none.
 func (r *jsonReader) sharedText() string {
-	if r.err == nil && r.tokens.PeekKind() == 'n' {
+	if r.peek() == 'n' {
 		r.value()
 		return ""
 	}

@@ -154,7 +154,7 @@ func TestFaultyDocuments(t *testing.T) {
 		{results.JSON, `{"head":{"vars":[]}}`, "neither"},
 		{results.JSON, `{"results":{"bindings":[]},"exception":"timeout"}`, "timeout"},
 		{results.JSON, rows + `{"type":"uri"}}]}}`, "lacks"},
-		{results.JSON, rows + strings.Repeat(`{"type":"triple","value":{"object":`, 1001), "limit of 1000"},
+		{results.JSON, rows + strings.Repeat(`{"type":"triple","value":{"object":`, 1001) + "{}" + strings.Repeat("}}", 1001) + "}]}}", "limit of 1000"},
 		{results.XML, `<sparql><results><result><binding name="a">` + strings.Repeat("<triple><object>", 1001), "limit of 1000"},
 		{results.XML, `<html></html>`, "<html>"},
 		{results.CSV, "a,b\n1\n", "1 cells for 2"},
