@@ -132,6 +132,8 @@ func (m *Member) readOptions(node, iface resource.Node) {
 		if method.Term.IsLiteral() && m.Method != "GET" && m.Method != "POST" {
 			method.Problemf(`fq:method of a SPARQL endpoint must be "GET" or "POST", not %s`, method.Name())
 		}
+	case GraphQL:
+		m.NormalizeIntegers = node.Optional(vocab.FQNormalizeIntegers).Bool()
 	case Bolt:
 		m.Database = iface.Optional(vocab.FQDatabase).Text()
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/fedquery/fedquery/wrappers/vocabmap"
 )
 
-// readWrapper returns the value of Member.Mapping: an *rml.Mapping for a web API, and the resource.Node of
-// fd:mappingConfiguration for Bolt and GraphQL.
+// readWrapper returns the value of Member.Mapping: an *rml.Mapping for a web API, a graphql.Config for GraphQL, and the
+// resource.Node of fd:mappingConfiguration for Bolt.
 func readWrapper(member resource.Node, protocol Protocol) any {
 	switch protocol {
 	case WebAPI:
@@ -36,6 +36,9 @@ func readWrapper(member resource.Node, protocol Protocol) any {
 		configuration := member.Optional(vocab.FDWrapper).One(vocab.FDMappingConfiguration)
 		if configuration.Term.IsLiteral() {
 			configuration.Problemf("fd:mappingConfiguration must be a resource such as [ … ], not a literal")
+		}
+		if protocol == GraphQL {
+			return readGraphQLConfiguration(configuration)
 		}
 		return configuration
 	}

@@ -52,7 +52,7 @@ type Member struct {
 	Method string
 	// Call is the rest of a web API's requests.
 	Call Call
-	// NormalizeIntegers turns xsd:int and the other integer types in a SPARQL member's replies into xsd:integer.
+	// NormalizeIntegers turns xsd:int and the other integer types of a SPARQL or GraphQL member into xsd:integer.
 	NormalizeIntegers bool
 	// PassServices are the IRIs of nested SERVICE clauses that a server may forward to a SPARQL member.
 	PassServices []string

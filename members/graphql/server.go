@@ -1,0 +1,191 @@
+package graphql
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/members/access"
+	wrapper "github.com/fedquery/fedquery/wrappers/graphql"
+)
+
+const (
+	// maxReply bounds a reply, which is decoded whole since its errors may come last.
+	maxReply = 256 << 20
+	// maxKept bounds the replies that one query keeps.
+	maxKept = 32 << 20
+)
+
+var errLongReply = fmt.Errorf("its reply is longer than %d MiB; bind more of the pattern, or ask for fewer properties", maxReply>>20)
+
+// server is the API as the wrapper sees it.
+type server struct {
+	client    *access.Client
+	address   string
+	maxFields atomic.Int64
+}
+
+// memory is what one query has learned of the member.
+type memory struct {
+	places wrapper.Places
+	// kept holds a *keptReply for each query without variables: where there is no lookup, every batch of keys needs
+	// the same list.
+	kept      sync.Map
+	keptBytes atomic.Int64
+	warned    sync.Map
+}
+
+type keptReply struct {
+	turn chan struct{}
+	data []byte
+}
+
+func (s *server) memory(ctx context.Context) *memory { return journal.PerQuery[memory](ctx, s) }
+
+func (s *server) Warn(ctx context.Context, partial bool, message string) {
+	warn := journal.From(ctx).Warn
+	if partial {
+		warn = journal.From(ctx).WarnPartial
+	}
+	if _, again := s.memory(ctx).warned.LoadOrStore(message, true); !again {
+		warn("member <%s>: %s", s.client.Member(), message)
+	}
+}
+
+func (s *server) Ask(ctx context.Context, query wrapper.Query) (data map[string]any, err error) {
+	reply, err := s.keptOrPosted(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(reply))
+	decoder.UseNumber()
+	if err := decoder.Decode(&data); err != nil {
+		return nil, errors.New("the data of its reply is not an object")
+	}
+	return data, nil
+}
+
+func (s *server) keptOrPosted(ctx context.Context, query wrapper.Query) ([]byte, error) {
+	if len(query.Variables) > 0 {
+		return s.post(ctx, query, summary(query))
+	}
+	memory := s.memory(ctx)
+	known, _ := memory.kept.LoadOrStore(query.Text, &keptReply{turn: make(chan struct{}, 1)})
+	kept := known.(*keptReply)
+	select {
+	case kept.turn <- struct{}{}:
+		defer func() { <-kept.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if kept.data != nil {
+		return kept.data, nil
+	}
+	data, err := s.post(ctx, query, summary(query))
+	if err == nil && memory.keptBytes.Add(int64(len(data))) <= maxKept {
+		kept.data = data
+	}
+	return data, err
+}
+
+// summary names the first field of a query, and counts them.
+func summary(query wrapper.Query) string {
+	_, first, _ := strings.Cut(query.Text, "a0: ")
+	first = first[:max(strings.IndexAny(first, "( "), 0)]
+	if fields := strings.Count(query.Text, "\n  a"); fields > 1 {
+		return fmt.Sprintf("%s and %d more fields", first, fields-1)
+	}
+	return first
+}
+
+// post returns the data of a reply that has no errors.
+func (s *server) post(ctx context.Context, query wrapper.Query, summary string) ([]byte, error) {
+	body, err := json.Marshal(query)
+	if err != nil {
+		return nil, err
+	}
+	response, err := s.client.Do(ctx, access.Request{
+		Method: http.MethodPost, URL: s.address, Body: body, Summary: "POST " + summary,
+		Header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/graphql-response+json, application/json;q=0.9"}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxReply {
+		return nil, errLongReply
+	}
+	var reply struct {
+		Data   json.RawMessage
+		Errors []json.RawMessage
+	}
+	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &reply); err != nil {
+		return nil, s.client.RedactError(fmt.Errorf("its reply, of the type %q, is not GraphQL's JSON (%v); check the member's address",
+			response.Header.Get("Content-Type"), err)) //nolint:errorlint // The decoder's error is no concern of callers.
+	}
+	if len(reply.Errors) > 0 {
+		return nil, s.describe(reply.Errors)
+	}
+	if len(reply.Data) == 0 || string(reply.Data) == "null" {
+		return nil, errors.New("its reply has neither data nor errors; check the member's address")
+	}
+	return reply.Data, nil
+}
+
+// replyError is a reply with errors. Whatever data it has may be incomplete.
+type replyError struct{ message string }
+
+func (e *replyError) Error() string { return e.message }
+
+func (s *server) describe(faults []json.RawMessage) error {
+	var first struct {
+		Message string
+		Path    []any
+	}
+	if json.Unmarshal(faults[0], &first) != nil || first.Message == "" {
+		first.Message = string(faults[0])
+	}
+	message := fmt.Sprintf("replied with the error %.300q", s.client.Redact(first.Message))
+	if len(first.Path) > 1 {
+		message += fmt.Sprintf(" at the field %.60q", s.client.Redact(fmt.Sprint(first.Path[len(first.Path)-1])))
+	}
+	if len(faults) > 1 {
+		message += fmt.Sprintf(", and %d more", len(faults)-1)
+	}
+	return &replyError{message}
+}
+
+func (s *server) MaxFields() int { return int(s.maxFields.Load()) }
+
+// Shrink goes by the words of an error, since GraphQL has no code for a query that is too large.
+func (s *server) Shrink(err error, fields int) bool {
+	tooLarge, said := errors.Is(err, errLongReply), ""
+	if refusal, ok := errors.AsType[*access.StatusError](err); ok && refusal.Status != http.StatusTooManyRequests {
+		tooLarge, said = refusal.Status == http.StatusRequestEntityTooLarge, refusal.Excerpt
+	} else if fault, ok := errors.AsType[*replyError](err); ok {
+		said = fault.message
+	}
+	said = strings.ToLower(said)
+	signs := []string{"complex", "alias", "cost", "too large", "too big", "token limit", "node limit", "root fields", "possible nodes"}
+	if !tooLarge && !slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(said, sign) }) {
+		return false
+	}
+	for {
+		if now := s.maxFields.Load(); now <= int64(fields/2) || s.maxFields.CompareAndSwap(now, int64(fields/2)) {
+			return true
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package graphql
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+)
+
+// Introspection asks for what a view needs of a schema, in terms that every edition of GraphQL has.
+const Introspection = `{ __schema { queryType { name } types { kind name
+  fields(includeDeprecated: true) { name type { ...type } args { name defaultValue type { ...type } } }
+  interfaces { name } possibleTypes { name } enumValues(includeDeprecated: true) { name } } } }
+fragment type on __Type { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name
+  ofType { kind name ofType { kind name ofType { kind name } } } } } } } }`
+
+// name is a GraphQL name. Names become query text and IRIs, so a reply may hold nothing else in their place.
+type name string
+
+func (n *name) UnmarshalText(text []byte) error {
+	const allowed = "_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	if *n = name(text); strings.Trim(string(text), allowed) != "" {
+		return fmt.Errorf("%q is not a GraphQL name", text)
+	}
+	return nil
+}
+
+type typeReference struct {
+	Kind   string
+	Name   name
+	OfType *typeReference
+}
+
+func (r *typeReference) ast() *ast.Type {
+	switch {
+	case r == nil:
+		return &ast.Type{}
+	case r.Kind == "LIST":
+		return &ast.Type{Elem: r.OfType.ast()}
+	case r.Kind == "NON_NULL":
+		t := r.OfType.ast()
+		t.NonNull = true
+		return t
+	}
+	return &ast.Type{NamedType: string(r.Name)}
+}
+
+type introspectedType struct {
+	Kind   ast.DefinitionKind
+	Name   name
+	Fields []struct {
+		Name name
+		Type *typeReference
+		Args []struct {
+			Name         name
+			DefaultValue *string
+			Type         *typeReference
+		}
+	}
+	Interfaces, PossibleTypes, EnumValues []struct{ Name name }
+}
+
+// ParseIntrospection reads the data of the reply to [Introspection].
+func ParseIntrospection(data []byte) (*Schema, error) {
+	var reply struct {
+		Schema *struct {
+			QueryType struct{ Name name }
+			Types     []introspectedType
+		} `json:"__schema"`
+	}
+	if err := json.Unmarshal(data, &reply); err != nil {
+		return nil, err
+	}
+	if reply.Schema == nil {
+		return nil, errors.New("the reply has no __schema")
+	}
+	s := newSchema()
+	s.query = string(reply.Schema.QueryType.Name)
+	for _, t := range reply.Schema.Types {
+		if !strings.HasPrefix(string(t.Name), "__") {
+			d, err := t.definition()
+			if err != nil {
+				return nil, err
+			}
+			s.add(d)
+		}
+	}
+	if fault := s.check(); fault != nil {
+		return nil, errors.New(fault.Message)
+	}
+	return s, nil
+}
+
+func (t introspectedType) definition() (*ast.Definition, error) {
+	d := &ast.Definition{Kind: t.Kind, Name: string(t.Name)}
+	for _, f := range t.Fields {
+		field := &ast.FieldDefinition{Name: string(f.Name), Type: f.Type.ast()}
+		for _, a := range f.Args {
+			argument := &ast.ArgumentDefinition{Name: string(a.Name), Type: a.Type.ast()}
+			if a.DefaultValue != nil {
+				argument.DefaultValue = &ast.Value{Raw: *a.DefaultValue}
+			}
+			field.Arguments = append(field.Arguments, argument)
+			if !isNamed(argument.Type) {
+				return nil, fmt.Errorf("an argument of %s.%s has no type", t.Name, f.Name)
+			}
+		}
+		if d.Fields = append(d.Fields, field); !isNamed(field.Type) {
+			return nil, fmt.Errorf("%s.%s has no type", t.Name, f.Name)
+		}
+	}
+	for _, i := range t.Interfaces {
+		d.Interfaces = append(d.Interfaces, string(i.Name))
+	}
+	for _, member := range t.PossibleTypes {
+		d.Types = append(d.Types, string(member.Name))
+	}
+	for _, value := range t.EnumValues {
+		d.EnumValues = append(d.EnumValues, &ast.EnumValueDefinition{Name: string(value.Name)})
+	}
+	return d, nil
+}
+
+func isNamed(t *ast.Type) bool { return t.NamedType != "" || t.Elem != nil && isNamed(t.Elem) }

@@ -1,0 +1,135 @@
+package graphql
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Query is a GraphQL request. Its text holds nothing but names from the schema and page numbers: values are variables.
+type Query struct {
+	Text      string         `json:"query"`
+	Variables map[string]any `json:"variables,omitempty"`
+}
+
+type printer struct {
+	pageSize     int
+	variables    map[string]any
+	declarations []string
+}
+
+func alias(task int) string { return "a" + strconv.Itoa(task) }
+
+// responseKey names a field in the reply. Beneath an interface or union it is an alias, since fields of different
+// types may not share a name there.
+func responseKey(f *field, abstract bool) string {
+	if abstract {
+		return f.name + "_of_" + f.owner.name
+	}
+	return f.name
+}
+
+// print writes one query for the tasks. A selection that several of them share becomes a fragment.
+func (v *View) print(tasks []*task) Query {
+	p := &printer{pageSize: v.config.PageSize, variables: map[string]any{}}
+	heads, bodies, uses := make([]string, len(tasks)), make([]string, len(tasks)), map[string]int{}
+	for i, t := range tasks {
+		heads[i], bodies[i] = p.call(t.call), p.selection(t.pick)
+		uses[t.field.of.Name+bodies[i]]++
+	}
+	var text, fragments strings.Builder
+	text.WriteString("query")
+	if len(p.declarations) > 0 {
+		text.WriteString(" (" + strings.Join(p.declarations, ", ") + ")")
+	}
+	text.WriteString(" {\n")
+	spreads := map[string]string{}
+	for i, t := range tasks {
+		body := bodies[i]
+		if shared := t.field.of.Name + body; uses[shared] > 1 {
+			if spreads[shared] == "" {
+				fmt.Fprintf(&fragments, "\nfragment f%d on %s%s", len(spreads), t.field.of.Name, body)
+				spreads[shared] = fmt.Sprintf(" { ...f%d }", len(spreads))
+			}
+			body = spreads[shared]
+		}
+		fmt.Fprintf(&text, "  %s: %s%s\n", alias(i), heads[i], connected(t.field, body))
+	}
+	return Query{text.String() + "}" + fragments.String(), p.variables}
+}
+
+func (p *printer) variable(argument, ofType string, value any) string {
+	name := "v" + strconv.Itoa(len(p.variables))
+	p.variables[name], p.declarations = value, append(p.declarations, "$"+name+": "+ofType)
+	return argument + ": $" + name
+}
+
+func (p *printer) call(c *call) string {
+	var arguments []string
+	for _, a := range c.arguments {
+		arguments = append(arguments, p.variable(a.Name, a.Type.String(), a.value))
+	}
+	f := c.field
+	if f.sizeArgument != "" {
+		arguments = append(arguments, fmt.Sprint(f.sizeArgument, ": ", p.pageSize))
+	}
+	if f.offsetArgument != "" {
+		arguments = append(arguments, fmt.Sprint(f.offsetArgument, ": ", c.page.offset))
+	}
+	if c.page.after != "" {
+		arguments = append(arguments, p.variable("after", f.arguments.ForName("after").Type.String(), c.page.after))
+	}
+	if len(arguments) == 0 {
+		return f.name
+	}
+	return f.name + "(" + strings.Join(arguments, ", ") + ")"
+}
+
+// selection returns the braces after a field, with a space before them.
+func (p *printer) selection(of *pick) string {
+	switch {
+	case of.field.isLeaf():
+		return ""
+	case !of.field.of.IsAbstractType():
+		if fields := p.fields(of.sub[0], false); fields != "" {
+			return " {" + fields + " }"
+		}
+	}
+	text := " { __typename"
+	for _, s := range of.sub {
+		if fields := p.fields(s, true); fields != "" {
+			text += " ... on " + s.of.name + " {" + fields + " }"
+		}
+	}
+	return text + " }"
+}
+
+func (p *printer) fields(s *shape, abstract bool) string {
+	var text strings.Builder
+	write := func(picked *pick) {
+		if text.WriteString(" "); abstract {
+			text.WriteString(responseKey(picked.field, abstract) + ": ")
+		}
+		text.WriteString(p.call(picked.call) + connected(picked.field, p.selection(picked)))
+	}
+	if s.of.key != nil {
+		write(&pick{call: &call{field: s.of.key}})
+	}
+	for _, picked := range s.picks {
+		if picked.field != s.of.key {
+			write(picked)
+		}
+	}
+	return text.String()
+}
+
+// connected puts the selection of a connection's nodes in its place.
+func connected(f *field, body string) string {
+	switch f.connection {
+	case "nodes":
+		return " { nodes" + body + " pageInfo { hasNextPage endCursor } }"
+	case "edges":
+		return " { edges { node" + body + " } pageInfo { hasNextPage endCursor } }"
+	}
+	return body
+}

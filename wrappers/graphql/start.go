@@ -1,0 +1,135 @@
+package graphql
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fedquery/fedquery/rdf"
+)
+
+// start turns the keys into the first tasks.
+func (r *run) start() error {
+	var tasks taskSet
+	var crawled []*objectType
+	for _, route := range r.routes {
+		again, selected := r.rootSelection([]*objectType{route.target})[0], r.selectionFor(route)
+		for _, key := range r.Keys {
+			subject := r.valueOf(r.root.term, key)
+			if t, _, _ := r.view.identify(subject); t != route.target && !subject.IsVariable() {
+				continue
+			}
+			if at := r.Places.find(subject); at != nil {
+				if err := r.view.askAgain(&tasks, at, "key", again); err != nil {
+					return err
+				}
+				continue
+			}
+			switch {
+			case route.way == unreachable:
+				return fmt.Errorf("%w: %w", ErrUnreachable, r.advice(route.target))
+			case route.entry == nil && !slices.Contains(crawled, route.target):
+				crawled = append(crawled, route.target)
+			case route.entry != nil:
+				if c, ok := r.callFor(route, key); ok {
+					r.doubt(route)
+					tasks.add(c.name(), func() *task { return &task{pick: &pick{c, selected}} })
+				}
+			}
+		}
+	}
+	r.crawl = r.newCrawl(crawled)
+	r.next = append(tasks.take(), r.beginnings(r.crawl)...)
+	return nil
+}
+
+// doubt warns of an entry that is used for want of a complete one.
+func (r *run) doubt(route route) {
+	if f := route.entry.field; route.way == byGuess {
+		r.warnOnce(false, fmt.Sprintf("%v is the only way to these objects of %s, and may not give all that have the values of its "+
+			"arguments; if it does, add fq:completeField %q to the mapping configuration", f, route.target.name, f))
+	}
+}
+
+// valueOf returns what a key binds a term of the pattern to, or else the term.
+func (p *Plan) valueOf(term rdf.Term, key []rdf.Term) rdf.Term {
+	if p.isKey(term) {
+		return key[slices.Index(p.keyVars, term.Value())]
+	}
+	return term
+}
+
+// callFor returns the call of a route's entry for a key, or false if no object can have the key's values.
+func (p *Plan) callFor(route route, key []rdf.Term) (*call, bool) {
+	c := &call{field: route.entry.field}
+	for _, g := range route.given {
+		term := p.valueOf(g.term, key)
+		text, possible := term.Value(), term.Datatype() == p.view.datatype(g.field)
+		if g.term == p.root.term {
+			_, text, possible = p.view.identify(term)
+		}
+		value, ok := p.view.argumentValue(g.input, text)
+		if !possible || !ok {
+			return nil, false
+		}
+		c.arguments = append(c.arguments, argument{g.input, value, text})
+	}
+	return c, true
+}
+
+// selectionFor selects for all types whose routes start with the same field, so that equal calls can be one.
+func (p *Plan) selectionFor(route route) selection {
+	var types []*objectType
+	for _, other := range p.routes {
+		if route.entry != nil && other.entry != nil && other.entry.field == route.entry.field {
+			types = append(types, other.target)
+		}
+	}
+	return p.rootSelection(types)
+}
+
+// beginnings returns the first tasks of a crawl.
+func (p *Plan) beginnings(c *crawl) []*task {
+	var tasks taskSet
+	for _, e := range p.view.entries {
+		if c.startsAt(e) {
+			t := tasks.add(e.name, func() *task { return &task{pick: &pick{call: &call{field: e.field}}} })
+			t.sub = append(t.sub, p.visit(e.target, nil, c, nil))
+		}
+	}
+	return tasks.take()
+}
+
+// Explain returns the first query of a run, as it would be for one key.
+func (p *Plan) Explain() string {
+	var tasks taskSet
+	var notes []string
+	var crawled []*objectType
+	for _, route := range p.routes {
+		if p.isKey(p.root.term) && route.way != byLookup {
+			notes = append(notes, "# an object of "+route.target.name+" that an earlier reply gave is asked for where it stood")
+		}
+		if route.entry == nil && route.way != unreachable {
+			crawled = append(crawled, route.target)
+		} else if route.entry != nil {
+			c := &call{field: route.entry.field}
+			for _, g := range route.given {
+				c.arguments = append(c.arguments, argument{input: g.input, value: g.term})
+			}
+			tasks.add(c.name(), func() *task { return &task{pick: &pick{c, p.selectionFor(route)}} })
+		}
+	}
+	all := append(tasks.take(), p.beginnings(p.newCrawl(crawled))...)
+	if len(all) == 0 && len(notes) == 0 {
+		return "# nothing in the schema matches, so no request is made"
+	}
+	if len(all) > 0 {
+		query := p.view.print(all)
+		lines := []string{query.Text}
+		for i := range len(query.Variables) {
+			lines = append(lines, fmt.Sprintf("# $v%d is from %v", i, query.Variables[fmt.Sprint("v", i)]))
+		}
+		notes = append(lines, notes...)
+	}
+	return strings.Join(notes, "\n")
+}
