@@ -1,0 +1,56 @@
+// Command engine measures the fedquery command where no member is the bottleneck: its start, rows that pass through,
+// and a join and sort that do not fit in memory. It needs GNU time, and runs from the module's root.
+//
+//	go run ./bench/engine [start] [stream] [spill]
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+)
+
+var rows = flag.Int("rows", 10_000_000, "the rows of the large runs; the small one has a tenth")
+
+// rig is what every measurement needs.
+type rig struct {
+	dir, fedquery, empty, endpoint string
+}
+
+func main() {
+	flag.Parse()
+	if err := run(flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "engine:", err)
+		os.Exit(1)
+	}
+}
+
+func run(chosen []string) error {
+	dir, err := os.MkdirTemp("", "fedquery-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	server := httptest.NewServer(endpoint())
+	defer server.Close()
+	r := rig{dir, filepath.Join(dir, "fedquery"), filepath.Join(dir, "empty"), server.URL}
+	build := exec.Command("go", "build", "-o", dir, "./cmd/fedquery", "./bench/engine/empty")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	if err := build.Run(); err != nil {
+		return err
+	}
+	for _, m := range []struct {
+		name    string
+		measure func() error
+	}{{"start", r.start}, {"stream", r.stream}, {"spill", r.spill}} {
+		if len(chosen) == 0 || slices.Contains(chosen, m.name) {
+			err = errors.Join(err, m.measure())
+		}
+	}
+	return err
+}
