@@ -63,7 +63,9 @@ func (m memory) Evaluate(ctx context.Context, request members.Request, out membe
 const faultVariable = "MEMBERTEST_FAULT"
 
 func TestEvaluator(t *testing.T) {
-	Run(t, func(*testing.T) Fixture { return Fixture{Member: memory{os.Getenv(faultVariable)}, View: standin.Sample()} })
+	Run(t, func(*testing.T) Fixture {
+		return Fixture{Member: memory{os.Getenv(faultVariable)}, View: standin.Sample()}
+	})
 }
 
 func TestFaultsAreFound(t *testing.T) {
