@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/pflag"
+
+	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/sparql"
+)
+
+// engineFlags are the flags that say what an engine queries. A command adds the groups that it has a use for, and may
+// set options itself before it calls open.
+type engineFlags struct {
+	options             fedquery.Options
+	graphs              []string
+	prefixes, maxMemory string
+}
+
+// addDescriptions adds --fd.
+func (f *engineFlags) addDescriptions(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.options.Descriptions, "fd", nil, "read a federation description from `FILE` (repeatable)")
+}
+
+// addData adds the flags of the local dataset.
+func (f *engineFlags) addData(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.options.Data, "data", nil, "load an RDF `FILE` for the patterns outside SERVICE (repeatable)")
+	flags.StringArrayVar(&f.graphs, "graph", nil, "load a named graph, given as `IRI=FILE` (repeatable)")
+	flags.BoolVar(&f.options.FetchContexts, "fetch-contexts", false, "let JSON-LD data load remote contexts")
+}
+
+// addAll adds every flag of a command that takes queries.
+func (f *engineFlags) addAll(flags *pflag.FlagSet) {
+	f.addDescriptions(flags)
+	f.addData(flags)
+	flags.StringArrayVar(&f.options.At, "at", nil, "send the patterns outside SERVICE to the member or endpoint `IRI` (repeatable)")
+	flags.BoolVar(&f.options.AllowUnlisted, "allow-unlisted", false, "take a SERVICE IRI that is not described for a SPARQL endpoint")
+	flags.StringVar(&f.prefixes, "prefixes", "", "read default prefixes from `FILE`")
+	flags.StringVar(&f.maxMemory, "max-memory", "1GiB", "the most that a query's buffers may hold, as a `SIZE`")
+}
+
+// implyUnlisted lets a query name any endpoint if there is no description. A server must not call it.
+func (f *engineFlags) implyUnlisted() {
+	f.options.AllowUnlisted = f.options.AllowUnlisted || len(f.options.Descriptions) == 0
+}
+
+// open opens the engine and prints its warnings. Its error lists every problem.
+func (f *engineFlags) open(ctx context.Context) (*fedquery.Engine, error) {
+	options := f.options
+	var problems []error
+	for _, text := range f.graphs {
+		graph, err := parseGraph(text)
+		if problems = append(problems, err); err == nil {
+			options.Graphs = append(options.Graphs, graph)
+		}
+	}
+	if f.prefixes != "" {
+		text, err := readText(ctx, f.prefixes)
+		if err == nil {
+			options.Prefixes, err = sparql.ParsePrefixes(text, f.prefixes)
+		}
+		problems = append(problems, err)
+	}
+	if f.maxMemory != "" {
+		var err error
+		options.MaxMemory, err = parseSize(f.maxMemory)
+		problems = append(problems, err)
+	}
+	engine, err := interruptibly(ctx, func() (*fedquery.Engine, error) { return fedquery.Open(options) })
+	if err := errors.Join(append(problems, err)...); err != nil {
+		if engine != nil {
+			_ = engine.Close()
+		}
+		return nil, err
+	}
+	warn(engine.Warnings()...)
+	return engine, nil
+}
+
+// parseGraph splits IRI=FILE. Both may hold "=", so the longest tail that names a file is the file.
+func parseGraph(text string) (graph fedquery.GraphFile, err error) {
+	for i, r := range text {
+		if r == '=' {
+			graph = fedquery.GraphFile{IRI: bareIRI(text[:i]), Path: text[i+1:]}
+			if _, err := os.Stat(graph.Path); err == nil {
+				break
+			}
+		}
+	}
+	if graph.IRI == "" || graph.Path == "" {
+		return graph, diag.Errorf("--graph %q is not of the form IRI=FILE", text)
+	}
+	return graph, nil
+}
+
+func bareIRI(text string) string { return strings.TrimSuffix(strings.TrimPrefix(text, "<"), ">") }
+
+func parseSize(text string) (int64, error) {
+	units := map[string]float64{
+		"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
+		"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
+	}
+	digits := strings.TrimRightFunc(text, unicode.IsLetter)
+	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	size := number * units[strings.ToLower(text[len(digits):])]
+	if err == nil && size >= 1 && size < 1<<62 {
+		return int64(size), nil
+	}
+	return 0, diag.Errorf("--max-memory %q is not a size such as 512MiB or 2GiB", text)
+}
+
+// readText returns the content of a file, or of standard input for "-".
+func readText(ctx context.Context, path string) (string, error) {
+	content, err := interruptibly(ctx, func() ([]byte, error) {
+		if path == "-" {
+			return io.ReadAll(os.Stdin)
+		}
+		return os.ReadFile(path)
+	})
+	if err != nil {
+		return "", fileFault("read", path, err)
+	}
+	return string(content), nil
+}
