@@ -260,3 +260,12 @@ func TestAMisspeltPropertyGetsAWarning(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestBatchesOfKeysShareAListThatHasNoLookup(t *testing.T) {
+	server := serve(t, librarySchema, library())
+	ask(t, server.open(t, "fq:batchSize 1 ;", withIRIs), selecting("?b", `VALUES ?title { "Title 0" "Title 1" "None" } ?b p:title_of_Book ?title`)).
+		is(t, "Book/b0; Book/b1; Book/b4")
+	if sent := len(server.sent()); sent != 3 {
+		t.Errorf("%d requests for a list of three pages", sent)
+	}
+}

@@ -37,8 +37,7 @@ type server struct {
 // memory is what one query has learned of the member.
 type memory struct {
 	places wrapper.Places
-	// kept holds a *keptReply for each query without variables: where there is no lookup, every batch of keys needs
-	// the same list.
+	// kept holds a *keptReply for each request that recurs.
 	kept      sync.Map
 	keptBytes atomic.Int64
 	warned    sync.Map
@@ -75,11 +74,11 @@ func (s *server) Ask(ctx context.Context, query wrapper.Query) (data map[string]
 }
 
 func (s *server) keptOrPosted(ctx context.Context, query wrapper.Query) ([]byte, error) {
-	if len(query.Variables) > 0 {
+	if !query.Recurs {
 		return s.post(ctx, query, summary(query))
 	}
 	memory := s.memory(ctx)
-	known, _ := memory.kept.LoadOrStore(query.Text, &keptReply{turn: make(chan struct{}, 1)})
+	known, _ := memory.kept.LoadOrStore(fmt.Sprintf("%s %#v", query.Text, query.Variables), &keptReply{turn: make(chan struct{}, 1)})
 	kept := known.(*keptReply)
 	select {
 	case kept.turn <- struct{}{}:

@@ -10,6 +10,8 @@ import (
 type Query struct {
 	Text      string         `json:"query"`
 	Variables map[string]any `json:"variables,omitempty"`
+	// Recurs is set if other batches of keys may need the same request, as they do where there is no lookup.
+	Recurs bool `json:"-"`
 }
 
 type printer struct {
@@ -55,7 +57,7 @@ func (v *View) print(tasks []*task) Query {
 		}
 		fmt.Fprintf(&text, "  %s: %s%s\n", alias(i), heads[i], connected(t.field, body))
 	}
-	return Query{text.String() + "}" + fragments.String(), p.variables}
+	return Query{Text: text.String() + "}" + fragments.String(), Variables: p.variables}
 }
 
 func (p *printer) variable(argument, ofType string, value any) string {

@@ -48,8 +48,10 @@ type run struct {
 	visited map[rdf.Term]bool
 	putOff  []*place
 
-	answered map[rdf.Term]bool
-	warnOnce func(partial bool, message string)
+	// sendsKeys is set if a key is the value of an argument.
+	sendsKeys bool
+	answered  map[rdf.Term]bool
+	warnOnce  func(partial bool, message string)
 }
 
 // Run answers the plan's patterns. It returns the errors of the request's functions unchanged.
@@ -93,7 +95,9 @@ func (p *Plan) Run(ctx context.Context, server Server, request Request) error {
 func (r *run) fetch(ctx context.Context, server Server, tasks []*task) error {
 	for len(tasks) > 0 {
 		batch := tasks[:min(len(tasks), server.MaxFields())]
-		data, err := server.Ask(ctx, r.view.print(batch))
+		query := r.view.print(batch)
+		query.Recurs = len(r.keyVars) > 0 && !r.sendsKeys
+		data, err := server.Ask(ctx, query)
 		if err != nil && len(batch) > 1 && server.Shrink(err, len(batch)) {
 			continue
 		}

@@ -33,6 +33,7 @@ func (r *run) start() error {
 			case route.entry != nil:
 				if c, ok := r.callFor(route, key); ok {
 					r.doubt(route)
+					r.sendsKeys = r.sendsKeys || slices.ContainsFunc(route.given, func(g given) bool { return r.isKey(g.term) })
 					tasks.add(c.name(), func() *task { return &task{pick: &pick{c, selected}} })
 				}
 			}
