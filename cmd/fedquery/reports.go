@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -116,4 +117,8 @@ func (f *reportFlags) print(ctx context.Context, result *fedquery.Result, when m
 func printText(w io.Writer, text string) error {
 	_, err := fmt.Fprintln(w, harmless(strings.TrimRight(text, "\n")))
 	return err
+}
+
+func (f *reportFlags) any() bool {
+	return slices.ContainsFunc(f.reports, func(r *report) bool { return len(r.outputs) > 0 })
 }

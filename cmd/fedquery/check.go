@@ -1,0 +1,150 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/syntax"
+	"github.com/fedquery/fedquery/sparql"
+)
+
+func init() { register(checkCommand) }
+
+type checkFlags struct {
+	engine engineFlags
+	query  queryFlags
+	probe  bool
+}
+
+func checkCommand() *cobra.Command {
+	var f checkFlags
+	command := &cobra.Command{
+		Use:   "check",
+		Short: "Check descriptions and queries",
+		Long:  "Check descriptions and queries, and report all problems at once. No member is asked without --probe.",
+		Args:  noArguments,
+		RunE:  func(command *cobra.Command, _ []string) error { return f.run(command.Context()) },
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	f.query.add(flags)
+	flags.Lookup("query").Usage = "check the query in `FILE`, or on standard input for - (repeatable)"
+	f.engine.addAll(flags)
+	flags.BoolVar(&f.probe, "probe", false, "make one small request to each member")
+	return command
+}
+
+func (f *checkFlags) run(ctx context.Context) error {
+	if o := f.engine.options; len(o.Descriptions)+len(o.Data)+len(f.engine.graphs)+len(f.query.files)+len(f.query.texts) == 0 {
+		return diag.Errorf("there is nothing to check; give --fd FILE or --query FILE")
+	}
+	queries, unread := f.query.all(ctx)
+	f.engine.implyUnlisted()
+	engine, err := f.engine.open(ctx)
+	if err != nil {
+		return errors.Join(err, unread, f.syntaxFaults(ctx, queries))
+	}
+	defer engine.Close()
+	report, failures := f.members(ctx, engine)
+	problems := []error{unread, failures}
+	for _, query := range queries {
+		options, err := f.query.options(query, engine.Prefixes())
+		if err == nil {
+			var warnings []string
+			warnings, err = engine.Check(query.text, options...)
+			for _, warning := range warnings {
+				warn(query.name + ": " + warning)
+			}
+		}
+		if problems = append(problems, err); err == nil {
+			report += query.name + ": ok\n"
+		}
+	}
+	if report == "" && len(queries) == 0 && unread == nil {
+		report = "ok"
+	}
+	if report != "" {
+		problems = append(problems, printText(stream{os.Stdout}, report))
+	}
+	return errors.Join(problems...)
+}
+
+// syntaxFaults is as much of a check of the queries as is possible without an engine.
+func (f *checkFlags) syntaxFaults(ctx context.Context, queries []source) error {
+	prefixes := map[string]string{}
+	for _, path := range f.engine.options.Descriptions {
+		// Faults in these files have been reported, and the prefixes before them are still of use.
+		_ = syntax.ReadFile(path, syntax.Options{OnPrefix: func(name, iri string) { prefixes[name] = iri }}, func(rdf.Quad) error { return nil })
+	}
+	if f.engine.prefixes != "" {
+		text, _ := readText(ctx, f.engine.prefixes)
+		more, _ := sparql.ParsePrefixes(text, f.engine.prefixes)
+		maps.Copy(prefixes, more)
+	}
+	var problems []error
+	for _, query := range queries {
+		_, err := sparql.Parse(query.text, sparql.Options{File: query.name, Base: query.base, Prefixes: prefixes})
+		problems = append(problems, err)
+	}
+	return errors.Join(problems...)
+}
+
+// members returns a summary of the members, and the failures of those that were probed.
+func (f *checkFlags) members(ctx context.Context, engine *fedquery.Engine) (string, error) {
+	members := engine.Members()
+	if len(f.engine.options.Descriptions) == 0 {
+		return "", nil
+	}
+	lines, failures := make([]string, len(members)), make([]error, len(members))
+	var probes sync.WaitGroup
+	for i, member := range members {
+		lines[i] = fmt.Sprintf("  %s\t%s\t%s", oneLine(strings.Join(member.ServiceIRIs, ", ")), member.Kind, limits(member))
+		if f.probe {
+			probes.Go(func() {
+				var outcome string
+				outcome, failures[i] = probeMember(ctx, engine, member.ServiceIRIs[0])
+				lines[i] += "\t" + outcome
+			})
+		}
+	}
+	probes.Wait()
+	return count(len(members), "member") + "\n" + aligned(lines), errors.Join(failures...)
+}
+
+func limits(member fedquery.MemberInfo) string {
+	text := count(member.Parallel, "request") + " at a time"
+	for i, parameter := range member.Parameters {
+		if i == 0 {
+			text += ", PARAMS"
+		}
+		if parameter.Required {
+			text += " " + oneLine(parameter.Name)
+		} else {
+			text += " [" + oneLine(parameter.Name) + "]"
+		}
+	}
+	return text
+}
+
+func probeMember(ctx context.Context, engine *fedquery.Engine, iri string) (string, error) {
+	began := time.Now()
+	switch err := engine.Probe(ctx, iri); {
+	case err == nil:
+		return fmt.Sprintf("answered in %v", rounded(time.Since(began))), nil
+	case errors.Is(err, errors.ErrUnsupported):
+		return "not probed: it needs parameters", nil
+	default:
+		return "FAILED", err
+	}
+}

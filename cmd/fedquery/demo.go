@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/demo"
+)
+
+func init() { register(demoCommand) }
+
+func demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Run a query over a small built-in federation",
+		Long:  "Start a small federation on this machine and run a query over it. It needs no network and no files.",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			federation, err := demo.Start()
+			if err != nil {
+				return err
+			}
+			defer federation.Close()
+			engine, err := fedquery.Open(fedquery.Options{Members: federation.Members, Prefixes: federation.Prefixes})
+			if err != nil {
+				return err
+			}
+			defer engine.Close()
+			return showDemo(command.Context(), engine, federation)
+		},
+	}
+}
+
+func showDemo(ctx context.Context, engine *fedquery.Engine, federation *demo.Federation) error {
+	out, example := stream{os.Stdout}, federation.Examples[0]
+	var members []string
+	for _, member := range federation.Members {
+		members = append(members, "  "+member.ServiceIRIs[0]+"\t"+federation.About[member.ServiceIRIs[0]])
+	}
+	introduction := "These servers are now running inside fedquery, on this machine only:\n\n" + aligned(members) +
+		"\n" + example.Title + "\n\n  " + strings.ReplaceAll(example.Query, "\n", "\n  ")
+	if _, err := out.Write([]byte(strings.ReplaceAll(introduction, "\n  \n", "\n\n") + "\n\n")); err != nil {
+		return err
+	}
+	result, err := engine.Query(ctx, example.Query)
+	if err != nil {
+		return err
+	}
+	err = result.Write(out, "text")
+	warn(result.Warnings()...)
+	if err != nil {
+		return err
+	}
+	return printText(out, "\n"+statsText(result.Stats())+`
+Now try your own sources:
+
+  fedquery init https://example.org/sparql > federation.ttl
+  fedquery query --fd federation.ttl --query query.rq`)
+}

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"io"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/rmlfiles"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/syntax"
+)
+
+func init() { register(materializeCommand) }
+
+const quadFormats = "nquads, ntriples, ttl, trig, jsonld, rdfxml"
+
+type materializeFlags struct {
+	engine                                engineFlags
+	mapping, base, member, format, output string
+}
+
+func materializeCommand() *cobra.Command {
+	var f materializeFlags
+	command := &cobra.Command{
+		Use:   "materialize (--mapping FILE | --fd FILE --member IRI)",
+		Short: "Write all the RDF of an RML mapping or of a member",
+		Long:  "Write all the RDF of an RML mapping or of a member. The output is streamed, so a statement may come twice.",
+		Args:  noArguments,
+		RunE:  func(command *cobra.Command, _ []string) error { return f.run(command.Context()) },
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.mapping, "mapping", "", "run the RML mapping in `FILE` over the files that it names")
+	flags.StringVar(&f.base, "base", "", "resolve the mapping's relative results against `IRI`")
+	f.engine.addDescriptions(flags)
+	flags.StringVar(&f.member, "member", "", "write the member with this service `IRI`")
+	flags.StringVar(&f.format, "results", "", "the `FORMAT`: "+quadFormats+" (default: by the extension of -o, else nquads)")
+	offer(command, "results", quadFormats)
+	addOutputFlag(flags, &f.output)
+	return command
+}
+
+func (f *materializeFlags) run(ctx context.Context) error {
+	format, err := quadFormat(f.format, f.output)
+	if err != nil {
+		return err
+	}
+	described, base := len(f.engine.options.Descriptions) > 0, bareIRI(f.base)
+	switch {
+	case base != "" && !iri.IsAbsolute(base):
+		return diag.Errorf("--base %q is not an absolute IRI such as http://example.org/", f.base)
+	case f.mapping != "" && !described && f.member == "":
+		return writeQuads(f.output, format, nil, func(emit func(rdf.Quad) error) error {
+			return rmlfiles.Materialize(ctx, f.mapping, base, func(message string) { warn(message) }, emit)
+		})
+	case f.mapping != "" || base != "" || !described || f.member == "":
+		return diag.Errorf("give either --mapping FILE [--base IRI], or --fd FILE --member IRI")
+	}
+	engine, err := f.engine.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	return writeQuads(f.output, format, engine.Prefixes(), func(emit func(rdf.Quad) error) error {
+		warnings, err := engine.Materialize(ctx, bareIRI(f.member), emit)
+		warn(warnings...)
+		return err
+	})
+}
+
+func quadFormat(name, output string) (syntax.Format, error) {
+	if format, ok := syntax.FormatOfName(name); ok {
+		return format, nil
+	}
+	if name != "" {
+		return 0, diag.Errorf("--results %q is not an RDF format; use one of %s", name, quadFormats)
+	}
+	if format, err := syntax.FormatOfFile(output); err == nil {
+		return format, nil
+	}
+	return syntax.NQuads, nil
+}
+
+func writeQuads(path string, format syntax.Format, prefixes map[string]string, produce func(emit func(rdf.Quad) error) error) error {
+	var written atomic.Int64
+	status := func() string { return count(written.Load(), "statement") }
+	return writeOutput(path, packed(path, func(w io.Writer) error {
+		return withProgress(w, status, func(w io.Writer) error {
+			out := syntax.NewWriter(w, format, prefixes)
+			outcome := produce(func(quad rdf.Quad) error {
+				written.Add(1)
+				return out.Write(quad)
+			})
+			if outcome == nil || exitCode(outcome) == exitPartial {
+				if err := out.Close(); err != nil {
+					return err
+				}
+			}
+			return outcome
+		})
+	}))
+}

@@ -1,0 +1,27 @@
+package demo
+
+// Example is a query over the federation.
+type Example struct{ Title, Query string }
+
+func examples() []Example {
+	const prologue = "PREFIX : <" + namespace + ">\n\n"
+	return []Example{
+		{"Where can you fly from Vienna, and what money do you need there?", prologue + `SELECT ?city ?country ?km ?currency WHERE {
+  SERVICE :routes   { ?route :from :VIE ; :to ?airport ; :km ?km }
+  SERVICE :airports { ?airport :city ?city ; :countryCode ?code }
+  SERVICE :countries PARAMS(?code AS "code") { ?c :name ?country ; :currency ?currency }
+}
+ORDER BY ?km`},
+		{"Which airports do not serve their country's capital?", prologue + `SELECT ?airport ?city ?capital WHERE {
+  SERVICE :airports { ?airport :city ?city ; :countryCode ?code }
+  SERVICE :countries PARAMS(?code AS "code") { ?c :capital ?capital }
+  FILTER(?city != ?capital)
+}`},
+		{"How many routes leave each city, and how long is the longest?", prologue + `SELECT ?city (COUNT(*) AS ?routes) (MAX(?km) AS ?longest) WHERE {
+  SERVICE :routes   { ?route :from ?airport ; :km ?km }
+  SERVICE :airports { ?airport :city ?city }
+}
+GROUP BY ?city
+ORDER BY DESC(?routes)`},
+	}
+}
