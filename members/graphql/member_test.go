@@ -24,7 +24,7 @@ func TestAPatternIsOneQueryForItsFieldsAlone(t *testing.T) {
 	ask(t, engine, query).is(t, "Ada,Ada; Ada,Ely; ada,Ada; ada,Ely")
 	const want = "a0: author(id: $v0) { id friends { id home { name } name } }"
 	if sent := server.sent(); len(sent) != 1 || sent[0].Text != "query ($v0: ID!) {\n  "+want+"\n}" {
-		t.Errorf("sent %q, want one query with %s", sent, want)
+		t.Errorf("sent %v, want one query with %s", sent, want)
 	}
 	if plan, err := engine.Explain(t.Context(), query); err != nil || !strings.Contains(plan.String(), want) {
 		t.Errorf("the plan lacks %s: %v\n%v", want, err, plan)
@@ -268,4 +268,17 @@ func TestBatchesOfKeysShareAListThatHasNoLookup(t *testing.T) {
 	if sent := len(server.sent()); sent != 3 {
 		t.Errorf("%d requests for a list of three pages", sent)
 	}
+}
+
+func TestAnObjectThatItsLookupDeniesIsAnError(t *testing.T) {
+	server := serve(t, `type Query { boxes: [Box]  thing(id: ID!): Thing } type Box { things: [Thing] } type Thing { id: ID!  name: String }`,
+		object{"boxes": []any{object{"things": things("1", "2")}}, "thing": things("1")})
+	ask(t, server.open(t, "", withIRIs), selecting("?name", "[] p:things_of_Box ?x OPTIONAL { ?x p:name_of_Thing ?name }")).
+		fails(t, "Query.thing does not give the object", "Thing/2")
+}
+
+func TestTheWholeViewHasObjectsThatTheirListingLacks(t *testing.T) {
+	server := serve(t, `type Query { things: [Thing] } type Thing { id: ID!  name: String  next: Thing }`,
+		object{"things": []any{object{"id": "1", "next": object{"id": "2", "next": things("3")[0]}}}})
+	ask(t, server.open(t, "", withIRIs), selecting("?s ?o", "?s ?p ?o FILTER(isLiteral(?o))")).is(t, "Thing/1,1; Thing/2,2; Thing/3,3; Thing/3,N3")
 }

@@ -29,12 +29,12 @@ func (v *View) lookup(at *place) *call {
 	return nil
 }
 
-// Places remembers where the objects without a lookup stood, for the rest of a query, since they may come back as
-// keys. The zero Places is ready for concurrent use.
+// Places remembers the objects of a query's solutions, since they may come back as keys. They are then asked for where
+// they stood unless they have a lookup, and it is an error if they are gone. The zero Places is ready for concurrent use.
 type Places struct{ byTerm sync.Map }
 
 func (p *Places) remember(at *place) {
-	if at.of.lookup == nil || !at.keyed {
+	if p.find(at.term) == nil {
 		p.byTerm.LoadOrStore(at.term, at)
 	}
 }

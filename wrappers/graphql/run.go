@@ -118,7 +118,7 @@ func (r *run) read(t *task, data map[string]any, key string) error {
 	}
 	for term, came := range t.wanted {
 		if !came {
-			return fmt.Errorf("%v no longer gives the object %s, so the data has changed during the query; try again", t.field, term.Value())
+			return fmt.Errorf("%v does not give the object %s, which an earlier reply had; if the data was changing, try again", t.field, term.Value())
 		}
 	}
 	return nil

@@ -20,6 +20,7 @@ func (r *run) start() error {
 				continue
 			}
 			if at := r.Places.find(subject); at != nil {
+				r.sendsKeys = r.sendsKeys || r.view.lookup(at) != nil
 				if err := r.view.askAgain(&tasks, at, "key", again); err != nil {
 					return err
 				}
