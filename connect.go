@@ -5,6 +5,7 @@ import (
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/members/bolt"
 	"github.com/fedquery/fedquery/members/graphql"
 	"github.com/fedquery/fedquery/members/mapped"
 	"github.com/fedquery/fedquery/members/sparql"
@@ -36,6 +37,8 @@ func ofProtocol(descriptor federation.Member, client *access.Client) (members.Me
 		return sparql.New(descriptor, client), nil
 	case federation.TPF, federation.BrTPF:
 		return tpf.New(descriptor, client), nil
+	case federation.Bolt:
+		return bolt.New(descriptor, client)
 	case federation.GraphQL:
 		return graphql.New(descriptor, client)
 	case federation.WebAPI:

@@ -12,11 +12,11 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/internal/suite"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/vocab"
+	"github.com/fedquery/fedquery/wrappers/lpg"
 	"github.com/fedquery/fedquery/wrappers/rml"
 )
 
@@ -103,7 +103,7 @@ func TestBoltMemberKeepsItsConfiguration(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := got.Members[0]
-	if node, _ := m.Mapping.(resource.Node); m.Protocol != federation.Bolt || m.Database != "air" || !node.Is(vocab.FDLPGToRDFConfiguration) {
+	if _, parsed := m.Mapping.(*lpg.Mapping); m.Protocol != federation.Bolt || m.Database != "air" || !parsed {
 		t.Errorf("got %+v", m)
 	}
 }

@@ -9,12 +9,13 @@ import (
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/vocab"
+	"github.com/fedquery/fedquery/wrappers/lpg"
 	"github.com/fedquery/fedquery/wrappers/rml"
 	"github.com/fedquery/fedquery/wrappers/vocabmap"
 )
 
-// readWrapper returns the value of Member.Mapping: an *rml.Mapping for a web API, a graphql.Config for GraphQL, and the
-// resource.Node of fd:mappingConfiguration for Bolt.
+// readWrapper returns the value of Member.Mapping: an *rml.Mapping for a web API, a graphql.Config for GraphQL, and an
+// *lpg.Mapping for Bolt.
 func readWrapper(member resource.Node, protocol Protocol) any {
 	switch protocol {
 	case WebAPI:
@@ -40,7 +41,7 @@ func readWrapper(member resource.Node, protocol Protocol) any {
 		if protocol == GraphQL {
 			return readGraphQLConfiguration(configuration)
 		}
-		return configuration
+		return lpg.Parse(configuration)
 	}
 	return nil
 }

@@ -1,0 +1,106 @@
+package bolt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
+
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/wrappers/lpg"
+)
+
+// keyCheck makes sure, once, that no two nodes have one key. Such nodes would be one resource in the view, but two to
+// Cypher, so joins through them would silently lose rows.
+type keyCheck struct {
+	// turn is a lock that can be waited for with a context.
+	turn   chan struct{}
+	passed bool
+}
+
+const uniqueKeysCypher = `SHOW CONSTRAINTS YIELD type, entityType, labelsOrTypes, properties
+WHERE entityType = 'NODE' AND (type ENDS WITH 'UNIQUENESS' OR type ENDS WITH 'KEY') AND size(properties) = 1
+RETURN labelsOrTypes[0], properties[0]`
+
+func (c *keyCheck) run(ctx context.Context, db *database, keys []lpg.NodeKey) error {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if c.passed || len(keys) == 0 {
+		return nil
+	}
+	constrained := map[string]bool{}
+	err := db.run(ctx, statement{cypher: uniqueKeysCypher, bounded: true}, func(record []any) error {
+		constrained[fmt.Sprintf("%q", record)] = true
+		return nil
+	})
+	if err != nil && !isForbidden(err) {
+		return err
+	}
+	for _, key := range keys {
+		if constrained[fmt.Sprintf("%q", []string{key.Label, key.Property})] {
+			continue
+		}
+		cypher, parameters := key.DuplicateQuery()
+		err := db.run(ctx, statement{cypher: cypher, parameters: parameters, bounded: true}, func(record []any) error {
+			return fmt.Errorf("several nodes with the label %q have %q as their %q, so fq:nodeKey would give them one IRI; "+
+				"choose a property that is unique", key.Label, record, key.Property)
+		})
+		if err != nil {
+			return err
+		}
+		journal.From(ctx).Warn("member <%s> shows no constraint on the key of the label %q, so those nodes were read to check it, "+
+			"and lookups may have no index; run in Neo4j: %s", db.client.Member(), key.Label, key.Constraint())
+	}
+	c.passed = true
+	return nil
+}
+
+// isForbidden reports whether the user lacks a privilege, which a reader may well do for the catalogue.
+func isForbidden(err error) bool {
+	refusal, ok := errors.AsType[*neo4j.Neo4jError](err)
+	return ok && refusal.Code == "Neo.ClientError.Security.Forbidden"
+}
+
+const schemaCypher = `CALL db.relationshipTypes() YIELD relationshipType RETURN true AS isType, relationshipType AS name
+UNION ALL
+CALL db.propertyKeys() YIELD propertyKey RETURN false AS isType, propertyKey AS name`
+
+// knownSchema is kept for one query only, so that a type that is added later is not missed.
+type knownSchema struct {
+	mu     sync.Mutex
+	schema *lpg.Schema
+}
+
+// schema returns nil if the user may not list the names.
+func (m *Member) schema(ctx context.Context) (*lpg.Schema, error) {
+	known := journal.PerQuery[knownSchema](ctx, m)
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	if known.schema != nil {
+		return known.schema, nil
+	}
+	schema := &lpg.Schema{}
+	err := m.database.run(ctx, statement{cypher: schemaCypher, bounded: true}, func(record []any) error {
+		if len(record) != 2 {
+			return errors.New("its list of edge types and properties is ill-formed")
+		}
+		if name := fmt.Sprint(record[1]); record[0] == true {
+			schema.Types = append(schema.Types, name)
+		} else {
+			schema.Properties = append(schema.Properties, name)
+		}
+		return nil
+	})
+	if err == nil {
+		known.schema = schema
+	} else if !isForbidden(err) {
+		return nil, err
+	}
+	return known.schema, nil
+}

@@ -1,0 +1,203 @@
+package bolt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
+	"github.com/neo4j/neo4j-go-driver/v5/neo4j/config"
+	"github.com/neo4j/neo4j-go-driver/v5/neo4j/notifications"
+
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/wrappers/lpg"
+)
+
+// database runs Cypher under a member's limits.
+type database struct {
+	descriptor federation.Member
+	client     *access.Client
+
+	mu     sync.Mutex
+	driver neo4j.DriverWithContext
+}
+
+type statement struct {
+	cypher     string
+	parameters map[string]any
+	// bounded says that the result is small. Reading it to its end is then cheaper than dropping the connection.
+	bounded bool
+}
+
+// run calls take for each record, and returns its error. Take must not wait for a consumer.
+func (d *database) run(ctx context.Context, s statement, take func(record []any) error) error {
+	driver, err := d.open(ctx)
+	if err != nil {
+		return err
+	}
+	var enough error
+	err = d.client.Run(ctx, strings.Join(strings.Fields(s.cypher), " "), func(ctx context.Context) (int64, error) {
+		err := d.attempt(ctx, driver, s, take)
+		if errors.Is(err, lpg.ErrEnough) {
+			enough, err = err, nil
+		}
+		return 0, err // The driver does not tell how many bytes it read.
+	})
+	return cmp.Or(err, enough)
+}
+
+var errSilent = errors.New("the database is silent")
+
+func (d *database) attempt(outer context.Context, driver neo4j.DriverWithContext, s statement, take func([]any) error) error {
+	connect, read := d.client.Timeouts()
+	ctx, cancel := context.WithCancelCause(outer)
+	defer cancel(nil)
+	silence := time.AfterFunc(read, func() { cancel(errSilent) })
+	defer silence.Stop()
+	// The driver notices cancellation during a read only if the context has a deadline.
+	ctx, release := context.WithTimeout(ctx, 365*24*time.Hour)
+	defer release()
+
+	session := driver.NewSession(ctx, neo4j.SessionConfig{
+		AccessMode: neo4j.AccessModeRead, DatabaseName: d.descriptor.Database, FetchSize: neo4j.FetchAll})
+	defer session.Close(ctx)
+	result, err := session.Run(ctx, s.cypher, s.parameters)
+	started := false
+	if err == nil {
+		for result.Next(ctx) {
+			started = true
+			silence.Reset(read)
+			if err := take(result.Record().Values); err != nil {
+				if !s.bounded {
+					cancel(nil)
+				}
+				return err
+			}
+		}
+		err = result.Err()
+	}
+
+	switch {
+	case err == nil:
+		return nil
+	case outer.Err() != nil:
+		return outer.Err()
+	case started && errors.Is(context.Cause(ctx), errSilent):
+		// Not an access.ErrTimeout, since a retry would repeat the rows that have gone out.
+		return fmt.Errorf("its answer stopped for %v; fq:readTimeout allows more time", read)
+	case started:
+		return fmt.Errorf("its answer broke off: %w", err)
+	case errors.Is(context.Cause(ctx), errSilent):
+		return fmt.Errorf("%w after %v without a record; fq:readTimeout allows more time", access.ErrTimeout, read)
+	}
+	return d.explain(err, connect)
+}
+
+// explain adds a remedy to a failure before the first record, and marks those that are worth a retry.
+func (d *database) explain(err error, connect time.Duration) error {
+	cause := err
+	if lost, ok := errors.AsType[*neo4j.ConnectivityError](err); ok {
+		cause = lost.Inner
+	}
+	if timeout, ok := errors.AsType[net.Error](cause); ok && timeout.Timeout() {
+		return fmt.Errorf("%w after %v without a connection; fq:connectTimeout allows more time", access.ErrTimeout, connect)
+	}
+	if refusal, ok := errors.AsType[*neo4j.Neo4jError](cause); ok {
+		switch auth := d.descriptor.Access.Auth; {
+		case refusal.Code == "Neo.ClientError.Database.DatabaseNotFound":
+			return fmt.Errorf("%w; check fq:database", refusal)
+		case !refusal.IsAuthenticationFailed():
+		case auth.Scheme == "":
+			return fmt.Errorf("it wants credentials; add td:hasSecurityConfiguration to its interface: %w", refusal)
+		default:
+			return fmt.Errorf("it refused the credentials; check %s: %w",
+				cmp.Or(auth.TokenEnv, auth.UsernameEnv+" and "+auth.PasswordEnv), refusal)
+		}
+	}
+	if neo4j.IsRetryable(err) {
+		return access.Transient(err)
+	}
+	return err
+}
+
+// open makes the driver at the first need. That reads the environment, but opens no connection.
+func (d *database) open(ctx context.Context) (neo4j.DriverWithContext, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	address, err := url.Parse(d.descriptor.Address)
+	if err != nil {
+		return nil, diag.Errorf("its address is not a URL; write it as bolt://host:7687")
+	}
+	if address.Scheme == "http" || address.Scheme == "https" {
+		scheme := map[string]string{"http": "bolt", "https": "bolt+s"}[address.Scheme]
+		return nil, diag.Errorf("Neo4j is reached over Bolt, not HTTP; write the address as %s://%s, and name the database with fq:database",
+			scheme, net.JoinHostPort(address.Hostname(), "7687"))
+	}
+	if _, err := d.GetAuthToken(ctx); err != nil {
+		return nil, err
+	}
+	tlsConfig, err := d.client.TLSConfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.driver != nil {
+		return d.driver, nil
+	}
+	// The driver goes by the scheme alone in whether to verify.
+	if tlsConfig.InsecureSkipVerify && strings.HasSuffix(address.Scheme, "+s") {
+		address.Scheme += "sc"
+	}
+	driver, err := neo4j.NewDriverWithContext(address.String(), d, func(c *config.Config) {
+		c.TlsConfig = tlsConfig
+		c.SocketConnectTimeout, _ = d.client.Timeouts()
+		c.MaxConnectionPoolSize = d.client.Limit()
+		c.UserAgent = cmp.Or(d.descriptor.Access.UserAgent, "fedquery/1")
+		c.TelemetryDisabled = true
+		c.NotificationsMinSeverity = notifications.DisabledLevel
+	})
+	if err != nil {
+		return nil, diag.Errorf("the driver cannot use its address: %s", d.client.Redact(err.Error()))
+	}
+	d.driver = driver
+	return driver, nil
+}
+
+// GetAuthToken is called by the driver for each session, so an OAuth 2 token is renewed in time.
+func (d *database) GetAuthToken(ctx context.Context) (neo4j.AuthToken, error) {
+	credentials, err := d.client.Credentials(ctx)
+	switch d.descriptor.Access.Auth.Scheme {
+	case "":
+		return neo4j.NoAuth(), err
+	case federation.Basic:
+		return neo4j.BasicAuth(credentials.Username, credentials.Password, ""), err
+	case federation.Bearer, federation.OAuth2:
+		return neo4j.BearerAuth(credentials.Token), err
+	}
+	return neo4j.AuthToken{}, diag.Errorf("Bolt has no such security scheme; use wotsec:BasicSecurityScheme or wotsec:BearerSecurityScheme")
+}
+
+// HandleSecurityException tells the driver that trying again would not help.
+func (d *database) HandleSecurityException(context.Context, neo4j.AuthToken, *neo4j.Neo4jError) (bool, error) {
+	return false, nil
+}
+
+func (d *database) close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.driver == nil {
+		return nil
+	}
+	return d.driver.Close(context.Background())
+}

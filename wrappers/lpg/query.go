@@ -1,0 +1,182 @@
+package lpg
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
+)
+
+// Query is the Cypher for one request. It and its Readers are for one goroutine.
+type Query struct {
+	pattern  *pattern
+	request  members.Request
+	branches []*branch
+	params   params
+	// width is the number of columns, without that of the branch's number.
+	width int
+}
+
+// Accepts reports whether a pattern has a translation that is worth sending.
+func (m *Mapping) Accepts(op algebra.Op) bool {
+	p, ok := newPattern(op)
+	if !ok {
+		return false
+	}
+	readings, ok := m.readings(p, nil)
+	return ok && !slices.ContainsFunc(readings, func(r reading) bool { return !r.isConnected(p) })
+}
+
+// MayMatch returns false only if no graph has a match for a triple pattern in its view.
+func (m *Mapping) MayMatch(triple rdf.Triple) bool {
+	q, err := m.Translate(members.Request{Pattern: &algebra.BGP{Patterns: []rdf.Triple{triple}}}, nil)
+	return err != nil || !q.IsEmpty()
+}
+
+// NeedsSchema reports whether a pattern has a predicate that may be an edge type or a property. Each doubles the query,
+// unless a Schema tells which it is.
+func (m *Mapping) NeedsSchema(op algebra.Op) bool {
+	p, ok := newPattern(op)
+	return ok && len(p.triples) > 1 && slices.ContainsFunc(p.triples, func(triple [3]int) bool {
+		among := p.slots[triple[1]].among
+		return len(m.types.namesOf(among...)) > 0 && len(m.properties.namesOf(among...)) > 0
+	})
+}
+
+// Translate returns the query for a request with an accepted pattern. The schema may be nil.
+func (m *Mapping) Translate(request members.Request, schema *Schema) (*Query, error) {
+	return m.translate(request, schema, false)
+}
+
+// Explain returns the Cypher for a request with KeyVars and no Keys, and after it the other parameters.
+func (m *Mapping) Explain(request members.Request) (string, error) {
+	q, err := m.translate(request, nil, true)
+	if err != nil {
+		return "", err
+	}
+	if q.IsEmpty() {
+		return "// nothing is sent: the mapping rules out every match", nil
+	}
+	text, parameters := q.Cypher(q.Limit())
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		if strings.Contains(text, "$"+name) && !strings.HasPrefix(name, "keys") {
+			text += fmt.Sprintf("\n// $%s = %s", name, show(parameters[name]))
+		}
+	}
+	return text, nil
+}
+
+func show(value any) string {
+	switch value := value.(type) {
+	case string, []string:
+		return fmt.Sprintf("%q", value)
+	case []any:
+		parts := make([]string, len(value))
+		for i, element := range value {
+			parts[i] = show(element)
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	}
+	return fmt.Sprint(value)
+}
+
+func (m *Mapping) translate(request members.Request, schema *Schema, sampleKeys bool) (*Query, error) {
+	p, ok := newPattern(request.Pattern)
+	if !ok {
+		return nil, errors.New("the pattern has no translation to Cypher")
+	}
+	p.want(request.Vars)
+	var keySlots []int
+	// Keys beneath a slice would change which rows it keeps.
+	if p.slice == nil {
+		for _, name := range request.KeyVars {
+			keySlots = append(keySlots, p.index(name))
+		}
+	}
+	for column, slot := range keySlots {
+		if terms := make([]rdf.Term, len(request.Keys)); slot >= 0 && !sampleKeys {
+			for i, key := range request.Keys {
+				terms[i] = key[column]
+			}
+			p.restrict(slot, terms, true)
+		}
+	}
+	readings, ok := m.readings(p, schema)
+	if !ok {
+		return nil, errors.New("the pattern has too many readings for one Cypher query")
+	}
+	q := &Query{pattern: p, request: request}
+	for _, r := range readings {
+		if sampleKeys {
+			p = m.withSampleKeys(q.pattern, r, keySlots)
+		}
+		for _, lookups := range m.lookupChoices(p, r) {
+			b := m.newBranch(p, r, lookups, &q.params)
+			q.branches, q.width = append(q.branches, b), max(q.width, len(b.columns))
+		}
+	}
+	return q, nil
+}
+
+// withSampleKeys stands in for keys that are not known yet, with a typical term for what the reading makes of each slot.
+func (m *Mapping) withSampleKeys(original *pattern, r reading, keySlots []int) *pattern {
+	p := *original
+	p.slots = slices.Clone(p.slots)
+	for _, slot := range keySlots {
+		var sample rdf.Term
+		for _, a := range r {
+			switch {
+			case a.form == ofEdge && a.s == slot, a.form == reified && a.outer[0] == slot:
+				sample, _ = idTerm(edgeMark, int64(0))
+			case a.s == slot, a.isEdge() && a.o == slot:
+				w := m.lastWay(m.knownLabels(original, r)[slot])
+				if w == m.byID() {
+					w = 0
+				}
+				sample, _ = m.nodeTerm(w, int64(0))
+			case a.o == slot && !a.label && sample.IsZero():
+				sample = rdf.String("")
+			}
+		}
+		if !sample.IsZero() && p.slots[slot].among == nil {
+			p.slots[slot].among, p.slots[slot].keyed = []rdf.Term{sample}, true
+		}
+	}
+	return &p
+}
+
+// IsEmpty reports whether the request has no solutions in any graph, so that there is nothing to send.
+func (q *Query) IsEmpty() bool {
+	return len(q.branches) == 0 || q.pattern.slice != nil && q.pattern.slice.Limit == 0
+}
+
+// maxLimit is the highest LIMIT that is sent. The solutions under it are held in memory.
+const maxLimit = 10_000
+
+// Limit returns a number of records that is likely to be enough, or 0 if all are to be read. It is enough if each
+// record has a solution, which only a Reader can tell.
+func (q *Query) Limit() int64 {
+	if s := q.pattern.slice; s != nil && s.Limit != algebra.NoLimit && s.Limit <= maxLimit && s.Offset <= maxLimit-s.Limit {
+		return s.Offset + s.Limit
+	}
+	return 0
+}
+
+// Cypher returns the text and its parameters. A limit above 0 holds for each branch.
+func (q *Query) Cypher(limit int64) (text string, parameters map[string]any) {
+	parameters = map[string]any{}
+	maps.Copy(parameters, q.params.values)
+	texts := make([]string, len(q.branches))
+	for i, b := range q.branches {
+		if texts[i] = b.text(i, q.width, len(q.branches) > 1); limit > 0 {
+			texts[i] += "\nLIMIT $limit"
+			parameters["limit"] = limit
+		}
+	}
+	return strings.Join(texts, "\nUNION ALL\n"), parameters
+}
