@@ -42,6 +42,7 @@ func (f *engineFlags) addAll(flags *pflag.FlagSet) {
 	f.addData(flags)
 	flags.StringArrayVar(&f.options.At, "at", nil, "send the patterns outside SERVICE to the member or endpoint `IRI` (repeatable)")
 	flags.BoolVar(&f.options.AllowUnlisted, "allow-unlisted", false, "take a SERVICE IRI that is not described for a SPARQL endpoint")
+	flags.StringVar(&f.options.Summary, "summary", "", "choose members by the summary in `FILE`, which fedquery profile writes")
 	flags.StringVar(&f.prefixes, "prefixes", "", "read default prefixes from `FILE`")
 	flags.StringVar(&f.maxMemory, "max-memory", "1GiB", "the most that a query's buffers may hold, as a `SIZE`")
 }

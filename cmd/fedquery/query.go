@@ -26,6 +26,7 @@ type runFlags struct {
 	reports                   reportFlags
 	results, output, errorLog string
 	timeout                   time.Duration
+	allowPartial              bool
 }
 
 func queryCommand() *cobra.Command {
@@ -67,6 +68,7 @@ func (f *runFlags) add(command *cobra.Command) {
 	offer(command, "results", resultFormats)
 	addOutputFlag(flags, &f.output)
 	flags.DurationVar(&f.timeout, "timeout", 0, "fail if the query takes longer than a `TIME` such as 30s")
+	flags.BoolVar(&f.allowPartial, "allow-partial", false, "go on without a member that fails, and exit with code 3")
 	flags.StringVar(&f.errorLog, "errors", "", "write a line of JSON to `FILE` for each row that is skipped or rejected")
 	f.reports.add(flags)
 }
@@ -98,6 +100,9 @@ func (f *runFlags) with(ctx context.Context, use func(context.Context, prepared,
 	options, err := f.query.options(query, engine.Prefixes())
 	if err != nil {
 		return err
+	}
+	if f.allowPartial {
+		options = append(options, fedquery.WithPartialAnswers())
 	}
 	files := sideFiles{}
 	defer files.close()

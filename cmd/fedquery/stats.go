@@ -48,7 +48,9 @@ func measurements(stats fedquery.Stats) string {
 	return fmt.Sprintf("%d, %d, 0, %d", total, planning, total-planning)
 }
 
-func elapsedText(stats fedquery.Stats) string { return fmt.Sprintf("Time: %.3f sec", stats.Total.Seconds()) }
+func elapsedText(stats fedquery.Stats) string {
+	return fmt.Sprintf("Time: %.3f sec", stats.Total.Seconds())
+}
 
 func rounded(d time.Duration) time.Duration {
 	if d < time.Second {

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var update = flag.Bool("update", false, "rewrite the files that scripts compare with cmp")
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"fedquery": main}) }
+
+// scriptCommands are what scripts can use besides testscript's own commands. Other test files add to them in init.
+var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
+	"exits":  exits,
+	"expand": expand,
+}
+
+// TestScripts runs the command as a user would, from the scripts in testdata/script.
+func TestScripts(t *testing.T) {
+	runScripts(t, testscript.Params{Dir: "testdata/script", UpdateScripts: *update})
+}
+
+func runScripts(t *testing.T, params testscript.Params) {
+	params.Cmds, params.RequireExplicitExec, params.RequireUniqueNames = scriptCommands, true, true
+	params.Setup = func(env *testscript.Env) error {
+		// The race detector would wait a second at the end of each command.
+		env.Setenv("GORACE", strings.TrimSpace(os.Getenv("GORACE")+" atexit_sleep_ms=0"))
+		return nil
+	}
+	testscript.Run(t, params)
+}
+
+// exits is "exits CODE PROGRAM ARG...". It is exec for a program that must end with that code.
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits CODE PROGRAM ARG...")
+	}
+	code, err := 0, ts.Exec(args[1], args[2:]...)
+	if ended, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = ended.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("the exit code is %d, not %s", code, args[0])
+	}
+}
+
+// expand is "expand FILE...". It replaces each ${NAME} in the files by that variable, and leaves every other $ alone.
+func expand(ts *testscript.TestScript, _ bool, files []string) {
+	for _, file := range files {
+		pieces := strings.Split(ts.ReadFile(file), "${")
+		for i := 1; i < len(pieces); i++ {
+			name, rest, _ := strings.Cut(pieces[i], "}")
+			if ts.Getenv(name) == "" {
+				ts.Fatalf("%s uses ${%s}, which is not set", file, name)
+			}
+			pieces[i] = ts.Getenv(name) + rest
+		}
+		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(strings.Join(pieces, "")), 0o666))
+	}
+}
