@@ -1,0 +1,117 @@
+package workbench
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"sync"
+
+	"github.com/fedquery/fedquery"
+)
+
+// Host is the server that the workbench is part of.
+type Host interface {
+	// Engine returns the current engine, which stays open until done is called.
+	Engine() (engine *fedquery.Engine, done func())
+	// Query admits and plans a query under the server's limits.
+	Query(r *http.Request, text string) (result *fedquery.Result, done func(), err error)
+	// Fail writes the status and the body for an error that comes before the first byte.
+	Fail(w http.ResponseWriter, r *http.Request, err error)
+}
+
+// Example is a query that the page offers.
+type Example struct {
+	Title string `json:"title"`
+	Query string `json:"query"`
+}
+
+// maxBody only bounds what is read. The host has the limit for queries that run.
+const maxBody = 16 << 20
+
+type api struct {
+	host     Host
+	examples []Example
+	// running maps the id of each run to the function that cancels it.
+	running sync.Map
+}
+
+// API serves the routes under "/workbench/". A query is the body of a POST.
+func API(host Host, examples []Example) http.Handler {
+	a := &api{host: host, examples: examples}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /workbench/info", a.info)
+	mux.HandleFunc("POST /workbench/health", a.health)
+	mux.HandleFunc("POST /workbench/check", a.withQuery(a.check))
+	mux.HandleFunc("POST /workbench/explain", a.withQuery(a.explain))
+	mux.HandleFunc("POST /workbench/run", a.withQuery(a.run))
+	mux.HandleFunc("POST /workbench/cancel/{id}", a.cancel)
+	return http.NewCrossOriginProtection().Handler(mux)
+}
+
+func (a *api) withQuery(handle func(w http.ResponseWriter, r *http.Request, text string)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+		if err != nil {
+			a.host.Fail(w, r, err)
+			return
+		}
+		handle(w, r, string(text))
+	}
+}
+
+// problem is a fault in a query. Its line and column are 0 if the fault has no place.
+type problem struct {
+	Message string `json:"message"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+}
+
+type verdict struct {
+	Problem  *problem `json:"problem,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+func (a *api) check(w http.ResponseWriter, _ *http.Request, text string) {
+	engine, done := a.host.Engine()
+	defer done()
+	warnings, err := engine.Check(text)
+	v := verdict{Warnings: warnings}
+	if fault, ok := errors.AsType[*fedquery.InputError](err); ok {
+		v.Problem = &problem{fault.Message, fault.Line, fault.Column}
+	} else if err != nil {
+		v.Problem = &problem{Message: err.Error()}
+	}
+	reply(w, v)
+}
+
+func reply(w http.ResponseWriter, value any) {
+	declare(w, "application/json")
+	// A write fails only if the client has left.
+	_ = json.NewEncoder(w).Encode(value)
+}
+
+func declare(w http.ResponseWriter, mediaType string) {
+	w.Header().Set("Content-Type", mediaType)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+}
+
+// lines is a response with one JSON value on each line. It is safe for concurrent use.
+type lines struct {
+	mu sync.Mutex
+	w  http.ResponseWriter
+}
+
+func newLines(w http.ResponseWriter) *lines {
+	declare(w, "application/x-ndjson")
+	return &lines{w: w}
+}
+
+// send delivers a line at once. If that fails the client has left, which ends the request's context.
+func (l *lines) send(value any) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_ = json.NewEncoder(l.w).Encode(value)
+	_ = http.NewResponseController(l.w).Flush()
+}

@@ -1,0 +1,99 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fedquery/fedquery"
+)
+
+const (
+	probeTimeout = 10 * time.Second
+	probesAtOnce = 8
+)
+
+type info struct {
+	Members  []member          `json:"members"`
+	Prefixes map[string]string `json:"prefixes"`
+	Examples []Example         `json:"examples"`
+	Warnings []string          `json:"warnings"`
+}
+
+type member struct {
+	IRIs       []string    `json:"iris"`
+	Kind       string      `json:"kind"`
+	Limit      int         `json:"limit"`
+	Parameters []parameter `json:"parameters"`
+}
+
+type parameter struct {
+	Name     string `json:"name"`
+	Required bool   `json:"required"`
+	Datatype string `json:"datatype"`
+}
+
+func (a *api) info(w http.ResponseWriter, _ *http.Request) {
+	engine, done := a.host.Engine()
+	defer done()
+	all := info{[]member{}, engine.Prefixes(), append([]Example{}, a.examples...), append([]string{}, engine.Warnings()...)}
+	for _, m := range engine.Members() {
+		parameters := []parameter{}
+		for _, p := range m.Parameters {
+			parameters = append(parameters, parameter{p.Name, p.Required, p.Datatype})
+		}
+		all.Members = append(all.Members, member{m.ServiceIRIs, m.Kind, max(m.Parallel, 1), parameters})
+	}
+	reply(w, all)
+}
+
+type health struct {
+	Member string `json:"member"`
+	// State is "up", "down", or "unasked" for a member that needs parameters.
+	State string        `json:"state"`
+	Took  time.Duration `json:"took"`
+	Cause string        `json:"cause,omitempty"`
+}
+
+// health sends a line for each member as its probe ends. It is one response because a browser opens few connections
+// to a server, and slow probes must not use them up.
+func (a *api) health(w http.ResponseWriter, r *http.Request) {
+	engine, done := a.host.Engine()
+	defer done()
+	out := newLines(w)
+	var probes errgroup.Group
+	probes.SetLimit(probesAtOnce)
+	for _, m := range engine.Members() {
+		probes.Go(func() error {
+			out.send(probe(r.Context(), engine, m.ServiceIRIs[0]))
+			return nil
+		})
+	}
+	_ = probes.Wait() // No probe returns an error.
+}
+
+func probe(ctx context.Context, engine *fedquery.Engine, iri string) health {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	began := time.Now()
+	err := engine.Probe(ctx, iri)
+	h := health{Member: iri, State: "down", Took: time.Since(began)}
+	failure, ofMember := errors.AsType[*fedquery.MemberError](err)
+	switch {
+	case err == nil:
+		h.State = "up"
+	case ctx.Err() != nil:
+		h.Cause = fmt.Sprintf("no answer within %v", probeTimeout)
+	case ofMember:
+		h.Cause = failure.Err.Error()
+	case errors.Is(err, errors.ErrUnsupported):
+		h.State = "unasked"
+	default:
+		h.Cause = err.Error()
+	}
+	return h
+}
