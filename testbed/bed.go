@@ -74,24 +74,23 @@ func New(ctx context.Context) (*Bed, error) {
 	}
 	b := &Bed{data: data, dir: dir, hosts: map[*Server]func() (string, error){}}
 	b.ctx, b.cancel = context.WithCancel(ctx)
-	reused := map[string]string{}
-	for entry := range strings.SplitSeq(os.Getenv(ReuseVariable), ",") {
-		name, host, _ := strings.Cut(entry, "=")
-		reused[name] = host
-	}
 	for _, s := range servers {
-		b.hosts[s] = sync.OnceValues(func() (string, error) {
-			if host := reused[s.Name]; host != "" {
-				return host, nil
-			}
-			host, err := b.launch(s)
-			if err != nil {
-				return "", fmt.Errorf("starting %s: %w", s.Name, err)
-			}
-			return host, nil
-		})
+		b.hosts[s] = sync.OnceValues(func() (string, error) { return b.reuseOrLaunch(s) })
 	}
 	return b, nil
+}
+
+func (b *Bed) reuseOrLaunch(s *Server) (string, error) {
+	for entry := range strings.SplitSeq(os.Getenv(ReuseVariable), ",") {
+		if name, host, _ := strings.Cut(entry, "="); name == s.Name && host != "" {
+			return host, nil
+		}
+	}
+	host, err := b.launch(s)
+	if err != nil {
+		return "", fmt.Errorf("starting %s: %w", s.Name, err)
+	}
+	return host, nil
 }
 
 // Close stops the servers that the Bed started and removes their files.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/testbed/answer"
 	"github.com/fedquery/fedquery/testbed/install"
 	"github.com/fedquery/fedquery/testbed/world"
@@ -21,11 +22,21 @@ var Oracle = register(&Server{
 	Start:   startOracle,
 })
 
-func startOracle(ctx context.Context, l *Launch) error {
+func runOxigraph(ctx context.Context, l *Launch) error {
 	if err := l.Spawn(filepath.Join(l.Installed, "bin", "oxigraph"), "serve", "--bind", l.Host); err != nil {
 		return err
 	}
-	if err := l.AwaitHTTP(ctx, "?query=ASK%7B%7D"); err != nil {
+	return l.AwaitHTTP(ctx, "?query=ASK%7B%7D")
+}
+
+func putGraph(ctx context.Context, l *Launch, name string, triples []rdf.Triple) error {
+	address := "http://" + l.Host + "/store?graph=" + url.QueryEscape(name)
+	_, err := send(ctx, http.MethodPut, address, "application/n-triples", world.NTriples(triples))
+	return err
+}
+
+func startOracle(ctx context.Context, l *Launch) error {
+	if err := runOxigraph(ctx, l); err != nil {
 		return err
 	}
 	for _, s := range servers {
@@ -36,8 +47,7 @@ func startOracle(ctx context.Context, l *Launch) error {
 		if err != nil {
 			return err
 		}
-		address := "http://" + l.Host + "/store?graph=" + url.QueryEscape(s.Service)
-		if _, err := send(ctx, http.MethodPut, address, "application/n-triples", world.NTriples(triples)); err != nil {
+		if err := putGraph(ctx, l, s.Service, triples); err != nil {
 			return err
 		}
 	}

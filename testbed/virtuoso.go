@@ -60,6 +60,14 @@ ResultSetMaxRows = 10000
 `
 
 func startVirtuoso(ctx context.Context, l *Launch) error {
+	if err := l.WriteTriples("data.nt"); err != nil {
+		return err
+	}
+	return runVirtuoso(ctx, l, fmt.Sprintf("DB.DBA.TTLP_MT(file_to_string_output('data.nt'), '', '%s');", l.server.Service))
+}
+
+// runVirtuoso starts an empty Virtuoso and fills it by SQL statements.
+func runVirtuoso(ctx context.Context, l *Launch, load string) error {
 	sqlHost, err := freeHost("127.0.0.1:0")
 	if err != nil {
 		return err
@@ -70,14 +78,10 @@ func startVirtuoso(ctx context.Context, l *Launch) error {
 	if err := l.Spawn(l.Installed, "+foreground", "+configfile", "virtuoso.ini"); err != nil {
 		return err
 	}
-	if err := l.WriteTriples("data.nt"); err != nil {
-		return err
-	}
 	if err := l.Await(ctx, func() error { return virtuosoSQL(ctx, sqlHost, "select 1;") }); err != nil {
 		return err
 	}
-	load := fmt.Sprintf("DB.DBA.TTLP_MT(file_to_string_output('data.nt'), '', '%s'); checkpoint;", l.server.Service)
-	if err := virtuosoSQL(ctx, sqlHost, load); err != nil {
+	if err := virtuosoSQL(ctx, sqlHost, load+" checkpoint;"); err != nil {
 		return err
 	}
 	return l.AwaitHTTP(ctx, "?query=ASK%7B%7D")
