@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/graph"
@@ -80,7 +80,7 @@ func fetchContext(address string) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
-	return io.ReadAll(response.Body)
+	return limits.Description.ReadAll(response.Body, "the context")
 }
 
 // choose returns the dataset that FROM clauses pick from the local graphs. It never fetches an IRI.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -29,6 +30,10 @@ type Options struct {
 
 // Parse translates a query to the algebra. Any error is a *diag.Error.
 func Parse(text string, options Options) (*algebra.Query, error) {
+	if len(text) > int(limits.Query) {
+		return nil, diag.At(diag.Position{File: options.File}, "%v; give long tables of values apart from it, as --values does",
+			limits.Query.Refuse("the query"))
+	}
 	if options.Base != "" && !iri.Valid(options.Base) {
 		return nil, diag.Errorf("the base %q is not an absolute IRI, such as http://example.org/", options.Base)
 	}

@@ -109,7 +109,7 @@ func (f *checkFlags) members(ctx context.Context, engine *fedquery.Engine) (stri
 	lines, failures := make([]string, len(members)), make([]error, len(members))
 	var probes sync.WaitGroup
 	for i, member := range members {
-		lines[i] = fmt.Sprintf("  %s\t%s\t%s", oneLine(strings.Join(member.ServiceIRIs, ", ")), member.Kind, limits(member))
+		lines[i] = fmt.Sprintf("  %s\t%s\t%s", oneLine(strings.Join(member.ServiceIRIs, ", ")), member.Kind, limitsOf(member))
 		if f.probe {
 			probes.Go(func() {
 				var outcome string
@@ -122,7 +122,7 @@ func (f *checkFlags) members(ctx context.Context, engine *fedquery.Engine) (stri
 	return count(len(members), "member") + "\n" + aligned(lines), errors.Join(failures...)
 }
 
-func limits(member fedquery.MemberInfo) string {
+func limitsOf(member fedquery.MemberInfo) string {
 	text := count(member.Parallel, "request") + " at a time"
 	for i, parameter := range member.Parameters {
 		if i == 0 {

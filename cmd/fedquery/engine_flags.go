@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/sparql"
 )
 
@@ -121,9 +121,14 @@ func parseSize(text string) (int64, error) {
 func readText(ctx context.Context, path string) (string, error) {
 	content, err := interruptibly(ctx, func() ([]byte, error) {
 		if path == "-" {
-			return io.ReadAll(os.Stdin)
+			return limits.Query.ReadAll(os.Stdin, "its text")
 		}
-		return os.ReadFile(path)
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return limits.Query.ReadAll(file, "its text")
 	})
 	if err != nil {
 		return "", fileFault("read", path, err)

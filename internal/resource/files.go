@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 )
@@ -44,6 +45,7 @@ func (d *Document) read(name string, parse func(syntax.Options, func(rdf.Quad) e
 		File:        name,
 		Base:        syntax.FileURL(name),
 		BlankPrefix: fmt.Sprintf("d%d_", len(d.files)),
+		MaxSize:     limits.Description,
 		OnPrefix:    d.addPrefix,
 		OnPosition:  func(_ rdf.Quad, at diag.Position) { position = at },
 	}

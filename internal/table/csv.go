@@ -11,13 +11,16 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/fedquery/fedquery/internal/limits"
 )
 
 const sampleBytes = 64 << 10
 
 // CSV reads delimited text up to its header. The rest is streamed, in constant memory.
 func CSV(input io.Reader, options Options) (*Reader, error) {
-	text := bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), sampleBytes)
+	row := limits.Record.Reader(input, "a row")
+	text := bufio.NewReaderSize(transform.NewReader(row, unicode.BOMOverride(transform.Nop)), sampleBytes)
 	sample, err := text.Peek(sampleBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -50,6 +53,7 @@ func CSV(input io.Reader, options Options) (*Reader, error) {
 	records.Comma, records.FieldsPerRecord, records.ReuseRecord = found.delimiter, -1, true
 	records.TrimLeadingSpace = found.padded()
 	reader.next = func() (Row, error) {
+		row.Restart()
 		cells, err := records.Read()
 		if err == nil {
 			line, _ := records.FieldPos(0)

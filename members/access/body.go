@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/internal/spool"
 )
 
@@ -97,9 +98,10 @@ func (x *exchange) decoded(content io.Reader) io.Reader {
 
 // gunzipper borrows a gzip.Reader from its first Read to its last.
 type gunzipper struct {
-	source io.Reader
-	reader *gzip.Reader
-	err    error
+	source  io.Reader
+	reader  *gzip.Reader
+	content io.Reader
+	err     error
 }
 
 func (g *gunzipper) Read(into []byte) (n int, err error) {
@@ -108,10 +110,10 @@ func (g *gunzipper) Read(into []byte) (n int, err error) {
 	}
 	if g.reader == nil {
 		g.reader = spareGunzips.Get().(*gzip.Reader)
-		err = g.reader.Reset(g.source)
+		g.content, err = limits.Unpack(g.source, func(packed io.Reader) (io.Reader, error) { return g.reader, g.reader.Reset(packed) })
 	}
 	if err == nil {
-		n, err = g.reader.Read(into)
+		n, err = g.content.Read(into)
 	}
 	if err == nil {
 		return n, nil

@@ -14,13 +14,14 @@ import (
 	"sync/atomic"
 
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/members/access"
 	wrapper "github.com/fedquery/fedquery/wrappers/graphql"
 )
 
 const (
 	// maxReply bounds a reply, which is decoded whole since its errors may come last.
-	maxReply = 256 << 20
+	maxReply = int(limits.Document)
 	// maxKept bounds the replies that one query keeps.
 	maxKept = 32 << 20
 )
@@ -120,7 +121,7 @@ func (s *server) post(ctx context.Context, query wrapper.Query, summary string) 
 		return nil, err
 	}
 	defer response.Body.Close()
-	text, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+	text, err := io.ReadAll(io.LimitReader(response.Body, int64(maxReply)+1))
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -146,6 +147,9 @@ func (p *pager) run(ctx context.Context, emit func([]rdf.Term) error, endRespons
 		case err != nil:
 			return err
 		case received == p.size && p.rows != p.limit:
+			if number+1 >= limits.Pages(expected/p.stride()) {
+				return fmt.Errorf("it goes on past the limit of %d pages", number+1)
+			}
 			if err := endResponse(); err != nil {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
@@ -19,6 +20,11 @@ import (
 // acceptHeader prefers the formats that keep controls in a graph of their own.
 const acceptHeader = "application/trig, application/n-quads;q=0.9, text/turtle;q=0.6, application/n-triples;q=0.5, " +
 	"application/ld+json;q=0.3, application/rdf+xml;q=0.2"
+
+// maxStatements bounds a page, which is held in memory. Its size alone would not: Turtle can state much in few bytes.
+const maxStatements = 1_000_000
+
+var errLongPage = fmt.Errorf("the page has more than the limit of %d statements", maxStatements)
 
 // firstPage returns the first page of a fragment. A probe is not retried.
 func (m *Member) firstPage(ctx context.Context, s *selector, probe bool) (*page, error) {
@@ -104,10 +110,16 @@ func readPage(response *access.Response, requested string) (_ *page, broke bool,
 		return nil, false, errors.New("it sent only part of a page (status 206)")
 	}
 	var quads []rdf.Quad
-	err = syntax.Read(response.Body, format, syntax.Options{Base: response.URL.String(), Lenient: true}, func(quad rdf.Quad) error {
-		quads = append(quads, quad)
+	options := syntax.Options{Base: response.URL.String(), Lenient: true, MaxSize: limits.Document}
+	err = syntax.Read(response.Body, format, options, func(quad rdf.Quad) error {
+		if quads = append(quads, quad); len(quads) > maxStatements {
+			return errLongPage
+		}
 		return nil
 	})
+	if _, refused := errors.AsType[*limits.Error](err); refused || errors.Is(err, errLongPage) {
+		return nil, false, fmt.Errorf("cannot read its reply: %w", err)
+	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
 		return nil, false, fmt.Errorf("its reply is not valid %s: line %d: %s", format, fault.Line, fault.Message)
 	} else if err != nil {

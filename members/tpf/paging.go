@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -44,6 +45,9 @@ func (m *Member) walk(ctx context.Context, first *page, emit func(rdf.Triple) er
 		}
 		if visited[p.next] || idle > maxIdlePages {
 			return m.client.RedactError(fmt.Errorf("its pages run in a loop: page %d leads to %.300q", number, p.next))
+		}
+		if number >= limits.Pages(first.pages()) {
+			return fmt.Errorf("a fragment goes on past the limit of %d pages, where its count promised %d", number, first.pages())
 		}
 		visited[p.next] = true
 		var err error

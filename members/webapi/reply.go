@@ -18,6 +18,7 @@ import (
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
@@ -25,7 +26,7 @@ import (
 )
 
 // maxPage is the most bytes of one reply that are held in memory to be mapped.
-const maxPage = 256 << 20
+const maxPage = int64(limits.Document)
 
 // Reply is the answer to one request of a call. It is valid until the function that was given it returns.
 type Reply struct {
@@ -56,7 +57,7 @@ func (r *Reply) Bytes() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(content) > maxPage {
+		if int64(len(content)) > maxPage {
 			return nil, fmt.Errorf("its reply is larger than the limit of %d MiB; ask for it in pages, with fq:pagination", maxPage>>20)
 		}
 		r.content = content

@@ -15,11 +15,12 @@ import (
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/rdf"
 )
 
 func readJSONLD(r io.Reader, options Options, emit func(rdf.Quad) error) error {
-	content, err := io.ReadAll(r)
+	content, err := limits.Document.ReadAll(r, "the JSON-LD document")
 	if err != nil {
 		return err
 	}

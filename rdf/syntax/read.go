@@ -17,6 +17,7 @@ import (
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/rdf"
 )
 
@@ -39,20 +40,30 @@ type Options struct {
 	Lenient bool
 	// FetchContext returns a remote JSON-LD context. Where it is nil, a document that needs one is refused.
 	FetchContext func(url string) ([]byte, error)
+	// MaxSize, unless 0, bounds the document.
+	MaxSize limits.Size
 }
 
 // Read passes each statement of a document to emit. Only JSON-LD is held in memory as a whole.
-// Errors from r and from emit come back unchanged. A fault in the document is a [*diag.Error].
+// Errors from r and from emit come back unchanged. A fault in the document is a [*diag.Error], and input
+// past a limit is a [*limits.Error].
 func Read(r io.Reader, format Format, options Options, emit func(rdf.Quad) error) error {
-	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	switch format {
-	case RDFXML:
-		return readRDFXML(r, options, emit)
-	case JSONLD:
-		return readJSONLD(r, options, emit)
-	default:
-		return newParser(r, format, options, emit).document()
+	if options.MaxSize > 0 {
+		r = options.MaxSize.Reader(r, "the document")
 	}
+	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	if format == JSONLD {
+		return readJSONLD(r, options, emit)
+	}
+	statement := limits.Record.Reader(r, "a statement")
+	next := func(quad rdf.Quad) error {
+		statement.Restart()
+		return emit(quad)
+	}
+	if format == RDFXML {
+		return readRDFXML(statement, options, next)
+	}
+	return newParser(statement, format, options, next).document()
 }
 
 // ReadFile is [Read] for a file, whose name gives the format and, by default, Options.File and Options.Base.
@@ -75,12 +86,22 @@ func ReadFile(path string, options Options, emit func(rdf.Quad) error) error {
 	}
 	var content io.Reader = bufio.NewReaderSize(file, windowSize)
 	if strings.EqualFold(filepath.Ext(path), ".gz") {
-		if content, err = gzip.NewReader(content); err != nil {
+		if content, err = limits.Unpack(content, gunzip); err != nil {
 			return unreadable(options.File, err)
 		}
 	}
-	return Read(fileReader{content, options.File}, format, options, emit)
+	var emitErr error
+	err = Read(fileReader{content, options.File}, format, options, func(quad rdf.Quad) error {
+		emitErr = emit(quad)
+		return emitErr
+	})
+	if _, refused := errors.AsType[*limits.Error](err); refused && emitErr == nil {
+		return unreadable(options.File, err)
+	}
+	return err
 }
+
+func gunzip(packed io.Reader) (io.Reader, error) { return gzip.NewReader(packed) }
 
 // fileReader names the file in its errors.
 type fileReader struct {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/rdf"
 )
 
@@ -112,13 +113,15 @@ type document struct {
 	grows bool
 	seen  []string
 
+	input   *limits.Reader
 	row     []rdf.Term
 	emit    func([]rdf.Term) error
 	emitErr error
 }
 
 func (d *document) read(in io.Reader, format Format) error {
-	buffered := bufio.NewReader(in)
+	d.input = limits.Record.Reader(in, "a solution")
+	buffered := bufio.NewReader(d.input)
 	const byteOrderMark = "\uFEFF"
 	start, err := buffered.Peek(len(byteOrderMark))
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -159,6 +162,7 @@ func (d *document) column(name []byte) int {
 }
 
 func (d *document) endRow() error {
+	d.input.Restart()
 	d.emitErr = d.emit(d.row)
 	clear(d.row)
 	return d.emitErr

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/ulikunitz/xz"
+
+	"github.com/fedquery/fedquery/internal/limits"
 )
 
 // Compressions are the local names of the values of rml:compression, in lower case.
@@ -20,6 +22,10 @@ var Compressions = []string{"none", "gzip", "zip", "targz", "targzip", "tarxz"}
 
 // Unpack returns the one file that input holds.
 func Unpack(input io.Reader, compression string) (io.Reader, error) {
+	return limits.Unpack(input, func(packed io.Reader) (io.Reader, error) { return unpack(packed, compression) })
+}
+
+func unpack(input io.Reader, compression string) (io.Reader, error) {
 	var err error
 	switch compression {
 	case "gzip", "targz", "targzip":
@@ -54,7 +60,7 @@ func isData(name string) bool {
 }
 
 func unzip(input io.Reader) (io.Reader, error) {
-	content, err := io.ReadAll(input)
+	content, err := limits.MappedFile.ReadAll(input, "the archive")
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/fedquery/fedquery/internal/limits"
 )
 
 // JSON is JSON, or JSON Lines, with JSONPath.
@@ -24,10 +26,11 @@ func (JSON) MediaType() string { return "application/json" }
 
 // Read streams a single scan over the elements of an array, and holds the document in memory for any other.
 func (j JSON) Read(document Document, scans []Scan) error {
-	tokens := jsontext.NewDecoder(document.text(), jsontext.AllowDuplicateNames(true))
+	held := limits.MappedFile.Reader(document.text(), "the JSON that must be read at once")
+	tokens := jsontext.NewDecoder(held, jsontext.AllowDuplicateNames(true))
 	running := make([]jsonScan, len(scans))
 	for i, scan := range scans {
-		running[i] = jsonScan{JSON: j, Scan: scan, iterator: scan.Iterator.(*jsonPath), row: scan.newRow(), warn: document.Warn}
+		running[i] = jsonScan{JSON: j, Scan: scan, iterator: scan.Iterator.(*jsonPath), row: scan.newRow(), warn: document.Warn, held: held}
 	}
 	for first := true; ; first = false {
 		if tokens.PeekKind() == 0 {
@@ -39,6 +42,7 @@ func (j JSON) Read(document Document, scans []Scan) error {
 			}
 			return nil
 		}
+		held.Restart()
 		if err := readJSONValue(tokens, running); err != nil {
 			return explainJSON(err)
 		}
@@ -134,6 +138,7 @@ type jsonScan struct {
 	row      *Row
 	warn     func(string)
 	warned   bool
+	held     *limits.Reader
 }
 
 // stream follows keys down to an array and iterates over its elements as they arrive.
@@ -143,7 +148,10 @@ func (s *jsonScan) stream(tokens *jsontext.Decoder, keys []string) error {
 		if _, err := tokens.ReadToken(); err != nil {
 			return err
 		}
-		return eachElement(tokens, s.iterate)
+		return eachElement(tokens, func(element any) error {
+			s.held.Restart()
+			return s.iterate(element)
+		})
 	case kind == '{' && len(keys) > 0:
 		if _, err := tokens.ReadToken(); err != nil {
 			return err

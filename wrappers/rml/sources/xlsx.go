@@ -1,6 +1,8 @@
 package sources
 
 import (
+	"archive/zip"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/internal/table"
 )
 
@@ -23,7 +26,7 @@ type XLSX struct {
 	HeaderRow int
 }
 
-const largestWorkbook = 2 << 30
+const largestWorkbook limits.Size = 2 << 30
 
 // MediaType implements [Format].
 func (XLSX) MediaType() string {
@@ -35,7 +38,14 @@ func (XLSX) Compile(column string) (Path, error) { return column, nil }
 
 // Read implements [Format].
 func (x XLSX) Read(document Document, scans []Scan) error {
-	file, err := excelize.OpenReader(document, excelize.Options{UnzipSizeLimit: largestWorkbook})
+	packed, err := limits.MappedFile.ReadAll(document, "the workbook")
+	if err != nil {
+		return err
+	}
+	if err := checkUnpackedSize(packed); err != nil {
+		return err
+	}
+	file, err := excelize.OpenReader(bytes.NewReader(packed))
 	if err != nil {
 		return fmt.Errorf("it cannot be read as an Excel workbook (%w); save it as .xlsx, without a password", err)
 	}
@@ -49,6 +59,25 @@ func (x XLSX) Read(document Document, scans []Scan) error {
 		return err
 	}
 	return scanTable(rows, scans)
+}
+
+// checkUnpackedSize goes by the sizes that the archive declares, to which its reader holds it.
+func checkUnpackedSize(packed []byte) error {
+	archive, _ := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	if archive == nil {
+		return nil // Opening the workbook says what is wrong.
+	}
+	var size int64
+	for _, part := range archive.File {
+		size += int64(min(part.UncompressedSize64, uint64(largestWorkbook)+1))
+	}
+	switch {
+	case size > limits.Unpacked(int64(len(packed))):
+		return limits.ErrUnpacked
+	case size > int64(largestWorkbook):
+		return largestWorkbook.Refuse("the unpacked workbook")
+	}
+	return nil
 }
 
 type workbook struct {

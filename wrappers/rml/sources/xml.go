@@ -14,6 +14,7 @@ import (
 	"github.com/antchfx/xpath"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/limits"
 )
 
 // XML is XML with XPath 1.0. A document is held in memory.
@@ -59,7 +60,7 @@ func (x XML) Read(document Document, scans []Scan) error {
 }
 
 func parseXML(document Document) (*xmlquery.Node, error) {
-	raw := bufio.NewReader(document.Reader)
+	raw := bufio.NewReader(limits.MappedFile.Reader(document.Reader, "the document"))
 	document.Reader = raw
 	start, _ := raw.Peek(2)
 	options := xmlquery.DecoderOptions{Strict: true}
