@@ -165,5 +165,8 @@ func (r *Result) run(form Form, take func(rows []exec.Row, more bool) error) err
 // Warnings returns the warnings so far. They are complete once the answer has been read.
 func (r *Result) Warnings() []string { return r.journal.Warnings() }
 
+// Partial reports whether something has been left out so far, in which case the answer will end with [ErrPartial].
+func (r *Result) Partial() bool { return r.journal.Partial() }
+
 // Close cancels the query if it has not ended.
 func (r *Result) Close() { r.cancel() }

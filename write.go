@@ -58,13 +58,16 @@ func (r *Result) writeTriples(w io.Writer, format string) error {
 		return diag.Errorf("the answer to a CONSTRUCT or DESCRIBE query cannot be written as %q; use ttl, ntriples, jsonld or rdfxml", format)
 	}
 	out := syntax.NewWriter(w, graphFormat, r.query.Prefixes)
-	return finish(r.run(FormTriples, func(rows []exec.Row, _ bool) error {
+	return finish(r.run(FormTriples, func(rows []exec.Row, more bool) error {
 		for _, row := range rows {
 			if err := out.Write(rdf.Quad{Triple: tripleOf(row)}); err != nil {
 				return err
 			}
 		}
-		return nil
+		if more {
+			return nil
+		}
+		return out.Flush()
 	}), out.Close)
 }
 

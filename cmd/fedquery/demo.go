@@ -6,15 +6,19 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/demo"
+	"github.com/fedquery/fedquery/server"
 )
 
 func init() { register(demoCommand) }
 
 func demoCommand() *cobra.Command {
-	return &cobra.Command{
+	var serve bool
+	var f serveFlags
+	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Run a query over a small built-in federation",
 		Long:  "Start a small federation on this machine and run a query over it. It needs no network and no files.",
@@ -25,7 +29,14 @@ func demoCommand() *cobra.Command {
 				return err
 			}
 			defer federation.Close()
-			engine, err := fedquery.Open(fedquery.Options{Members: federation.Members, Prefixes: federation.Prefixes})
+			f.engine.options.Members, f.engine.options.Prefixes = federation.Members, federation.Prefixes
+			if serve {
+				for _, example := range federation.Examples {
+					f.options.Examples = append(f.options.Examples, server.Example(example))
+				}
+				return f.serve(command.Context())
+			}
+			engine, err := fedquery.Open(f.engine.options)
 			if err != nil {
 				return err
 			}
@@ -33,6 +44,14 @@ func demoCommand() *cobra.Command {
 			return showDemo(command.Context(), engine, federation)
 		},
 	}
+	command.Flags().BoolVar(&serve, "serve", false, "offer the federation as an endpoint, with example queries in the workbench")
+	// The demo has serve's defaults, and of its flags those for the address.
+	all := pflag.NewFlagSet("serve", pflag.ContinueOnError)
+	f.add(all)
+	for _, name := range []string{"listen", "port", "allow-host"} {
+		command.Flags().AddFlag(all.Lookup(name))
+	}
+	return command
 }
 
 func showDemo(ctx context.Context, engine *fedquery.Engine, federation *demo.Federation) error {

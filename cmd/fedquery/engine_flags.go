@@ -52,8 +52,8 @@ func (f *engineFlags) implyUnlisted() {
 	f.options.AllowUnlisted = f.options.AllowUnlisted || len(f.options.Descriptions) == 0
 }
 
-// open opens the engine and prints its warnings. Its error lists every problem.
-func (f *engineFlags) open(ctx context.Context) (*fedquery.Engine, error) {
+// resolve returns the options that the flags give, as far as they can be read, and every problem.
+func (f *engineFlags) resolve(ctx context.Context) (fedquery.Options, error) {
 	options := f.options
 	var problems []error
 	for _, text := range f.graphs {
@@ -71,11 +71,17 @@ func (f *engineFlags) open(ctx context.Context) (*fedquery.Engine, error) {
 	}
 	if f.maxMemory != "" {
 		var err error
-		options.MaxMemory, err = parseSize(f.maxMemory)
+		options.MaxMemory, err = parseSize("--max-memory", f.maxMemory)
 		problems = append(problems, err)
 	}
+	return options, errors.Join(problems...)
+}
+
+// open opens the engine and prints its warnings. Its error lists every problem.
+func (f *engineFlags) open(ctx context.Context) (*fedquery.Engine, error) {
+	options, problems := f.resolve(ctx)
 	engine, err := interruptibly(ctx, func() (*fedquery.Engine, error) { return fedquery.Open(options) })
-	if err := errors.Join(append(problems, err)...); err != nil {
+	if err := errors.Join(problems, err); err != nil {
 		if engine != nil {
 			_ = engine.Close()
 		}
@@ -103,7 +109,7 @@ func parseGraph(text string) (graph fedquery.GraphFile, err error) {
 
 func bareIRI(text string) string { return strings.TrimSuffix(strings.TrimPrefix(text, "<"), ">") }
 
-func parseSize(text string) (int64, error) {
+func parseSize(flag, text string) (int64, error) {
 	units := map[string]float64{
 		"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
 		"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
@@ -114,7 +120,7 @@ func parseSize(text string) (int64, error) {
 	if err == nil && size >= 1 && size < 1<<62 {
 		return int64(size), nil
 	}
-	return 0, diag.Errorf("--max-memory %q is not a size such as 512MiB or 2GiB", text)
+	return 0, diag.Errorf("%s %q is not a size such as 512MiB or 2GiB", flag, text)
 }
 
 // readText returns the content of a file, or of standard input for "-".

@@ -42,9 +42,6 @@ type Totals struct {
 
 // Journal is safe for concurrent use. The zero Journal is ready to use.
 type Journal struct {
-	// OnRequest, if set before first use, is told of every request, with the context that it was made under.
-	OnRequest func(context.Context, Request)
-
 	mu       sync.Mutex
 	warnings []string
 	repeats  map[string]int
@@ -100,14 +97,21 @@ func (j *Journal) WarnPartial(format string, args ...any) {
 	j.partial = true
 }
 
+type observerKey struct{}
+
+// Observe returns a context under which observe is told of every request, with the context that it was made under.
+func Observe(ctx context.Context, observe func(context.Context, Request)) context.Context {
+	return context.WithValue(ctx, observerKey{}, observe)
+}
+
 // Record notes a finished request in the context's journal.
 func Record(ctx context.Context, request Request) {
+	if observe, ok := ctx.Value(observerKey{}).(func(context.Context, Request)); ok {
+		observe(ctx, request)
+	}
 	j := From(ctx)
 	if j == nil {
 		return
-	}
-	if j.OnRequest != nil {
-		j.OnRequest(ctx, request)
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -1,0 +1,154 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/iri"
+)
+
+const formType, queryType = "application/x-www-form-urlencoded", "application/sparql-query"
+
+var errUpdate = refuse(http.StatusBadRequest, "this endpoint only reads, and takes no SPARQL Update")
+
+func (s *Server) sparql(w http.ResponseWriter, r *http.Request) {
+	w.Header().Add("Vary", "Accept, Accept-Encoding")
+	parameters, err := s.readParameters(w, r)
+	if err != nil {
+		fail(w, r, err)
+		return
+	}
+	if r.Method != http.MethodPost && !parameters.Has("query") {
+		describeService(w, r, parameters)
+		return
+	}
+	result, done, err := s.admitRequest(r, parameters)
+	if err != nil {
+		fail(w, r, err)
+		return
+	}
+	defer done()
+	chosen, err := negotiate(r, parameters, result.Form())
+	if err != nil {
+		fail(w, r, err)
+		return
+	}
+	if r.Method == http.MethodHead {
+		w.Header().Set("Content-Type", chosen.contentType())
+		return
+	}
+	s.answer(w, r, result, chosen)
+}
+
+// readParameters returns the parameters of a protocol request, from its address and its body.
+func (s *Server) readParameters(w http.ResponseWriter, r *http.Request) (url.Values, error) {
+	encoded := r.URL.RawQuery
+	var direct []string
+	switch r.Method {
+	case http.MethodGet, http.MethodHead:
+	case http.MethodPost:
+		mediaType, body, err := s.readBody(w, r)
+		if err != nil {
+			return nil, err
+		}
+		if mediaType == formType {
+			encoded += "&" + body
+		} else {
+			direct = []string{body}
+		}
+	default:
+		return nil, refuse(http.StatusMethodNotAllowed, "the method %s is not allowed; use GET or POST", r.Method)
+	}
+	// Browsers and curl leave the semicolons of a query as they are, and the standard library would refuse them.
+	parameters, err := url.ParseQuery(strings.ReplaceAll(encoded, ";", "%3B"))
+	if err != nil {
+		return nil, refuse(http.StatusBadRequest, "the parameters are not URL-encoded: %v", err)
+	}
+	if parameters.Has("update") {
+		return nil, errUpdate
+	}
+	for _, text := range direct {
+		parameters.Add("query", text)
+	}
+	return parameters, nil
+}
+
+func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (mediaType, body string, err error) {
+	mediaType, attributes, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	limit := s.options.MaxQuerySize
+	switch mediaType {
+	case queryType:
+	case formType:
+		// URL-encoding takes up to three bytes for one, and other parameters need room too.
+		limit = 3*limit + 64<<10
+	case "application/sparql-update":
+		return "", "", errUpdate
+	default:
+		return "", "", refuse(http.StatusUnsupportedMediaType, "the Content-Type of a POST must be %s or %s, not %q",
+			queryType, formType, r.Header.Get("Content-Type"))
+	}
+	if charset := attributes["charset"]; charset != "" && !strings.EqualFold(charset, "utf-8") && !strings.EqualFold(charset, "utf8") {
+		return "", "", refuse(http.StatusUnsupportedMediaType, "a query must be in UTF-8, not in %q", charset)
+	}
+	if coding := r.Header.Get("Content-Encoding"); coding != "" && coding != "identity" {
+		return "", "", refuse(http.StatusUnsupportedMediaType, "a query cannot be sent with the Content-Encoding %q", coding)
+	}
+	if r.ContentLength > limit {
+		return "", "", s.tooLarge()
+	}
+	content, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	if err != nil {
+		return "", "", s.unreadable(err)
+	}
+	return mediaType, string(content), nil
+}
+
+// unreadable explains an error in reading a request's body.
+func (s *Server) unreadable(err error) error {
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return s.tooLarge()
+	}
+	return refuse(http.StatusBadRequest, "the request's body cannot be read: %v", err)
+}
+
+func (s *Server) admitRequest(r *http.Request, parameters url.Values) (result *fedquery.Result, done func(), err error) {
+	if count := len(parameters["query"]); count != 1 {
+		return nil, nil, refuse(http.StatusBadRequest, "a request needs one query, as the parameter \"query\" or as a body of the type %s; this one has %d",
+			queryType, count)
+	}
+	options := []fedquery.QueryOption{fedquery.WithBase(addressOf(r))}
+	var graphs [2][]string
+	for i, name := range []string{"default-graph-uri", "named-graph-uri"} {
+		for _, graph := range parameters[name] {
+			// A form sends its empty fields too.
+			if graph == "" {
+				continue
+			}
+			if !iri.IsAbsolute(graph) {
+				return nil, nil, refuse(http.StatusBadRequest, "%s %q is not an absolute IRI", name, graph)
+			}
+			graphs[i] = append(graphs[i], graph)
+		}
+	}
+	if graphs[0] != nil || graphs[1] != nil {
+		options = append(options, fedquery.WithDataset(graphs[0], graphs[1]))
+	}
+	return s.admit(r, parameters.Get("query"), options...)
+}
+
+// addressOf returns the address that the client asked for, without its parameters and with any prefix that was stripped.
+func addressOf(r *http.Request) string {
+	address := url.URL{Scheme: "http", Host: r.Host, Path: r.URL.Path}
+	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
+		address.Scheme = "https"
+	}
+	if original, err := url.ParseRequestURI(r.RequestURI); err == nil {
+		address.Path = original.Path
+	}
+	return address.String()
+}
