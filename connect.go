@@ -6,6 +6,7 @@ import (
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/members/bolt"
+	"github.com/fedquery/fedquery/members/file"
 	"github.com/fedquery/fedquery/members/graphql"
 	"github.com/fedquery/fedquery/members/mapped"
 	"github.com/fedquery/fedquery/members/sparql"
@@ -41,6 +42,8 @@ func ofProtocol(descriptor federation.Member, client *access.Client) (members.Me
 		return bolt.New(descriptor, client)
 	case federation.GraphQL:
 		return graphql.New(descriptor, client)
+	case federation.File:
+		return file.New(descriptor, client, "")
 	case federation.WebAPI:
 		return webapi.New(descriptor, client)
 	}

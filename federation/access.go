@@ -18,6 +18,9 @@ func readAccess(member, iface resource.Node, protocol Protocol) Access {
 		ReadTimeout:    s.Optional(vocab.FQReadTimeout).Duration(),
 		UserAgent:      readHeaderValue(s.Optional(vocab.FQUserAgent)),
 	}
+	if access.Auth.Scheme == SSHKey && protocol != File && protocol != "" {
+		s.Optional(vocab.TDHasSecurityConfiguration).Problemf("fq:SSHKeySecurityScheme is for files on an SFTP server; use another scheme")
+	}
 	setBy := map[string]string{}
 	if access.Auth.Scheme == KeyInHeader {
 		setBy[strings.ToLower(access.Auth.TokenName)] = "td:hasSecurityConfiguration"
@@ -50,6 +53,12 @@ func readAuth(scheme resource.Node) (auth Auth) {
 		return readAPIKey(scheme)
 	case scheme.Is(vocab.WoTSecOAuth2SecurityScheme):
 		return readOAuth2(scheme)
+	case scheme.Is(vocab.FQSSHKeySecurityScheme):
+		return Auth{
+			Scheme: SSHKey, IdentityFile: atHome(scheme.One(vocab.FQIdentityFile)).Path(),
+			UsernameEnv: readEnvName(scheme.One(vocab.FDEnvarForUsername, vocab.FDUsernameEnv)),
+			PasswordEnv: readEnvName(scheme.Optional(vocab.FDEnvarForPassword, vocab.FDPasswordEnv)),
+		}
 	case scheme.Is(vocab.WoTSecBasicSecurityScheme):
 		auth.Scheme = Basic
 		auth.UsernameEnv = readEnvName(scheme.One(vocab.FDEnvarForUsername, vocab.FDUsernameEnv))

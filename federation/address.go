@@ -24,7 +24,9 @@ func (m *Member) readLocation(iface resource.Node) {
 			iface.Optional(other.location).Warnf("%s is ignored on an %s; remove it", short(other.location), short(class.iri))
 		}
 	}
-	if location := iface.One(class.location); class == templateInterface {
+	if class == fileInterface {
+		m.readFiles(iface)
+	} else if location := iface.One(class.location); class == templateInterface {
 		m.readTemplate(location, settingsOf(iface))
 	} else {
 		m.Address = readAddress(settingsOf(iface).withBase(location), m.Protocol)

@@ -24,8 +24,9 @@ var (
 	fixedInterface    = interfaceClass{vocab.FDFixedEndpointInterface, vocab.FDEndpointAddress}
 	fragmentInterface = interfaceClass{vocab.FDFragmentInterface, vocab.FDExampleFragmentAddress}
 	templateInterface = interfaceClass{vocab.FDTemplateBasedInterface, vocab.FDURITemplate}
+	fileInterface     = interfaceClass{vocab.FQFileInterface, vocab.FQLocation}
 
-	interfaceClasses = []interfaceClass{fixedInterface, fragmentInterface, templateInterface}
+	interfaceClasses = []interfaceClass{fixedInterface, fragmentInterface, templateInterface, fileInterface}
 	memberClasses    = []string{vocab.FDRDFBasedFederationMember, vocab.FDWrappedFederationMember}
 
 	protocolRules = []protocolRule{
@@ -40,6 +41,9 @@ var (
 
 // rule returns the zero rule for a protocol that could not be read.
 func (p Protocol) rule() protocolRule {
+	if p == File { // It is told by its interface's class, and not by fd:supportedProtocol.
+		return protocolRule{File, vocab.FQFileInterface, vocab.FDWrappedFederationMember, []interfaceClass{fileInterface}}
+	}
 	for _, rule := range protocolRules {
 		if rule.protocol == p {
 			return rule
@@ -60,6 +64,10 @@ func memberNodes(document *resource.Document) []resource.Node {
 
 // readProtocol returns "" after a problem.
 func readProtocol(iface resource.Node) Protocol {
+	if iface.Is(vocab.FQFileInterface) || iface.Has(vocab.FQLocation) && !iface.Has(vocab.FDSupportedProtocol) {
+		iface.Optional(vocab.FDSupportedProtocol).Warnf("fd:supportedProtocol is ignored on an fq:FileInterface; remove it")
+		return File
+	}
 	value := iface.One(vocab.FDSupportedProtocol)
 	var names []string
 	for _, rule := range protocolRules {
@@ -85,7 +93,7 @@ func checkMemberClass(node resource.Node, protocol Protocol) {
 			node.Problemf("fd:FederationMember is a superclass and cannot be used directly; use %s", remedy)
 		}
 	case protocol == "" || node.Is(rule.memberClass):
-	case protocol == WebAPI && !node.Has(vocab.FDWrapper): // it replies in RDF
+	case (protocol == WebAPI || protocol == File) && !node.Has(vocab.FDWrapper): // it gives RDF
 	default:
 		node.Warnf("its class does not fit %s; use %s", short(rule.iri), short(rule.memberClass))
 	}

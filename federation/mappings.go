@@ -14,14 +14,14 @@ import (
 	"github.com/fedquery/fedquery/wrappers/vocabmap"
 )
 
-// readWrapper returns the value of Member.Mapping: an *rml.Mapping for a web API, a graphql.Config for GraphQL, and an
-// *lpg.Mapping for Bolt.
+// readWrapper returns the value of Member.Mapping: an *rml.Mapping for a web API or files, a graphql.Config for GraphQL,
+// and an *lpg.Mapping for Bolt.
 func readWrapper(member resource.Node, protocol Protocol) any {
 	switch protocol {
-	case WebAPI:
+	case WebAPI, File:
 		list := member.Optional(vocab.FDWrapper).One(vocab.FDRMLTriplesMaps)
 		if list.Term == rdf.IRI(rdf.RDFNil) {
-			list.Problemf("fd:rmlTriplesMaps is empty; list the triples maps, or remove fd:wrapper if the API replies in RDF")
+			list.Problemf("fd:rmlTriplesMaps is empty; list the triples maps, or remove fd:wrapper if the data is RDF")
 		}
 		if triplesMaps := list.List(); len(triplesMaps) > 0 {
 			return rml.Parse(triplesMaps)
@@ -49,6 +49,10 @@ func readWrapper(member resource.Node, protocol Protocol) any {
 // vocabularyMappings returns the address or absolute path of the member's mappings. A local file is checked now.
 func (r reader) vocabularyMappings(member resource.Node, protocol Protocol) string {
 	value := member.Optional(vocab.FDVocabularyMappingsFile)
+	if protocol == File && !member.Has(vocab.FDWrapper) {
+		value.Problemf("fd:vocabularyMappingsFile is for SPARQL, TPF and brTPF members; remove it, and use the file's own terms")
+		return ""
+	}
 	if protocol.rule().memberClass == vocab.FDWrappedFederationMember {
 		value.Problemf("fd:vocabularyMappingsFile is for SPARQL, TPF and brTPF members; remove it, and use the global terms in the wrapper")
 		return ""

@@ -27,6 +27,7 @@ const (
 	WebAPI  Protocol = "webapi"
 	Bolt    Protocol = "bolt"
 	GraphQL Protocol = "graphql"
+	File    Protocol = "file"
 )
 
 // Member describes one source of data.
@@ -35,6 +36,7 @@ type Member struct {
 	ServiceIRIs []string
 	Protocol    Protocol
 	// Address is the endpoint or, for TPF and brTPF, any fragment. It is "" where there is a Template.
+	// For a file member it is the path or the HTTP(S), FTP or SFTP address of a file or a directory.
 	Address string
 	// Template is the RFC 6570 template of a web API's addresses.
 	Template string
@@ -58,13 +60,15 @@ type Member struct {
 	PassServices []string
 	// Database is the Neo4j database of a Bolt member.
 	Database string
+	// Files is the rest of a file member's settings.
+	Files Files
 
 	// VocabularyMappings is the path or HTTP(S) address of a file that maps the terms of a SPARQL, TPF or brTPF
 	// member to global ones.
 	VocabularyMappings string
-	// Mapping defines the RDF view of a web API, Bolt or GraphQL member. It is opaque: [Load] sets it, and it may be
-	// copied to another Member of the same Protocol. If it is nil, a web API must reply in RDF, and the others have
-	// their default views.
+	// Mapping defines the RDF view of a web API, file, Bolt or GraphQL member. It is opaque: [Load] sets it, and it
+	// may be copied to another Member of the same Protocol. If it is nil, replies and files must be RDF, and the others
+	// have their default views.
 	Mapping any
 }
 
@@ -113,6 +117,8 @@ type Auth struct {
 	// TokenAddress is where the OAuth2 scheme gets its access tokens, and Scopes is what it asks for.
 	TokenAddress string
 	Scopes       []string
+	// IdentityFile holds the private key of the SSHKey scheme. PasswordEnv, unless empty, then names its passphrase.
+	IdentityFile string
 }
 
 // Scheme is a kind of authentication.
@@ -127,6 +133,7 @@ const (
 	KeyInHeader Scheme = "header-key" // an API key in the header Auth.TokenName
 	KeyInQuery  Scheme = "query-key"  // an API key in the query parameter Auth.TokenName
 	OAuth2      Scheme = "oauth2"     // "Bearer", then a token obtained with client credentials
+	SSHKey      Scheme = "ssh-key"    // a username and a private key, for SFTP
 )
 
 // Header is an extra HTTP request header. It has either a Value or a ValueEnv.

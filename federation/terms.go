@@ -66,12 +66,12 @@ const (
 	onInterface holder = "interface"
 )
 
-var httpProtocols = []Protocol{SPARQL, TPF, BrTPF, WebAPI, GraphQL}
+var httpProtocols = []Protocol{SPARQL, TPF, BrTPF, WebAPI, GraphQL, File}
 
 var places = []place{
 	{vocab.FDParallelRequestLimit, onMember, nil},
 	{vocab.FDVocabularyMappingsFile, onMember, nil},
-	{vocab.FDWrapper, onMember, []Protocol{WebAPI, Bolt, GraphQL}},
+	{vocab.FDWrapper, onMember, []Protocol{WebAPI, Bolt, GraphQL, File}},
 	{vocab.FQBindJoin, onMember, []Protocol{SPARQL, TPF, BrTPF, Bolt, GraphQL}},
 	{vocab.FQBatchSize, onMember, []Protocol{SPARQL, BrTPF, Bolt, GraphQL}},
 	{vocab.FQPassService, onMember, []Protocol{SPARQL}},
@@ -94,11 +94,15 @@ var places = []place{
 	{vocab.FQBackoffStart, onInterface, nil},
 	{vocab.FQBackoffCap, onInterface, nil},
 	{vocab.FQOnStatus, onInterface, httpProtocols},
-	{vocab.FQContentType, onInterface, []Protocol{WebAPI}},
+	{vocab.FQContentType, onInterface, []Protocol{WebAPI, File}},
 	{vocab.FQBodyTemplate, onInterface, []Protocol{WebAPI}},
 	{vocab.FQPart, onInterface, []Protocol{WebAPI}},
 	{vocab.FQSafe, onInterface, []Protocol{WebAPI}},
 	{vocab.FQPagination, onInterface, []Protocol{WebAPI}},
+	{vocab.FQNameFilter, onInterface, []Protocol{File}},
+	{vocab.FQSkipFailedFiles, onInterface, []Protocol{File}},
+	{vocab.FQKnownHostsFile, onInterface, []Protocol{File}},
+	{vocab.FQHostKey, onInterface, []Protocol{File}},
 	{vocab.FQDatabase, onInterface, []Protocol{Bolt}},
 }
 

@@ -92,7 +92,12 @@ func parseDuration(text string) (time.Duration, error) {
 
 // Path returns the absolute path of a file or folder that exists. A relative path is looked for in the folder of the
 // file that names it, then in the working directory, then in the folder above the first.
-func (n Node) Path() string {
+func (n Node) Path() string { return n.path(true) }
+
+// PathIfAny is like Path, but for a file that is missing it returns the first place where it was looked for.
+func (n Node) PathIfAny() string { return n.path(false) }
+
+func (n Node) path(mustExist bool) string {
 	if !n.Exists() {
 		return ""
 	}
@@ -122,6 +127,9 @@ func (n Node) Path() string {
 			return candidate
 		}
 		tried = append(tried, candidate)
+	}
+	if !mustExist && len(tried) > 0 {
+		return tried[0]
 	}
 	n.Problemf("%s names a file that does not exist; looked for %s", n.role(), strings.Join(tried, ", "))
 	return ""

@@ -68,6 +68,11 @@ func (c *Client) identify() (*identity, error) {
 		id.Username, id.Password = env.read(auth.UsernameEnv, "the user name"), env.read(auth.PasswordEnv, "the password")
 		c.secrets.add(id.Password)
 		id.atHome.Set("Authorization", c.secrets.basic(id.Username, id.Password))
+	case federation.SSHKey:
+		if id.Username = env.read(auth.UsernameEnv, "the user name"); auth.PasswordEnv != "" {
+			id.Password = env.read(auth.PasswordEnv, "the key's passphrase")
+			c.secrets.add(id.Password)
+		}
 	case federation.OAuth2:
 		id.Username, id.Password = env.read(auth.UsernameEnv, "the client ID"), env.token(auth.PasswordEnv, "the client secret")
 	case federation.Bearer:

@@ -32,6 +32,11 @@ type Request struct {
 	StayHome bool
 }
 
+// isConditional reports whether the caller has a copy, so that 304 Not Modified is a success.
+func (r Request) isConditional() bool {
+	return r.Header.Get("If-None-Match") != "" || r.Header.Get("If-Modified-Since") != ""
+}
+
 // Response is a reply whose body may still be arriving.
 type Response struct {
 	Status int
@@ -143,7 +148,7 @@ func (c *call) replied(x *exchange, home bool) (*Response, error) {
 	default:
 		c.wait, c.isRetry = c.retries.afterStatus(status, header)
 	}
-	if !c.isRetry && accepts(handler, status) {
+	if !c.isRetry && (accepts(handler, status) || status == http.StatusNotModified && c.isConditional()) {
 		content, err := x.takeBody(c.Await)
 		if err != nil {
 			return nil, c.failed(err)

@@ -15,12 +15,10 @@ import (
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/vocab"
 	"github.com/fedquery/fedquery/wrappers/rml"
 )
-
-const acceptRDF = "text/turtle, application/n-triples, application/n-quads, application/trig, " +
-	"application/ld+json;q=0.8, application/rdf+xml;q=0.8"
 
 // Member is a web API. It is a [members.Loader].
 type Member struct {
@@ -35,7 +33,7 @@ type Member struct {
 // New returns the member that a descriptor describes. It makes no request. Its error is a *diag.Error.
 func New(descriptor federation.Member, client *access.Client) (*Member, error) {
 	m := &Member{client: client, parameters: descriptor.Parameters}
-	accept := acceptRDF
+	accept := syntax.Accept
 	if descriptor.Mapping != nil {
 		if m.mapping, _ = descriptor.Mapping.(*rml.Mapping); m.mapping == nil {
 			return nil, diag.Errorf("%s: its Mapping is not that of a web API", client.Member())

@@ -21,6 +21,10 @@ const (
 	JSONLD
 )
 
+// Accept is the value of an Accept header that asks for RDF, best in a syntax that is quick to read.
+const Accept = "text/turtle, application/n-triples, application/n-quads, application/trig, " +
+	"application/ld+json;q=0.8, application/rdf+xml;q=0.8"
+
 var formats = [...]struct {
 	name                          string
 	extensions, mediaTypes, names []string

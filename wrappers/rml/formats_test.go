@@ -142,7 +142,7 @@ func TestArchives(t *testing.T) {
 	checkObjects(t, []objectCase{
 		{"a zip from macOS", asZip, v, macZip, `"a"`, ""},
 		{"a tar from macOS", asTar, v, macTar, `"a"`, ""},
-		{"a zip with two files", asZip, v, twoZip, "", `error: cannot unpack it as rml:compression says (zip): the archive holds both "a.csv" and "b.csv"`},
+		{"a zip with two files", asZip, v, twoZip, "", `error: cannot unpack it as zip: the archive holds both "a.csv" and "b.csv"`},
 		{"a tar with two files", asTar, v, twoTar, "", `error: the archive holds both "a.csv" and "b.csv"`},
 		{"no archive", asTar, v, content, "", "error: cannot unpack it"},
 	})

@@ -90,6 +90,31 @@ func (m *Mapping) Classes() (classes []rdf.Term, complete bool) {
 	return classes, complete
 }
 
+// MayMatch returns false only if the mapping can give no triple that matches the pattern.
+func (m *Mapping) MayMatch(pattern rdf.Triple) bool {
+	if !pattern.Predicate.IsIRI() {
+		return true
+	}
+	if predicates, complete := m.Predicates(); complete && !slices.Contains(predicates, pattern.Predicate) {
+		return false
+	}
+	if pattern.Predicate.Value() != rdf.RDFType || !pattern.Object.IsIRI() {
+		return true
+	}
+	classes, complete := m.Classes()
+	return !complete || slices.Contains(classes, pattern.Object)
+}
+
+// Sources returns what the mapping reads to give the predicates, or to give everything if they are nil.
+func (m *Mapping) Sources(predicates []rdf.Term) (read []Source) {
+	for _, pass := range m.plan(predicates) {
+		if !slices.Contains(read, pass.document.Source) {
+			read = append(read, pass.document.Source)
+		}
+	}
+	return read
+}
+
 // MediaTypes returns the formats that the mapping's sources are expected in, for an Accept header.
 func (m *Mapping) MediaTypes() []string {
 	var types []string

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/rdf"
@@ -26,6 +27,9 @@ type Input struct {
 	// Part tells apart the inputs that go into one graph, such as the pages of a reply or the files of a directory.
 	// The blank nodes that stand for rows are equal in runs with the same Part, and in no others.
 	Part string
+	// Files, if set, lists the files that together make up a source. Open then gets each as the Path of the source.
+	// Joins reach across them, and the blank nodes of their rows stay apart.
+	Files func(Source) []string
 	// Predicates, unless nil, are the only predicates wanted. Rules that cannot give one are not run.
 	Predicates []rdf.Term
 	// Warn is told of values that form no valid term. If it is nil or Strict is set, such a value is an error.
@@ -40,10 +44,18 @@ func (m *Mapping) Run(ctx context.Context, input Input, emit func(rdf.Quad) erro
 	if input.Warn == nil {
 		input.Warn, input.Strict = func(string) {}, true
 	}
-	r := &run{input: input, emit: emit, generator: generator{part: input.Part}, parents: map[*join]*parentIndex{}}
+	r := &run{input: input, emit: emit, parents: map[*join]*parentIndex{}}
 	for _, pass := range m.plan(input.Predicates) {
-		if err := r.read(ctx, pass); err != nil {
-			return err
+		source := pass.document.Source
+		files := []string{source.Path}
+		if input.Files != nil {
+			files = input.Files(source)
+		}
+		for i, file := range files {
+			source.Path, r.part = file, strconv.Itoa(i)+"_"+input.Part
+			if err := r.read(ctx, pass, source); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -63,16 +75,16 @@ type run struct {
 	keys                                            []string
 }
 
-func (r *run) read(ctx context.Context, p *pass) error {
+func (r *run) read(ctx context.Context, p *pass, source Source) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	opened, err := r.input.Open(p.document.Source)
+	opened, err := r.input.Open(source)
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
-	r.faults = &faults{source: p.document.Source, strict: r.input.Strict}
+	r.faults = &faults{source: source, strict: r.input.Strict}
 	defer r.report(r.input.Warn)
 
 	scans := make([]sources.Scan, len(p.scans))
@@ -84,7 +96,7 @@ func (r *run) read(ctx context.Context, p *pass) error {
 			return r.stopped
 		}}
 	}
-	content, err := sources.Unpack(watchedReader{ctx, opened, &r.stopped}, p.document.compression)
+	content, err := sources.Unpack(watchedReader{ctx, opened, &r.stopped}, cmp.Or(p.document.compression, sources.CompressionOf(source.Path)))
 	if err == nil {
 		err = p.document.format.Read(sources.Document{Reader: content, Encoding: p.document.encoding, Warn: r.input.Warn}, scans)
 	}
@@ -92,9 +104,9 @@ func (r *run) read(ctx context.Context, p *pass) error {
 		return r.stopped
 	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
-		return &DataError{p.document.Source, fault.Line, fault.Message}
+		return &DataError{source, fault.Line, fault.Message}
 	}
-	return &DataError{Source: p.document.Source, Message: err.Error()}
+	return &DataError{Source: source, Message: err.Error()}
 }
 
 // watchedReader keeps a failure to read from being taken for faulty data, or for the end of it.

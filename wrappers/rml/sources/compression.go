@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"compress/bzip2"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -20,6 +21,24 @@ import (
 // Compressions are the local names of the values of rml:compression, in lower case.
 var Compressions = []string{"none", "gzip", "zip", "targz", "targzip", "tarxz"}
 
+// CompressionOf returns the compression that a file's name tells, or "".
+func CompressionOf(name string) string {
+	_, compression := Unpacked(name)
+	return compression
+}
+
+// Unpacked splits a name such as "cities.csv.gz" into that of the file inside, and its compression.
+func Unpacked(name string) (inside, compression string) {
+	for _, kind := range [...][2]string{
+		{".tar.gz", "targz"}, {".tgz", "targz"}, {".tar.xz", "tarxz"}, {".gz", "gzip"}, {".bz2", "bzip2"}, {".xz", "xz"}, {".zip", "zip"},
+	} {
+		if end := len(name) - len(kind[0]); end >= 0 && strings.EqualFold(name[end:], kind[0]) {
+			return name[:end], kind[1]
+		}
+	}
+	return name, ""
+}
+
 // Unpack returns the one file that input holds.
 func Unpack(input io.Reader, compression string) (io.Reader, error) {
 	return limits.Unpack(input, func(packed io.Reader) (io.Reader, error) { return unpack(packed, compression) })
@@ -30,7 +49,9 @@ func unpack(input io.Reader, compression string) (io.Reader, error) {
 	switch compression {
 	case "gzip", "targz", "targzip":
 		input, err = gzip.NewReader(input)
-	case "tarxz":
+	case "bzip2":
+		input = bzip2.NewReader(input)
+	case "xz", "tarxz":
 		input, err = xz.NewReader(bufio.NewReader(input))
 	case "zip":
 		input, err = unzip(input)
@@ -43,7 +64,7 @@ func unpack(input io.Reader, compression string) (io.Reader, error) {
 		input = file
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot unpack it as rml:compression says (%s): %w", compression, err)
+		return nil, fmt.Errorf("cannot unpack it as %s: %w", compression, err)
 	}
 	return input, nil
 }

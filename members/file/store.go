@@ -1,0 +1,195 @@
+package file
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/progress"
+)
+
+// storeFormat changes when a stored download can no longer be read as before. Others are downloaded again.
+const storeFormat = 1
+
+// store keeps downloads. Each is one file, so that it is replaced at once: a label on one line, and then the bytes.
+type store struct {
+	cacheDir string
+
+	mu        sync.Mutex
+	temporary string
+}
+
+// label is what is known of a download.
+type label struct {
+	Format int `json:"version"`
+	// Validator is the origin's version of the file. Without one the download is not kept.
+	Validator string `json:"validator"`
+	// Name and MediaType are what an HTTP server calls it.
+	Name      string `json:"name,omitempty"`
+	MediaType string `json:"mediaType,omitempty"`
+}
+
+func (s *store) directory() (path string, err error) {
+	if s.cacheDir != "" {
+		path = filepath.Join(s.cacheDir, "files")
+		return path, os.MkdirAll(path, 0o700)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.temporary == "" {
+		s.temporary, err = os.MkdirTemp("", "fedquery-files-")
+	}
+	return s.temporary, err
+}
+
+func (s *store) close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return os.RemoveAll(s.temporary)
+}
+
+// fetch puts a remote file on the disk, unless it is there and has not changed.
+func (m *Member) fetch(ctx context.Context, server remote, f *File) error {
+	directory, err := m.store.directory()
+	if err != nil {
+		return diag.Errorf("cannot keep downloads: %v", err)
+	}
+	credentials, err := m.client.Credentials(ctx)
+	if err != nil {
+		return err
+	}
+	if m.auth.Scheme == federation.OAuth2 {
+		credentials.Token = "" // it changes with every run
+	}
+	// A server may show each of its users another file.
+	key := sha256.Sum256(fmt.Appendf(nil, "%q", []string{m.client.Member(), f.Address, m.accept(), credentials.Username, credentials.Token}))
+	kept := content{path: filepath.Join(directory, fmt.Sprintf("%x", key)), labelled: true}
+	known := kept.label()
+
+	d := &draft{directory: directory, meter: progress.From(ctx)}
+	unchanged, err := server.download(ctx, f, known.Validator, d)
+	switch {
+	case err != nil:
+		d.discard()
+		return err
+	case unchanged:
+		d.discard()
+		f.content = kept
+	default:
+		if f.content, err = d.finish(kept); err != nil {
+			return fmt.Errorf("cannot keep the download: %w", err)
+		}
+		known = d.label
+	}
+	if f.MediaType = known.MediaType; known.Name != "" {
+		f.Name = known.Name
+	}
+	return nil
+}
+
+// draft is a download under way.
+type draft struct {
+	directory string
+	meter     io.Writer
+	label     label
+	file      *os.File
+}
+
+// fill writes the file from its start, over any earlier attempt.
+func (d *draft) fill(l label, source io.Reader) (size int64, err error) {
+	d.discard()
+	if d.file, err = os.CreateTemp(d.directory, "draft-"); err != nil {
+		return 0, err
+	}
+	l.Format = storeFormat
+	d.label = l
+	if err := json.NewEncoder(d.file).Encode(l); err != nil {
+		return 0, err
+	}
+	return io.Copy(io.MultiWriter(d.file, d.meter), source)
+}
+
+func (d *draft) discard() {
+	if d.file != nil {
+		_ = errors.Join(d.file.Close(), os.Remove(d.file.Name()))
+		d.file = nil
+	}
+}
+
+// finish puts the download in the place of the kept one, if it can be told later whether it has changed.
+func (d *draft) finish(kept content) (content, error) {
+	defer d.discard()
+	if d.label.Validator == "" {
+		_ = os.Remove(kept.path)
+		scratch := content{path: d.file.Name(), labelled: true, scratch: true}
+		err := d.file.Close()
+		d.file = nil
+		return scratch, err
+	}
+	// A file that a crash has cut short would pass for unchanged.
+	if err := d.file.Sync(); err != nil {
+		return content{}, err
+	}
+	if err := d.file.Close(); err != nil {
+		return content{}, err
+	}
+	return kept, os.Rename(d.file.Name(), kept.path)
+}
+
+// content is a file on the disk. A scratch one serves a single visit.
+type content struct {
+	path              string
+	labelled, scratch bool
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+func (c content) open() (io.ReadCloser, error) {
+	_, reader, err := c.read()
+	return reader, err
+}
+
+func (c content) read() (line []byte, rest io.ReadCloser, err error) {
+	file, err := os.Open(c.path)
+	if err != nil {
+		return nil, nil, withoutPath(err)
+	}
+	buffered := bufio.NewReaderSize(file, 64<<10)
+	if c.labelled {
+		if line, err = buffered.ReadBytes('\n'); err != nil {
+			return nil, nil, errors.Join(err, file.Close())
+		}
+	}
+	return line, readCloser{buffered, file}, nil
+}
+
+// label returns the zero label for a download that is missing or of no use.
+func (c content) label() (l label) {
+	line, rest, err := c.read()
+	if err != nil {
+		return label{}
+	}
+	defer rest.Close()
+	if json.Unmarshal(line, &l) != nil || l.Format != storeFormat {
+		return label{}
+	}
+	return l
+}
+
+func (c content) release() {
+	if c.scratch {
+		_ = os.Remove(c.path)
+	}
+}

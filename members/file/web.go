@@ -1,0 +1,86 @@
+package file
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/rdf/syntax"
+)
+
+// web is an HTTP location, which is always one file.
+type web struct {
+	*Member
+	place location
+}
+
+func (m *Member) accept() string {
+	if m.mapping == nil {
+		return cmp.Or(m.settings.MediaType, syntax.Accept) + ", */*;q=0.1"
+	}
+	return strings.Join(append(m.mapping.MediaTypes(), "*/*;q=0.1"), ", ")
+}
+
+func (web) stat(context.Context) (entry, error) { return entry{}, nil }
+
+func (web) entries(context.Context, string) ([]entry, error) { return nil, errors.ErrUnsupported }
+
+func (web) close() {}
+
+func (w web) request(method string) access.Request {
+	return access.Request{Method: method, URL: w.place.String(), Header: http.Header{"Accept": {w.accept()}}}
+}
+
+func (w web) version(ctx context.Context, _ *File) (string, error) {
+	response, err := w.client.Do(ctx, w.request(http.MethodHead))
+	if err != nil {
+		return "", err
+	}
+	return condition(response.Header), response.Body.Close()
+}
+
+func (w web) download(ctx context.Context, _ *File, known string, to *draft) (unchanged bool, err error) {
+	request := w.request(http.MethodGet)
+	if name, value, ok := strings.Cut(known, ": "); ok {
+		request.Header.Set(name, value)
+	}
+	response, err := w.client.Do(ctx, request)
+	if err != nil {
+		return false, err
+	}
+	defer response.Body.Close()
+	if response.Status == http.StatusNotModified && known != "" {
+		return true, nil
+	}
+	if response.Status == http.StatusAccepted || response.Status == http.StatusPartialContent {
+		return false, errors.New("the server replied " + http.StatusText(response.Status) + ", and not with the whole file; try again later")
+	}
+	l := label{Validator: condition(response.Header), Name: access.FileName(response.Header, w.place.Path), MediaType: response.Header.Get("Content-Type")}
+	// Some servers call a .gz file's own compression its encoding, which the client has then undone.
+	if strings.Contains(response.Header.Get("Content-Encoding"), "gzip") {
+		l.Name = strings.TrimSuffix(l.Name, ".gz")
+	}
+	_, err = to.fill(l, response.Body)
+	return false, err
+}
+
+// condition returns the header line that asks whether a reply has changed, or "".
+func condition(header http.Header) string {
+	if strings.Contains(strings.ToLower(header.Get("Cache-Control")), "no-store") {
+		return ""
+	}
+	if tag := header.Get("ETag"); tag != "" {
+		return "If-None-Match: " + tag
+	}
+	modified, err := http.ParseTime(header.Get("Last-Modified"))
+	now, dateErr := http.ParseTime(header.Get("Date"))
+	// A file may change again within the second in which it was sent.
+	if err != nil || dateErr != nil || now.Sub(modified) < 2*time.Second {
+		return ""
+	}
+	return "If-Modified-Since: " + header.Get("Last-Modified")
+}
