@@ -22,9 +22,10 @@ import (
 func init() { register(checkCommand) }
 
 type checkFlags struct {
-	engine engineFlags
-	query  queryFlags
-	probe  bool
+	engine  engineFlags
+	query   queryFlags
+	probe   bool
+	timeout time.Duration
 }
 
 func checkCommand() *cobra.Command {
@@ -42,12 +43,16 @@ func checkCommand() *cobra.Command {
 	flags.Lookup("query").Usage = "check the query in `FILE`, or on standard input for - (repeatable)"
 	f.engine.addAll(flags)
 	flags.BoolVar(&f.probe, "probe", false, "make one small request to each member")
+	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "the `TIME` that a member has to answer its probe")
 	return command
 }
 
 func (f *checkFlags) run(ctx context.Context) error {
 	if o := f.engine.options; len(o.Descriptions)+len(o.Data)+len(f.engine.graphs)+len(f.query.files)+len(f.query.texts) == 0 {
 		return diag.Errorf("there is nothing to check; give --fd FILE or --query FILE")
+	}
+	if f.probe && len(f.engine.options.Descriptions) == 0 {
+		return diag.Errorf("--probe asks the members of a description; give one with --fd FILE, which fedquery init can draft")
 	}
 	queries, unread := f.query.all(ctx)
 	f.engine.implyUnlisted()
@@ -87,11 +92,8 @@ func (f *checkFlags) syntaxFaults(ctx context.Context, queries []source) error {
 		// Faults in these files have been reported, and the prefixes before them are still of use.
 		_ = syntax.ReadFile(path, syntax.Options{OnPrefix: func(name, iri string) { prefixes[name] = iri }}, func(rdf.Quad) error { return nil })
 	}
-	if f.engine.prefixes != "" {
-		text, _ := readText(ctx, f.engine.prefixes)
-		more, _ := sparql.ParsePrefixes(text, f.engine.prefixes)
-		maps.Copy(prefixes, more)
-	}
+	more, _ := readPrefixes(ctx, f.engine.prefixes)
+	maps.Copy(prefixes, more)
 	var problems []error
 	for _, query := range queries {
 		_, err := sparql.Parse(query.text, sparql.Options{File: query.name, Base: query.base, Prefixes: prefixes})
@@ -113,7 +115,7 @@ func (f *checkFlags) members(ctx context.Context, engine *fedquery.Engine) (stri
 		if f.probe {
 			probes.Go(func() {
 				var outcome string
-				outcome, failures[i] = probeMember(ctx, engine, member.ServiceIRIs[0])
+				outcome, failures[i] = f.probeMember(ctx, engine, member.ServiceIRIs[0])
 				lines[i] += "\t" + outcome
 			})
 		}
@@ -137,9 +139,12 @@ func limitsOf(member fedquery.MemberInfo) string {
 	return text
 }
 
-func probeMember(ctx context.Context, engine *fedquery.Engine, iri string) (string, error) {
+func (f *checkFlags) probeMember(ctx context.Context, engine *fedquery.Engine, iri string) (string, error) {
 	began := time.Now()
-	switch err := engine.Probe(ctx, iri); {
+	err := within(ctx, f.timeout, func(ctx context.Context) error { return engine.Probe(ctx, iri) })
+	switch {
+	case errors.Is(err, errTimeout):
+		return "FAILED", &fedquery.MemberError{Member: iri, Err: err}
 	case err == nil:
 		return fmt.Sprintf("answered in %v", rounded(time.Since(began))), nil
 	case errors.Is(err, errors.ErrUnsupported):

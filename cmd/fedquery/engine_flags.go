@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -19,9 +21,9 @@ import (
 // engineFlags are the flags that say what an engine queries. A command adds the groups that it has a use for, and may
 // set options itself before it calls open.
 type engineFlags struct {
-	options             fedquery.Options
-	graphs              []string
-	prefixes, maxMemory string
+	options          fedquery.Options
+	graphs, prefixes []string
+	maxMemory        string
 }
 
 // addDescriptions adds --fd.
@@ -43,7 +45,7 @@ func (f *engineFlags) addAll(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.options.At, "at", nil, "send the patterns outside SERVICE to the member or endpoint `IRI` (repeatable)")
 	flags.BoolVar(&f.options.AllowUnlisted, "allow-unlisted", false, "take a SERVICE IRI that is not described for a SPARQL endpoint")
 	flags.StringVar(&f.options.Summary, "summary", "", "choose members by the summary in `FILE`, which fedquery profile writes")
-	flags.StringVar(&f.prefixes, "prefixes", "", "read default prefixes from `FILE`")
+	flags.StringArrayVar(&f.prefixes, "prefixes", nil, "read default prefixes from `FILE` (repeatable)")
 	flags.StringVar(&f.maxMemory, "max-memory", "1GiB", "the most that a query's buffers may hold, as a `SIZE`")
 }
 
@@ -62,15 +64,16 @@ func (f *engineFlags) resolve(ctx context.Context) (fedquery.Options, error) {
 			options.Graphs = append(options.Graphs, graph)
 		}
 	}
-	if f.prefixes != "" {
-		text, err := readText(ctx, f.prefixes)
-		if err == nil {
-			options.Prefixes, err = sparql.ParsePrefixes(text, f.prefixes)
+	prefixes, err := readPrefixes(ctx, f.prefixes)
+	if problems = append(problems, err); len(prefixes) > 0 {
+		options.Prefixes = prefixes
+	}
+	for _, path := range slices.Concat(options.Descriptions, options.Data) {
+		if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
+			problems = append(problems, diag.Errorf("--fd and --data take files, not addresses; download it first, or name an endpoint with --at"))
 		}
-		problems = append(problems, err)
 	}
 	if f.maxMemory != "" {
-		var err error
 		options.MaxMemory, err = parseSize("--max-memory", f.maxMemory)
 		problems = append(problems, err)
 	}
@@ -80,7 +83,9 @@ func (f *engineFlags) resolve(ctx context.Context) (fedquery.Options, error) {
 // open opens the engine and prints its warnings. Its error lists every problem.
 func (f *engineFlags) open(ctx context.Context) (*fedquery.Engine, error) {
 	options, problems := f.resolve(ctx)
+	stop := showProgress(func() string { return "reading the files" })
 	engine, err := interruptibly(ctx, func() (*fedquery.Engine, error) { return fedquery.Open(options) })
+	stop()
 	if err := errors.Join(problems, err); err != nil {
 		if engine != nil {
 			_ = engine.Close()
@@ -89,6 +94,32 @@ func (f *engineFlags) open(ctx context.Context) (*fedquery.Engine, error) {
 	}
 	warn(engine.Warnings()...)
 	return engine, nil
+}
+
+// inputs returns the paths of the files that the flags name.
+func (f *engineFlags) inputs() []string {
+	paths := slices.Concat(f.options.Descriptions, f.options.Data, f.prefixes, []string{f.options.Summary})
+	for _, text := range f.graphs {
+		graph, _ := parseGraph(text)
+		paths = append(paths, graph.Path)
+	}
+	return paths
+}
+
+// readPrefixes returns the prefixes that can be read. A later file overrides an earlier one.
+func readPrefixes(ctx context.Context, paths []string) (map[string]string, error) {
+	prefixes := map[string]string{}
+	var problems []error
+	for _, path := range paths {
+		text, err := readText(ctx, path)
+		if err == nil {
+			var more map[string]string
+			more, err = sparql.ParsePrefixes(text, path)
+			maps.Copy(prefixes, more)
+		}
+		problems = append(problems, err)
+	}
+	return prefixes, errors.Join(problems...)
 }
 
 // parseGraph splits IRI=FILE. Both may hold "=", so the longest tail that names a file is the file.

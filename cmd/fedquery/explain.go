@@ -58,6 +58,8 @@ func planFormat(name, output string) (string, error) {
 		return "", diag.Errorf("--format %q is not a format for plans; use one of %s", name, planFormats)
 	case slices.Contains(known, extension(output)):
 		return extension(output), nil
+	case extension(output) == "rq":
+		return "sparql", nil
 	}
 	return "text", nil
 }

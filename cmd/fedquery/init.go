@@ -192,9 +192,9 @@ func (d draft) turtle(number int) string {
 		class, face, protocol = "RDFBased", "FragmentInterface", "TPF"
 		address = fmt.Sprintf("fd:exampleFragmentAddress %v^^xsd:anyURI", rdf.String(d.address))
 	case kindGraphQL:
-		protocol = "GraphQL"
+		protocol, wrapper = "GraphQL", fmt.Sprintf(defaultView, "GraphQL")
 	case kindBolt:
-		protocol = "Bolt"
+		protocol, wrapper = "Bolt", fmt.Sprintf(defaultView, "LPG")
 	case kindWebAPI:
 		protocol, wrapper = "GenericWebAPI", fmt.Sprintf(draftWrapper, number)
 	}
@@ -218,6 +218,9 @@ _:interface%[1]d a fd:%[6]s ;
     fd:supportedProtocol fd:%[7]sProtocol ;
     %[8]s .
 `
+
+const defaultView = `
+    fd:wrapper [ a fd:Wrapper ; fd:mappingConfiguration [ a fd:%sToRDFConfiguration ] ] ;`
 
 const draftWrapper = `
     # Change this mapping to fit the API's JSON, or remove it if the API replies in RDF.

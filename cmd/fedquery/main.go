@@ -3,10 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
-	"slices"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -54,10 +54,7 @@ func run(args []string) int {
 		}
 		root.AddCommand(command)
 	}
-	if len(args) > 0 && strings.HasPrefix(args[0], "-") && !slices.Contains([]string{"-h", "--help", "--version"}, args[0]) {
-		args = append([]string{"query"}, args...)
-	}
-	root.SetArgs(args)
+	root.SetArgs(withCommand(args))
 	command, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
@@ -97,15 +94,10 @@ Exit codes: 0 a complete answer, 1 a failure, 2 bad usage or input, 3 a partial 
 		SilenceUsage:  true,
 	}
 	root.Flags().Bool("version", false, "print the version")
+	root.SetVersionTemplate(fmt.Sprintf("fedquery {{.Version}} (%s, %s/%s)\n", runtime.Version(), runtime.GOOS, runtime.GOARCH))
+	root.SetFlagErrorFunc(flagFault)
 	root.SetGlobalNormalizationFunc(ownSpelling)
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // interruptibly runs a step that takes no context, such as reading standard input, and abandons it when ctx ends.
@@ -125,6 +117,8 @@ func interruptibly[T any](ctx context.Context, step func() (T, error)) (T, error
 	}
 }
 
+var errTimeout = errors.New("there was no complete answer within the --timeout")
+
 // within runs work under the limit of --timeout, where 0 means none.
 func within(ctx context.Context, limit time.Duration, work func(context.Context) error) error {
 	if limit < 0 {
@@ -137,8 +131,7 @@ func within(ctx context.Context, limit time.Duration, work func(context.Context)
 	defer cancel()
 	err := work(ctx)
 	if err != nil && exitCode(err) == exitFailed && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return errors.New("there was no complete answer within the --timeout of " + limit.String() +
-			"; raise it, or see with --stats which member is slow")
+		return fmt.Errorf("%w of %v", errTimeout, limit)
 	}
 	return err
 }

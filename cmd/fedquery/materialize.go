@@ -21,6 +21,7 @@ const quadFormats = "nquads, ntriples, ttl, trig, jsonld, rdfxml"
 type materializeFlags struct {
 	engine                                engineFlags
 	mapping, base, member, format, output string
+	compress                              bool
 }
 
 func materializeCommand() *cobra.Command {
@@ -41,6 +42,13 @@ func materializeCommand() *cobra.Command {
 	flags.StringVar(&f.format, "results", "", "the `FORMAT`: "+quadFormats+" (default: by the extension of -o, else nquads)")
 	offer(command, "results", quadFormats)
 	addOutputFlag(flags, &f.output)
+	// These are the flags with which hefquin-rmlmat and hefquin-pgmat choose their output.
+	for _, name := range []string{"output", "formatted", "stream"} {
+		flags.StringVar(&f.format, name, "", "")
+		flags.Lookup(name).Hidden = true
+	}
+	flags.BoolVar(&f.compress, "compress", false, "")
+	flags.Lookup("compress").Hidden = true
 	return command
 }
 
@@ -49,12 +57,15 @@ func (f *materializeFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := spareInputs(append(f.engine.inputs(), f.mapping), f.output); err != nil {
+		return err
+	}
 	described, base := len(f.engine.options.Descriptions) > 0, bareIRI(f.base)
 	switch {
 	case base != "" && !iri.IsAbsolute(base):
 		return diag.Errorf("--base %q is not an absolute IRI such as http://example.org/", f.base)
 	case f.mapping != "" && !described && f.member == "":
-		return writeQuads(f.output, format, nil, func(emit func(rdf.Quad) error) error {
+		return f.write(format, nil, func(emit func(rdf.Quad) error) error {
 			return rmlfiles.Materialize(ctx, f.mapping, base, func(message string) { warn(message) }, emit)
 		})
 	case f.mapping != "" || base != "" || !described || f.member == "":
@@ -65,7 +76,7 @@ func (f *materializeFlags) run(ctx context.Context) error {
 		return err
 	}
 	defer engine.Close()
-	return writeQuads(f.output, format, engine.Prefixes(), func(emit func(rdf.Quad) error) error {
+	return f.write(format, engine.Prefixes(), func(emit func(rdf.Quad) error) error {
 		warnings, err := engine.Materialize(ctx, bareIRI(f.member), emit)
 		warn(warnings...)
 		return err
@@ -85,10 +96,10 @@ func quadFormat(name, output string) (syntax.Format, error) {
 	return syntax.NQuads, nil
 }
 
-func writeQuads(path string, format syntax.Format, prefixes map[string]string, produce func(emit func(rdf.Quad) error) error) error {
+func (f *materializeFlags) write(format syntax.Format, prefixes map[string]string, produce func(emit func(rdf.Quad) error) error) error {
 	var written atomic.Int64
 	status := func() string { return count(written.Load(), "statement") }
-	return writeOutput(path, packed(path, func(w io.Writer) error {
+	write := func(w io.Writer) error {
 		return withProgress(w, status, func(w io.Writer) error {
 			out := syntax.NewWriter(w, format, prefixes)
 			outcome := produce(func(quad rdf.Quad) error {
@@ -102,5 +113,9 @@ func writeQuads(path string, format syntax.Format, prefixes map[string]string, p
 			}
 			return outcome
 		})
-	}))
+	}
+	if f.compress || isGzip(f.output) {
+		write = gzipped(write)
+	}
+	return writeOutput(f.output, write)
 }

@@ -115,11 +115,18 @@ func replaceFile(path string, old fs.FileInfo, write func(io.Writer) error) erro
 	return outcome
 }
 
-// packed is write with gzip if the path ends in ".gz". After a failure the archive is left unfinished.
+// packed is write with gzip if the path ends in ".gz".
 func packed(path string, write func(io.Writer) error) func(io.Writer) error {
-	if !strings.EqualFold(filepath.Ext(path), ".gz") {
-		return write
+	if isGzip(path) {
+		return gzipped(write)
 	}
+	return write
+}
+
+func isGzip(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }
+
+// gzipped is write with gzip. After a failure the archive is left unfinished.
+func gzipped(write func(io.Writer) error) func(io.Writer) error {
 	return func(w io.Writer) error {
 		archive := gzip.NewWriter(w)
 		outcome := write(archive)
@@ -130,6 +137,22 @@ func packed(path string, write func(io.Writer) error) func(io.Writer) error {
 		}
 		return outcome
 	}
+}
+
+// spareInputs refuses outputs that would overwrite a file that the run reads.
+func spareInputs(inputs []string, outputs ...string) error {
+	for _, output := range outputs {
+		target, err := os.Stat(output)
+		if err != nil || !target.Mode().IsRegular() {
+			continue
+		}
+		for _, input := range inputs {
+			if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
+				return diag.At(diag.Position{File: output}, "this run reads the file, and will not overwrite it; write to another")
+			}
+		}
+	}
+	return nil
 }
 
 // sideFiles are the reports of a run, such as its plan. Unlike its answer they are kept if it fails.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,13 +53,6 @@ func queryCommand() *cobra.Command {
 	return command
 }
 
-func noArguments(_ *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("the argument %q belongs to no flag; write a flag, such as --fd or --query, before each file", args[0])
-	}
-	return nil
-}
-
 func (f *runFlags) add(command *cobra.Command) {
 	flags := command.Flags()
 	flags.SortFlags = false
@@ -73,11 +67,6 @@ func (f *runFlags) add(command *cobra.Command) {
 	f.reports.add(flags)
 }
 
-// offer gives the shell the choices of a flag to complete.
-func offer(command *cobra.Command, flag, choices string) {
-	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(strings.Split(choices, ", "), cobra.ShellCompDirectiveNoFileComp))
-}
-
 // prepared is a query with all that it takes to run it.
 type prepared struct {
 	engine  *fedquery.Engine
@@ -87,6 +76,9 @@ type prepared struct {
 
 // with reads all inputs, opens all outputs and calls use under the time limit.
 func (f *runFlags) with(ctx context.Context, use func(context.Context, prepared, io.Writer) error) error {
+	if err := spareInputs(f.inputs(), append(f.reports.paths(), f.output, f.errorLog)...); err != nil {
+		return err
+	}
 	query, queryErr := f.query.one(ctx)
 	f.engine.implyUnlisted()
 	engine, err := f.engine.open(ctx)
@@ -117,15 +109,25 @@ func (f *runFlags) with(ctx context.Context, use func(context.Context, prepared,
 		options = append(options, fedquery.WithErrorLog(log))
 	}
 	return writeOutput(f.output, packed(f.output, func(w io.Writer) error {
-		return within(ctx, f.timeout, func(ctx context.Context) error {
+		err := within(ctx, f.timeout, func(ctx context.Context) error {
 			return use(ctx, prepared{engine, query.text, options}, w)
 		})
+		if errors.Is(err, errTimeout) {
+			return fmt.Errorf("%w; raise it, or see with --stats which member is slow", err)
+		}
+		return err
 	}))
+}
+
+func (f *runFlags) inputs() []string {
+	return slices.Concat(f.query.files, f.query.tables, f.engine.inputs())
 }
 
 // execute runs a query and prints its warnings and reports. The result is nil if it could not be planned.
 func (f *runFlags) execute(ctx context.Context, q prepared, w io.Writer, format string) (*fedquery.Result, error) {
+	stop := showProgress(func() string { return "planning" })
 	result, err := q.engine.Query(ctx, q.text, q.options...)
+	stop()
 	if err != nil {
 		return nil, err
 	}
@@ -168,6 +170,9 @@ func resultFormat(name, output string) (string, error) {
 	}
 	if format, err := syntax.FormatOfFile(output); err == nil {
 		return format.Name(), nil
+	}
+	if name != "" {
+		warn(output + ": the extension names no format, so the answer is written as text; choose with --results")
 	}
 	return "text", nil
 }

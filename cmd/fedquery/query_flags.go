@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,8 +38,10 @@ type source struct{ name, text, base string }
 
 // one returns the query of a command that takes exactly one.
 func (f *queryFlags) one(ctx context.Context) (source, error) {
-	if given := len(f.files) + len(f.texts); given != 1 {
-		return source{}, diag.Errorf("give one query, with --query FILE, --query - or -e TEXT; there are %d", given)
+	if given := len(f.files) + len(f.texts); given == 0 {
+		return source{}, diag.Errorf("there is no query; give one with --query FILE, --query - or -e TEXT")
+	} else if given > 1 {
+		return source{}, diag.Errorf("there are %d queries; give one at a time", given)
 	}
 	sources, err := f.all(ctx)
 	if err != nil {
@@ -58,6 +61,8 @@ func (f *queryFlags) all(ctx context.Context) ([]source, error) {
 	for _, path := range f.files {
 		text, err := readText(ctx, path)
 		switch {
+		case err != nil && strings.Contains(path, "{"):
+			problems = append(problems, diag.Errorf("--query takes a file; give the query's text with -e"))
 		case err != nil:
 			problems = append(problems, err)
 		case path == "-":
@@ -84,15 +89,21 @@ func (f *queryFlags) options(query source, prefixes map[string]string) ([]fedque
 		return options, nil
 	}
 	// A fault in the query is the engine's to report: the query may be right only once the values are in it.
-	var mentioned []string
+	var mentioned, resources []string
 	if parsed, err := sparql.Parse(query.text, sparql.Options{Base: query.base, Prefixes: prefixes}); err == nil {
-		mentioned, prefixes = variablesOf(parsed), parsed.Prefixes
+		mentioned, resources, prefixes = variablesOf(parsed), resourcesOf(parsed), parsed.Prefixes
 	}
 	var problems []error
 	for _, path := range f.tables {
 		vars, rows, err := readValues(path, mentioned)
 		if problems = append(problems, err); err == nil {
 			options = append(options, fedquery.WithValues(vars, rows))
+		}
+		for _, name := range vars {
+			if slices.Contains(resources, name) {
+				warn(fmt.Sprintf("%s: cells are strings, and no string matches ?%s as a subject or predicate; "+
+					"name the column otherwise, and add BIND(IRI(?column) AS ?%[2]s)", path, name))
+			}
 		}
 	}
 	var bound []string
@@ -118,4 +129,16 @@ func (f *queryFlags) options(query source, prefixes map[string]string) ([]fedque
 
 func variablesOf(query *algebra.Query) []string {
 	return slices.Concat(algebra.Mentioned(query.Pattern), algebra.TripleVars(query.Template...), algebra.TermVars(query.Described...))
+}
+
+// resourcesOf returns the variables that stand where only an IRI or a blank node can match.
+func resourcesOf(query *algebra.Query) (vars []string) {
+	for op := range algebra.All(query.Pattern) {
+		if bgp, ok := op.(*algebra.BGP); ok {
+			for _, pattern := range bgp.Patterns {
+				vars = append(vars, algebra.TermVars(pattern.Subject, pattern.Predicate)...)
+			}
+		}
+	}
+	return vars
 }

@@ -79,6 +79,13 @@ func (f *reportFlags) add(flags *pflag.FlagSet) {
 	flags.AddFlagSet(hefquin)
 }
 
+func (f *reportFlags) paths() (paths []string) {
+	for _, r := range f.reports {
+		paths = append(paths, r.path)
+	}
+	return paths
+}
+
 // open creates the files of the reports, so that a bad path is found before any request is made.
 func (f *reportFlags) open(files sideFiles) error {
 	if f.configuration != "" {

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -35,6 +36,15 @@ func runScripts(t *testing.T, params testscript.Params) {
 		return nil
 	}
 	testscript.Run(t, params)
+}
+
+// runScript runs one script that a test has put together.
+func runScript(t *testing.T, script string) {
+	path := filepath.Join(t.TempDir(), "script.txtar")
+	if err := os.WriteFile(path, []byte(script), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	runScripts(t, testscript.Params{Files: []string{path}})
 }
 
 // exits is "exits CODE PROGRAM ARG...". It is exec for a program that must end with that code.

@@ -16,11 +16,13 @@ import (
 // readValues reads a table whose header names variables and whose cells are strings, or unbound if empty.
 // A name in another letter case stands for the one of the wanted variables that it matches.
 func readValues(path string, wanted []string) (vars []string, rows [][]rdf.Term, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, nil, fileFault("read", path, err)
+	file := os.Stdin
+	if path != "-" {
+		if file, err = os.Open(path); err != nil {
+			return nil, nil, fileFault("read", path, err)
+		}
+		defer file.Close()
 	}
-	defer file.Close()
 	options := table.Options{File: path, Warn: func(message string) { warn(message) }}
 	for _, name := range wanted {
 		options.Columns = append(options.Columns, name, "?"+name, "$"+name)
