@@ -91,17 +91,19 @@ func (x *exchange) masked(content io.Reader) io.Reader {
 // decoded decompresses on the reader's side, so that the buffer holds the smaller form.
 func (x *exchange) decoded(content io.Reader) io.Reader {
 	if encoding := x.reply.Header.Get("Content-Encoding"); strings.EqualFold(encoding, "gzip") || encoding == "x-gzip" {
-		return &gunzipper{source: content}
+		return &gunzipper{source: content, mayBeEmpty: x.reply.ContentLength == 0 || x.reply.Request.Method == http.MethodHead}
 	}
 	return content
 }
 
 // gunzipper borrows a gzip.Reader from its first Read to its last.
 type gunzipper struct {
-	source  io.Reader
-	reader  *gzip.Reader
-	content io.Reader
-	err     error
+	// mayBeEmpty is set if the headers say that there is no body. Otherwise one that is missing has been cut off.
+	mayBeEmpty bool
+	source     io.Reader
+	reader     *gzip.Reader
+	content    io.Reader
+	err        error
 }
 
 func (g *gunzipper) Read(into []byte) (n int, err error) {
@@ -111,6 +113,9 @@ func (g *gunzipper) Read(into []byte) (n int, err error) {
 	if g.reader == nil {
 		g.reader = spareGunzips.Get().(*gzip.Reader)
 		g.content, err = limits.Unpack(g.source, func(packed io.Reader) (io.Reader, error) { return g.reader, g.reader.Reset(packed) })
+		if errors.Is(err, io.EOF) && !g.mayBeEmpty {
+			err = io.ErrUnexpectedEOF
+		}
 	}
 	if err == nil {
 		n, err = g.content.Read(into)

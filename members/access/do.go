@@ -47,7 +47,7 @@ type Response struct {
 	Body io.ReadCloser
 }
 
-// Do sends a request under the member's limits, follows redirects and retries. A final status outside 200 to 299 is a
+// Do sends a request under the member's limits, follows redirects and retries. A final status of 206, or outside 200 to 299, is a
 // [*StatusError], unless the member's handlers say otherwise. Ending the context or closing the body ends the request.
 func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 	target, err := parseAddress(request.URL)

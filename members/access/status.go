@@ -66,8 +66,9 @@ func (c *Client) Settle(ctx context.Context, err error, parameters map[string]st
 	return err
 }
 
+// accepts reports whether a reply is data. Status 206 marks a part of it, and no request asks for a part.
 func accepts(handler federation.StatusHandler, status int) bool {
-	return handler.Action == federation.MapBody || handler.Action == "" && status/100 == 2
+	return handler.Action == federation.MapBody || handler.Action == "" && status/100 == 2 && status != http.StatusPartialContent
 }
 
 // refusal reads the start of a reply that is not wanted as data.
@@ -121,6 +122,8 @@ func (x *exchange) advice(home bool) string {
 		return "check the value of " + auth.TokenEnv
 	case denied:
 		return "check the values of " + auth.UsernameEnv + " and " + auth.PasswordEnv
+	case status == http.StatusPartialContent:
+		return `the reply is incomplete; if that is how it marks a page, add fq:onStatus [ fq:status "206" ; fq:action fq:MapBody ]`
 	case status == http.StatusNotFound:
 		return "check the member's address"
 	case status == http.StatusMovedPermanently:

@@ -114,7 +114,7 @@ func (s *server) post(ctx context.Context, query wrapper.Query, summary string) 
 		return nil, err
 	}
 	response, err := s.client.Do(ctx, access.Request{
-		Method: http.MethodPost, URL: s.address, Body: body, Summary: "POST " + summary,
+		Method: http.MethodPost, URL: s.address, Body: body, Summary: "POST " + summary, Await: int64(maxReply),
 		Header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/graphql-response+json, application/json;q=0.9"}},
 	})
 	if err != nil {

@@ -46,16 +46,22 @@ func (m *Member) send(ctx context.Context, query *algebra.Query, retry bool) (*a
 		hasStatus(err, http.StatusMethodNotAllowed, http.StatusRequestURITooLong, http.StatusRequestHeaderFieldsTooLarge) {
 		response, err = m.client.Do(ctx, post)
 	}
-	if err != nil {
+	if refusal, ok := errors.AsType[*access.StatusError](err); ok && refusal.Status == http.StatusPartialContent {
+		return nil, m.stoppedEarly(refusal.Status, refusal.Header)
+	} else if err != nil {
 		return nil, err
 	}
-	if state := response.Header.Get("X-SQL-State"); state != "" || response.Status == http.StatusPartialContent {
+	if response.Header.Get("X-SQL-State") != "" || response.Status == http.StatusPartialContent {
 		response.Body.Close()
-		said := strings.TrimSpace(fmt.Sprintf("status %d %s %s", response.Status, state, response.Header.Get("X-SQL-Message")))
-		return nil, m.client.RedactError(fmt.Errorf("the endpoint stopped early and sent an incomplete answer (%.300q); "+
-			"make the pattern more selective", said))
+		return nil, m.stoppedEarly(response.Status, response.Header)
 	}
 	return response, nil
+}
+
+func (m *Member) stoppedEarly(status int, header http.Header) error {
+	said := strings.TrimSpace(fmt.Sprintf("status %d %s %s", status, header.Get("X-SQL-State"), header.Get("X-SQL-Message")))
+	return m.client.RedactError(fmt.Errorf("the endpoint stopped early and sent an incomplete answer (%.300q); "+
+		"make the pattern more selective", said))
 }
 
 // fetch passes on the solutions of a query, or none if the reply is capped.

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"sync"
 
-	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/limits"
@@ -23,8 +21,6 @@ const acceptHeader = "application/trig, application/n-quads;q=0.9, text/turtle;q
 
 // maxStatements bounds a page, which is held in memory. Its size alone would not: Turtle can state much in few bytes.
 const maxStatements = 1_000_000
-
-var errLongPage = fmt.Errorf("the page has more than the limit of %d statements", maxStatements)
 
 // firstPage returns the first page of a fragment. A probe is not retried.
 func (m *Member) firstPage(ctx context.Context, s *selector, probe bool) (*page, error) {
@@ -74,57 +70,38 @@ func (m *Member) sharedPage(ctx context.Context, address string, probe, keep boo
 	}
 }
 
-// fetch reads a whole page. No triple has gone out by then, so a reply that breaks off is asked for again.
+// fetch reads a whole page. It waits for all of it, so that a reply that breaks off is asked for again.
 func (m *Member) fetch(ctx context.Context, address string, probe bool) (*page, error) {
-	request := access.Request{URL: address, Header: http.Header{"Accept": {acceptHeader}}, NoRetry: probe}
-	for left := m.rereads(); ; left-- {
-		response, err := m.client.Do(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		p, broke, err := readPage(response, address)
-		if !broke || probe || left <= 0 || ctx.Err() != nil || errors.Is(err, access.ErrTimeout) {
-			return p, m.client.RedactError(err)
-		}
+	response, err := m.client.Do(ctx, access.Request{
+		URL: address, Header: http.Header{"Accept": {acceptHeader}}, NoRetry: probe, Await: int64(limits.Document),
+	})
+	if err != nil {
+		return nil, err
 	}
-}
-
-// rereads returns how many retries the member allows after a failed connection.
-func (m *Member) rereads() int {
-	if at := slices.IndexFunc(m.settings.Access.Retries, func(r federation.Retry) bool { return r.Connection }); at >= 0 {
-		return m.settings.Access.Retries[at].Attempts
-	}
-	return 3
-}
-
-// readPage reads and closes a reply. It reports whether a failure was that of the connection.
-func readPage(response *access.Response, requested string) (_ *page, broke bool, err error) {
 	defer response.Body.Close()
+	p, err := readPage(response, address)
+	return p, m.client.RedactError(err)
+}
+
+func readPage(response *access.Response, requested string) (*page, error) {
 	mediaType := response.Header.Get("Content-Type")
 	format, ok := syntax.FormatOfMediaType(mediaType)
 	if !ok {
-		return nil, false, fmt.Errorf("it replied with the type %q, not with RDF; "+
+		return nil, fmt.Errorf("it replied with the type %q, not with RDF; "+
 			"check that the address is that of a Triple Pattern Fragments server", mediaType)
-	}
-	if response.Status == http.StatusPartialContent {
-		return nil, false, errors.New("it sent only part of a page (status 206)")
 	}
 	var quads []rdf.Quad
 	options := syntax.Options{Base: response.URL.String(), Lenient: true, MaxSize: limits.Document}
-	err = syntax.Read(response.Body, format, options, func(quad rdf.Quad) error {
+	err := syntax.Read(response.Body, format, options, func(quad rdf.Quad) error {
 		if quads = append(quads, quad); len(quads) > maxStatements {
-			return errLongPage
+			return fmt.Errorf("the page has more than the limit of %d statements", maxStatements)
 		}
 		return nil
 	})
-	if _, refused := errors.AsType[*limits.Error](err); refused || errors.Is(err, errLongPage) {
-		return nil, false, fmt.Errorf("cannot read its reply: %w", err)
-	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
-		return nil, false, fmt.Errorf("its reply is not valid %s: line %d: %s", format, fault.Line, fault.Message)
+		return nil, fmt.Errorf("its reply is not valid %s: line %d: %s", format, fault.Line, fault.Message)
 	} else if err != nil {
-		return nil, true, fmt.Errorf("its reply is broken: %w", err)
+		return nil, fmt.Errorf("cannot read its reply: %w", err)
 	}
-	p, err := newPage(quads, requested, response.URL)
-	return p, false, err
+	return newPage(quads, requested, response.URL)
 }

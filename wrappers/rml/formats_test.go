@@ -53,6 +53,7 @@ func TestXMLDocuments(t *testing.T) {
 		{"UTF-16", items, `rml:reference "."`, utf16, `"a"`, ""},
 		{"a body that stops", items, `rml:reference "."`, "<r>\n<i>a</i>", "", "error: line 2: invalid XML"},
 		{"no XML", items, `rml:reference "."`, `{"error": "no"}`, "", "error: invalid XML"},
+		{"a login page", items, `rml:reference "."`, "<!DOCTYPE html><html><p>Sign in</p></html>", "", "it is a web page"},
 		{"deep nesting", items, `rml:reference "."`, strings.Repeat("<a>", 1001) + strings.Repeat("</a>", 1001), "", "limit of 1000"},
 	})
 }

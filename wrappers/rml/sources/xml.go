@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/antchfx/xmlquery"
 	"github.com/antchfx/xpath"
@@ -50,6 +52,11 @@ func (x XML) Read(document Document, scans []Scan) error {
 		return diag.At(diag.Position{Line: fault.Line}, "invalid XML: %s", fault.Msg)
 	} else if err != nil {
 		return fmt.Errorf("invalid XML: %w", err)
+	}
+	// A login page in place of the data would be well-formed, match nothing, and pass for an empty source.
+	forPages := slices.ContainsFunc(scans, func(scan Scan) bool { return strings.Contains(strings.ToLower(scan.Iterator.(string)), "html") })
+	if top := root.SelectElement("*"); top != nil && strings.EqualFold(top.Data, "html") && !forPages {
+		return errors.New("it is a web page, where data was expected; to map a web page, start the iterator with /html")
 	}
 	for _, scan := range scans {
 		if err := x.scan(root, scan); err != nil {
