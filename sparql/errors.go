@@ -85,7 +85,7 @@ func characterAdvice(r rune) string {
 }
 
 func (p *parser) failUndeclared(prefix string) {
-	if namespace := wellKnownNamespace(prefix); namespace != "" {
+	if namespace := WellKnownPrefixes()[prefix]; namespace != "" {
 		p.fail("the prefix %s: is not declared; add this line: PREFIX %s: <%s>", prefix, prefix, namespace)
 		return
 	}
@@ -96,7 +96,8 @@ func (p *parser) failUndeclared(prefix string) {
 	p.fail("the prefix %s: is not declared; add a line such as PREFIX %s: <http://example.org/>", prefix, prefix)
 }
 
-func wellKnownNamespace(prefix string) string {
+// WellKnownPrefixes maps the prefixes that most people know to their namespaces.
+func WellKnownPrefixes() map[string]string {
 	return map[string]string{
 		"bd":       "http://www.bigdata.com/rdf#",
 		"cdt":      "http://w3id.org/awslabs/neptune/SPARQL-CDTs/",
@@ -134,5 +135,5 @@ func wellKnownNamespace(prefix string) string {
 		"wdt":      "http://www.wikidata.org/prop/direct/",
 		"wikibase": "http://wikiba.se/ontology#",
 		"xsd":      rdf.XSDNamespace,
-	}[prefix]
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/sparql"
 )
 
 const (
@@ -20,8 +21,10 @@ const (
 type info struct {
 	Members  []member          `json:"members"`
 	Prefixes map[string]string `json:"prefixes"`
-	Examples []Example         `json:"examples"`
-	Warnings []string          `json:"warnings"`
+	// WellKnown are prefixes that a query has to declare.
+	WellKnown map[string]string `json:"wellKnown"`
+	Examples  []Example         `json:"examples"`
+	Warnings  []string          `json:"warnings"`
 }
 
 type member struct {
@@ -40,7 +43,10 @@ type parameter struct {
 func (a *api) info(w http.ResponseWriter, _ *http.Request) {
 	engine, done := a.host.Engine()
 	defer done()
-	all := info{[]member{}, engine.Prefixes(), append([]Example{}, a.examples...), append([]string{}, engine.Warnings()...)}
+	all := info{
+		Members: []member{}, Prefixes: engine.Prefixes(), WellKnown: sparql.WellKnownPrefixes(),
+		Examples: append([]Example{}, a.examples...), Warnings: append([]string{}, engine.Warnings()...),
+	}
 	for _, m := range engine.Members() {
 		parameters := []parameter{}
 		for _, p := range m.Parameters {
