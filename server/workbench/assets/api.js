@@ -1,0 +1,106 @@
+// Calls to the server. Addresses are relative, so that the page works under any path.
+
+import { byId } from './dom.js';
+import { stored } from './storage.js';
+
+/** @import { Health, Info, Report, RunEvent, Verdict } from './types.js' */
+
+/** A reply with a status other than success. Its message is the body. */
+export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {string} body
+   */
+  constructor(status, body) {
+    super(body.trim() || `The server replied with status ${status}.`);
+    this.status = status;
+  }
+}
+
+/** @param {unknown} error */
+export function causeOf(error) {
+  if (error instanceof TypeError) return 'The connection to the server failed.';
+  return error instanceof Error ? error.message : String(error);
+}
+
+const storedToken = stored('sessionStorage', 'token');
+let token = storedToken.get();
+/** @type {Promise<boolean> | undefined} */
+let asking;
+
+/** Resolves to whether the user gave a token. Calls that are refused at the same time share one dialog. */
+function askForToken() {
+  const dialog = byId('token-dialog', HTMLDialogElement);
+  const field = byId('token', HTMLInputElement);
+  asking ??= new Promise((resolve) => {
+    byId('token-refused', HTMLElement).hidden = token === '';
+    dialog.returnValue = '';
+    dialog.onclose = () => {
+      const given = dialog.returnValue === 'ok';
+      token = given ? field.value.trim() : '';
+      storedToken.set(token);
+      field.value = '';
+      asking = undefined;
+      resolve(given);
+    };
+    dialog.showModal();
+  });
+  return asking;
+}
+
+/**
+ * @param {string} path
+ * @param {{method?: string, body?: string, accept?: string, signal?: AbortSignal, quiet?: boolean}} options
+ *   A quiet call never asks for the token.
+ */
+async function call(path, { method = 'POST', body, accept = '*/*', signal, quiet = false }) {
+  for (;;) {
+    const sent = token;
+    const headers = new Headers({ Accept: accept });
+    if (body !== undefined) headers.set('Content-Type', 'application/sparql-query');
+    if (sent) headers.set('Authorization', `Bearer ${sent}`);
+    const response = await fetch(path, { method, body, headers, signal });
+    if (response.ok) return response;
+    const refusal = new Refusal(response.status, await response.text());
+    if (response.status !== 401 || quiet || (sent === token && !(await askForToken()))) throw refusal;
+  }
+}
+
+/**
+ * Yields the value on each line of a response, with the line's length.
+ * @template T
+ * @param {Response} response
+ * @returns {AsyncGenerator<[T, number]>}
+ */
+async function* lines(response) {
+  if (!response.body) return;
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let begun = '';
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const parts = chunk.value.split('\n');
+    parts[0] = begun + parts[0];
+    begun = parts.pop() ?? '';
+    for (const line of parts) yield [JSON.parse(line), line.length];
+  }
+}
+
+/** @type {() => Promise<Info>} */
+export const info = async () => (await call('workbench/info', { method: 'GET' })).json();
+
+/** @type {() => Promise<AsyncGenerator<[Health, number]>>} */
+export const health = async () => lines(await call('workbench/health', {}));
+
+/** @type {(query: string, signal?: AbortSignal) => Promise<Verdict>} */
+export const check = async (query, signal) => (await call('workbench/check', { body: query, signal, quiet: true })).json();
+
+/** @type {(query: string, signal: AbortSignal) => Promise<Report>} */
+export const explain = async (query, signal) => (await call('workbench/explain', { body: query, signal })).json();
+
+/** @type {(query: string, signal: AbortSignal) => Promise<AsyncGenerator<[RunEvent, number]>>} */
+export const run = async (query, signal) => lines(await call('workbench/run', { body: query, signal }));
+
+/** @type {(id: string) => Promise<Response>} */
+export const cancel = (id) => call(`workbench/cancel/${id}`, { quiet: true });
+
+/** @type {(query: string, accept: string, signal: AbortSignal) => Promise<Blob>} */
+export const download = async (query, accept, signal) => (await call('sparql', { body: query, accept, signal })).blob();

@@ -1,0 +1,52 @@
+// Draws a query in colours, one element for each line.
+
+import { element } from './dom.js';
+
+/** @import { Token } from './lexer.js' */
+/** @typedef {{start: number, end: number}} Span */
+
+/**
+ * @param {Token[]} tokens
+ * @param {Span} [fault]
+ * @returns {[className: string, text: string][][]} the pieces of each line
+ */
+function piecesByLine(tokens, fault) {
+  /** @type {[string, string][][]} */
+  const lines = [[]];
+  for (const token of tokens) {
+    const faulty = fault && token.start < fault.end && token.end > fault.start;
+    for (const [i, text] of token.text.split('\n').entries()) {
+      if (i > 0) lines.push([]);
+      if (text) lines.at(-1)?.push([`syntax-${token.type}${faulty ? ' fault' : ''}`, text]);
+    }
+  }
+  return lines;
+}
+
+/** @type {WeakMap<Element, string>} */
+const drawn = new WeakMap();
+
+/**
+ * Brings a view up to date. It keeps the lines before and after a change, so that typing stays quick in a long query.
+ * @param {HTMLElement} view
+ * @param {Token[]} tokens
+ * @param {Span} [fault]
+ */
+export function highlight(view, tokens, fault) {
+  const lines = piecesByLine(tokens, fault).map((pieces) => ({ pieces, key: JSON.stringify(pieces) }));
+  const old = [...view.children];
+  /** @type {(i: number) => boolean} */
+  const unchanged = (i) => drawn.get(old.at(i) ?? view) === lines.at(i)?.key;
+  const shared = Math.min(old.length, lines.length);
+  let [before, after] = [0, 0];
+  while (before < shared && unchanged(before)) before++;
+  while (before + after < shared && unchanged(-1 - after)) after++;
+
+  for (const line of old.slice(before, old.length - after)) line.remove();
+  for (const { pieces, key } of lines.slice(before, lines.length - after)) {
+    const line = element('div', { class: 'line' });
+    for (const [className, text] of pieces) line.append(element('span', { class: className }, text));
+    drawn.set(line, key);
+    view.insertBefore(line, old[old.length - after] ?? null);
+  }
+}
