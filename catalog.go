@@ -43,9 +43,9 @@ func newCatalog(descriptors []federation.Member, options Options) (*catalog, err
 		byIRI: map[string]*entry{}, unlisted: map[string]*plan.Member{},
 		allowUnlisted: options.AllowUnlisted, restrictForwarding: options.RestrictForwarding,
 	}
-	var problems []error
+	problems := []error{setUpReuse(&c.clients, options)}
 	for _, descriptor := range descriptors {
-		source, err := connect(descriptor, &c.clients)
+		source, err := connect(descriptor, &c.clients, options.CacheDir)
 		if err == nil {
 			err = c.list(descriptor, source)
 		}
@@ -151,7 +151,7 @@ func (c *catalog) publicEndpoint(iri string) (*plan.Member, error) {
 	source, err := connect(federation.Member{
 		ServiceIRIs: []string{iri}, Protocol: federation.SPARQL, Address: iri,
 		Access: federation.Access{ParallelLimit: unlistedLimit},
-	}, &c.clients)
+	}, &c.clients, "")
 	if err != nil {
 		return nil, err
 	}

@@ -15,12 +15,15 @@ import (
 )
 
 // connect returns the member for a descriptor. It makes no request.
-func connect(descriptor federation.Member, clients *access.Pool) (members.Member, error) {
+func connect(descriptor federation.Member, clients *access.Pool, cacheDir string) (members.Member, error) {
 	if len(descriptor.ServiceIRIs) == 0 {
 		return nil, diag.Errorf("a member needs a service IRI")
 	}
 	client := clients.Client(descriptor)
-	member, err := ofProtocol(descriptor, client)
+	if descriptor.Access.NoCache {
+		cacheDir = ""
+	}
+	member, err := ofProtocol(descriptor, client, cacheDir)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +35,7 @@ func connect(descriptor federation.Member, clients *access.Pool) (members.Member
 }
 
 // ofProtocol is the one place that knows all kinds of member.
-func ofProtocol(descriptor federation.Member, client *access.Client) (members.Member, error) {
+func ofProtocol(descriptor federation.Member, client *access.Client, cacheDir string) (members.Member, error) {
 	switch descriptor.Protocol {
 	case federation.SPARQL:
 		return sparql.New(descriptor, client), nil
@@ -43,7 +46,7 @@ func ofProtocol(descriptor federation.Member, client *access.Client) (members.Me
 	case federation.GraphQL:
 		return graphql.New(descriptor, client)
 	case federation.File:
-		return file.New(descriptor, client, "")
+		return file.New(descriptor, client, cacheDir)
 	case federation.WebAPI:
 		return webapi.New(descriptor, client)
 	}

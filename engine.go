@@ -48,6 +48,15 @@ type Options struct {
 	Prefixes map[string]string
 	// MaxMemory is how many bytes the buffers of one query may hold. The default is 1 GiB.
 	MaxMemory int64
+
+	// CacheMemory is how many bytes of members' replies are kept in memory, for as long as their HTTP headers or the
+	// member's CacheLifetime allow. The default is none.
+	CacheMemory int64
+	// CacheDir is a folder that keeps replies between runs, so that a job that failed does not repeat its finished
+	// calls. With it, a reply whose headers give no lifetime holds for 12 hours.
+	CacheDir string
+	// NoCache turns off every cache of replies, and the sharing of identical requests that are in flight.
+	NoCache bool
 }
 
 // GraphFile is an RDF file whose triples form a named graph.
@@ -82,6 +91,9 @@ func Open(options Options) (*Engine, error) {
 	}
 	maps.Copy(e.prefixes, described.Prefixes)
 	maps.Copy(e.prefixes, options.Prefixes)
+	if options.NoCache {
+		options.CacheDir, options.CacheMemory = "", 0
+	}
 	var err error
 	if e.catalog, err = newCatalog(slices.Concat(described.Members, options.Members), options); err != nil {
 		return nil, err

@@ -32,6 +32,10 @@ type MemberStats struct {
 	// Busy is the time spent in requests, and Queued the time that they waited for the member's limits.
 	Busy   time.Duration `json:"busy"`
 	Queued time.Duration `json:"queued"`
+	// CacheHits is how many replies came from the cache. One that the member had to confirm is also a request.
+	CacheHits int64 `json:"cacheHits"`
+	// Shared is how many requests were spared because the same one was in flight.
+	Shared int64 `json:"shared"`
 }
 
 // RequestStats describe one attempt to reach a member.
@@ -67,7 +71,9 @@ func (r *Result) Stats() Stats {
 	slices.Sort(asked)
 	for _, member := range slices.Compact(asked) {
 		t := totals[member]
-		stats.Members = append(stats.Members, MemberStats{member, t.Requests, t.Retries, t.Failures, t.Bytes, rows[member], t.Busy, t.Queued})
+		stats.Members = append(stats.Members, MemberStats{
+			member, t.Requests, t.Retries, t.Failures, t.Bytes, rows[member], t.Busy, t.Queued, t.CacheHits, t.Shared,
+		})
 	}
 	for _, q := range requests {
 		stats.Requests = append(stats.Requests, RequestStats{

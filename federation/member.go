@@ -102,6 +102,11 @@ type Access struct {
 	BackoffStart, BackoffCap time.Duration
 	// OnStatus says what to do with a reply once its retries are spent. The narrowest match wins.
 	OnStatus []StatusHandler
+
+	// CacheLifetime is how long a cached reply holds, whatever its headers say. The default is to follow them.
+	CacheLifetime time.Duration
+	// NoCache keeps the member's replies out of every cache, and its requests from being shared.
+	NoCache bool
 }
 
 // Auth is a way to authenticate. The zero Auth sends no credentials.

@@ -10,7 +10,7 @@ import (
 	"github.com/fedquery/fedquery/vocab"
 )
 
-// readPolicy reads the settings of TLS, the rate, retries and status handlers.
+// readPolicy reads the settings of TLS, the rate, the cache, retries and status handlers.
 func (a *Access) readPolicy(s settings, protocol Protocol) {
 	key := s.Optional(vocab.FQClientKeyFile)
 	a.TLS = TLS{
@@ -31,6 +31,12 @@ func (a *Access) readPolicy(s settings, protocol Protocol) {
 		warmUp.Problemf("fq:warmUp is the time to reach fq:requestsPerSecond; add that, or remove it")
 	}
 	a.Pause = s.Optional(vocab.FQPause).Duration()
+
+	cached, lifetime := s.Optional(vocab.FQCache), s.Optional(vocab.FQCacheLifetime)
+	a.NoCache, a.CacheLifetime = cached.Exists() && !cached.Bool(), lifetime.Duration()
+	if protocol == Bolt {
+		lifetime.Warnf("fq:cacheLifetime is ignored, since answers over Bolt are not cached")
+	}
 
 	a.BackoffStart, a.BackoffCap = s.Optional(vocab.FQBackoffStart).Duration(), s.Optional(vocab.FQBackoffCap).Duration()
 	if a.BackoffCap < a.BackoffStart {

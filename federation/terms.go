@@ -90,6 +90,8 @@ var places = []place{
 	{vocab.FQRequestsPerSecond, onInterface, nil},
 	{vocab.FQWarmUp, onInterface, nil},
 	{vocab.FQPause, onInterface, nil},
+	{vocab.FQCache, onInterface, nil},
+	{vocab.FQCacheLifetime, onInterface, nil},
 	{vocab.FQRetry, onInterface, nil},
 	{vocab.FQBackoffStart, onInterface, nil},
 	{vocab.FQBackoffCap, onInterface, nil},

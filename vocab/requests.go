@@ -23,6 +23,8 @@ const (
 	FQRequestsPerSecond = FQ + "requestsPerSecond"
 	FQWarmUp            = FQ + "warmUp"
 	FQPause             = FQ + "pause"
+	FQCache             = FQ + "cache"
+	FQCacheLifetime     = FQ + "cacheLifetime"
 	FQRetry             = FQ + "retry"
 	FQStatus            = FQ + "status"
 	FQOn                = FQ + "on"

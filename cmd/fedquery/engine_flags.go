@@ -21,9 +21,9 @@ import (
 // engineFlags are the flags that say what an engine queries. A command adds the groups that it has a use for, and may
 // set options itself before it calls open.
 type engineFlags struct {
-	options          fedquery.Options
-	graphs, prefixes []string
-	maxMemory        string
+	options                fedquery.Options
+	graphs, prefixes       []string
+	maxMemory, cacheMemory string
 }
 
 // addDescriptions adds --fd.
@@ -47,6 +47,8 @@ func (f *engineFlags) addAll(flags *pflag.FlagSet) {
 	flags.StringVar(&f.options.Summary, "summary", "", "choose members by the summary in `FILE`, which fedquery profile writes")
 	flags.StringArrayVar(&f.prefixes, "prefixes", nil, "read default prefixes from `FILE` (repeatable)")
 	flags.StringVar(&f.maxMemory, "max-memory", "1GiB", "the most that a query's buffers may hold, as a `SIZE`")
+	flags.StringVar(&f.options.CacheDir, "cache-dir", "", "keep members' replies in `DIR`, so that another run does not repeat finished calls")
+	flags.BoolVar(&f.options.NoCache, "no-cache", false, "use no cached reply, and do not share identical requests")
 }
 
 // implyUnlisted lets a query name any endpoint if there is no description. A server must not call it.
@@ -72,6 +74,10 @@ func (f *engineFlags) resolve(ctx context.Context) (fedquery.Options, error) {
 		if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
 			problems = append(problems, diag.Errorf("--fd and --data take files, not addresses; download it first, or name an endpoint with --at"))
 		}
+	}
+	if f.cacheMemory != "" {
+		options.CacheMemory, err = parseSize("--cache-memory", f.cacheMemory)
+		problems = append(problems, err)
 	}
 	if f.maxMemory != "" {
 		options.MaxMemory, err = parseSize("--max-memory", f.maxMemory)

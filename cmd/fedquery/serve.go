@@ -56,6 +56,7 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	// Many queries share a server's memory.
 	f.engine.maxMemory = "256MiB"
 	flags.Lookup("max-memory").DefValue = f.engine.maxMemory
+	flags.StringVar(&f.engine.cacheMemory, "cache-memory", "256MiB", "keep members' replies in a `SIZE` of memory")
 	f.listen.add(flags)
 	flags.StringVar(&f.tokenVariable, "token-env", "", "require the bearer token in the environment variable `NAME`")
 	flags.StringArrayVar(&f.options.Origins, "cors", nil, "let web pages of an `ORIGIN` send queries, or of all for * (repeatable)")

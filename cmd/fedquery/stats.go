@@ -18,6 +18,7 @@ func statsText(stats fedquery.Stats) string {
 	if len(stats.Members) > 0 {
 		text += membersText(stats)
 	}
+	text += reuseText(stats)
 	for _, pruning := range stats.Pruned {
 		text += pruning.String() + "\n"
 	}
@@ -39,6 +40,15 @@ func membersText(stats fedquery.Stats) string {
 			oneLine(m.Member), m.Requests, m.Retries, m.Failures, m.Rows, m.Bytes, rounded(m.Busy), rounded(m.Queued)))
 	}
 	return aligned(lines)
+}
+
+func reuseText(stats fedquery.Stats) (text string) {
+	for _, m := range stats.Members {
+		if m.CacheHits+m.Shared > 0 {
+			text += fmt.Sprintf("%s: %s, %s\n", oneLine(m.Member), count(m.CacheHits, "cache hit"), count(m.Shared, "shared request"))
+		}
+	}
+	return text
 }
 
 // measurements are HeFQUIN's four times in milliseconds: overall, planning, compilation and execution.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -38,6 +39,8 @@ type Request struct {
 type Totals struct {
 	Requests, Retries, Failures, Bytes int64
 	Busy, Queued                       time.Duration
+	// CacheHits and Shared count the replies that were reused.
+	CacheHits, Shared int64
 }
 
 // Journal is safe for concurrent use. The zero Journal is ready to use.
@@ -86,6 +89,15 @@ func (j *Journal) Warn(format string, args ...any) {
 	j.repeats[text]++
 }
 
+// WarnOnce records a warning in the context's journal, unless that has had one about the same subject.
+func WarnOnce(ctx context.Context, subject any, format string, args ...any) {
+	if !PerQuery[atomic.Bool](ctx, warnedKey{subject}).Swap(true) {
+		From(ctx).Warn(format, args...)
+	}
+}
+
+type warnedKey struct{ subject any }
+
 // WarnPartial records a warning that makes the answer partial.
 func (j *Journal) WarnPartial(format string, args ...any) {
 	if j == nil {
@@ -133,6 +145,35 @@ func Record(ctx context.Context, request Request) {
 		j.totals = map[string]Totals{}
 	}
 	j.totals[request.Member] = totals
+}
+
+// Reuse is a way to get a reply without a transfer of one's own.
+type Reuse int
+
+// The ways of reuse.
+const (
+	Cached Reuse = iota // from the cache
+	Shared              // from the same request of another caller
+)
+
+// RecordReuse counts a reused reply in the context's journal.
+func RecordReuse(ctx context.Context, member string, how Reuse) {
+	j := From(ctx)
+	if j == nil {
+		return
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	totals := j.totals[member]
+	if how == Cached {
+		totals.CacheHits++
+	} else {
+		totals.Shared++
+	}
+	if j.totals == nil {
+		j.totals = map[string]Totals{}
+	}
+	j.totals[member] = totals
 }
 
 // Warnings returns the warnings so far, in order of first occurrence.

@@ -1,7 +1,6 @@
 package spool
 
 import (
-	"fmt"
 	"io"
 	"sync"
 )
@@ -24,9 +23,9 @@ type Pipe struct {
 	// Memory holds the oldest unread bytes, from head in the first chunk to tail in the last.
 	chunks     []*chunk
 	head, tail int
-	// The file holds the newer ones, from fileRead to fileWritten.
-	file                  *tempFile
-	fileRead, fileWritten int64
+	// The file holds the newer ones, from fileRead on.
+	file     overflow
+	fileRead int64
 	// end is what the reader gets after the last byte. It is nil while more may come.
 	end error
 }
@@ -47,14 +46,12 @@ func (p *Pipe) Write(data []byte) (int, error) {
 	}
 	defer p.changed.Broadcast()
 	kept := 0
-	if p.fileRead == p.fileWritten {
-		p.fileRead, p.fileWritten = 0, 0
+	if p.fileRead == p.file.size {
+		p.fileRead, p.file.size = 0, 0
 		kept = p.keep(data)
 	}
-	if kept < len(data) {
-		if err := p.spill(data[kept:]); err != nil {
-			return kept, fmt.Errorf("cannot buffer the reply in a temporary file (set TMPDIR to a place with room): %w", err)
-		}
+	if err := p.file.add(data[kept:]); err != nil {
+		return kept, err
 	}
 	return len(data), nil
 }
@@ -73,19 +70,6 @@ func (p *Pipe) keep(data []byte) (kept int) {
 		kept += n
 	}
 	return kept
-}
-
-func (p *Pipe) spill(data []byte) error {
-	if p.file == nil {
-		file, err := newTempFile("fedquery-reply-")
-		if err != nil {
-			return err
-		}
-		p.file = file
-	}
-	n, err := p.file.WriteAt(data, p.fileWritten)
-	p.fileWritten += int64(n)
-	return err
 }
 
 // Finish ends the writing. After the last byte the reader gets err, or io.EOF if err is nil.
@@ -109,13 +93,10 @@ func (p *Pipe) Read(into []byte) (int, error) {
 		switch {
 		case len(p.chunks) > 0:
 			return p.readMemory(into), nil
-		case p.fileRead < p.fileWritten:
-			n, err := p.file.ReadAt(into[:min(int64(len(into)), p.fileWritten-p.fileRead)], p.fileRead)
+		case p.fileRead < p.file.size:
+			n, err := p.file.readAt(into, p.fileRead)
 			p.fileRead += int64(n)
-			if err != nil {
-				return n, fmt.Errorf("cannot read the reply's temporary file: %w", err)
-			}
-			return n, nil
+			return n, err
 		case p.end != nil:
 			p.free()
 			return 0, p.end
@@ -156,9 +137,6 @@ func (p *Pipe) free() {
 	for _, c := range p.chunks {
 		spareChunks.Put(c)
 	}
-	p.chunks, p.head, p.fileRead, p.fileWritten = nil, 0, 0, 0
-	if p.file != nil {
-		_ = p.file.discard() // Nothing more will be read from it.
-		p.file = nil
-	}
+	p.chunks, p.head, p.fileRead = nil, 0, 0
+	p.file.drop()
 }

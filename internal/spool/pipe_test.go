@@ -23,7 +23,7 @@ func TestPipeKeepsOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 		written += size
-		spilled = spilled || p.file != nil
+		spilled = spilled || p.file.file != nil
 		if len(p.chunks)*chunkSize > 1<<20 {
 			t.Fatalf("%d chunks in memory", len(p.chunks))
 		}
@@ -48,7 +48,7 @@ func TestPipeRemovesItsFile(t *testing.T) {
 		if _, err := p.Write(make([]byte, 2<<20)); err != nil {
 			t.Fatal(err)
 		}
-		file := p.file
+		file := p.file.file
 		end(p)
 		_, statErr := os.Stat(file.Name())
 		_, writeErr := p.Write([]byte("more"))

@@ -29,10 +29,16 @@ func (c *Client) begin(ctx context.Context, summary string, retry bool) (*attemp
 func (a *attempt) end(err error) {
 	a.record.Ended = time.Now()
 	a.client.budget.release()
-	if err != nil && !errors.Is(err, errAbandoned) && !errors.Is(a.ctx.Err(), context.Canceled) {
+	if err != nil && !errors.Is(err, errAbandoned) && !givenUp(a.ctx) {
 		a.record.Failure = a.client.Redact(err.Error())
 	}
 	journal.Record(a.ctx, a.record)
+}
+
+// givenUp reports whether a context has ended by other means than a deadline. A shared request gets its last
+// caller's deadline as the cause of a cancellation.
+func givenUp(ctx context.Context) bool {
+	return errors.Is(ctx.Err(), context.Canceled) && !errors.Is(context.Cause(ctx), context.DeadlineExceeded)
 }
 
 // Run is Do for a protocol other than HTTP. It calls try under the member's limits, again after a back-off for as

@@ -75,25 +75,35 @@ func (x *exchange) takeBody(await int64) (io.ReadCloser, error) {
 	}}, nil
 }
 
-func drain(pipe *spool.Pipe, source io.Reader) error {
+func drain(target io.Writer, source io.Reader) error {
 	buffer := spareBuffers.Get().(*[32 << 10]byte)
 	defer spareBuffers.Put(buffer)
-	_, err := io.CopyBuffer(pipe, source, buffer[:])
+	_, err := io.CopyBuffer(target, source, buffer[:])
 	return err
 }
 
 func (x *exchange) masked(content io.Reader) io.Reader {
 	return x.client.secrets.masked(content, func() {
-		journal.From(x.ctx).Warn("%s sent its own credentials back; they are shown as asterisks", x.client.member)
+		x.echoed.Store(true)
+		x.client.warnOfEcho(x.ctx)
 	})
+}
+
+func (c *Client) warnOfEcho(ctx context.Context) {
+	journal.From(ctx).Warn("%s sent its own credentials back; they are shown as asterisks", c.member)
 }
 
 // decoded decompresses on the reader's side, so that the buffer holds the smaller form.
 func (x *exchange) decoded(content io.Reader) io.Reader {
-	if encoding := x.reply.Header.Get("Content-Encoding"); strings.EqualFold(encoding, "gzip") || encoding == "x-gzip" {
+	if isGzipped(x.reply.Header) {
 		return &gunzipper{source: content, mayBeEmpty: x.reply.ContentLength == 0 || x.reply.Request.Method == http.MethodHead}
 	}
 	return content
+}
+
+func isGzipped(header http.Header) bool {
+	encoding := header.Get("Content-Encoding")
+	return strings.EqualFold(encoding, "gzip") || encoding == "x-gzip"
 }
 
 // gunzipper borrows a gzip.Reader from its first Read to its last.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/members/access/cache"
 )
 
 // Client reaches one member. It is safe for concurrent use, and its limits hold across all queries that use it.
@@ -23,6 +24,9 @@ type Client struct {
 	home    *url.URL
 	secrets secrets
 	tokens  *tokenSource
+	// flights is nil if requests are not shared, and cache if replies are not kept.
+	flights *flights
+	cache   *cache.Cache
 	// dial replaces the network in tests.
 	dial func(ctx context.Context, network, address string) (net.Conn, error)
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/fedquery/fedquery/federation"
@@ -29,6 +30,10 @@ type identity struct {
 	Credentials
 	// everywhere goes with every request, and atHome only to the member's own origin.
 	everywhere, atHome http.Header
+	// scope is worked out when the cache first needs it.
+	scoped   sync.Once
+	scope    string
+	scopeErr error
 }
 
 // Credentials returns the member's credentials, for a protocol other than HTTP.

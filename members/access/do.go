@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -30,6 +31,8 @@ type Request struct {
 	Await int64
 	// StayHome makes a redirect to another origin an error.
 	StayHome bool
+	// Unrepeatable marks a request whose answer is meant to differ each time. Like a write, it is neither shared nor cached.
+	Unrepeatable bool
 }
 
 // isConditional reports whether the caller has a copy, so that 304 Not Modified is a success.
@@ -45,11 +48,18 @@ type Response struct {
 	URL *url.URL
 	// Body must be closed. If the reply stops midway, reading it fails with an error that is not an EOF.
 	Body io.ReadCloser
+
+	keep func()
+	// echoed is set once a secret has been masked in the body.
+	echoed    *atomic.Bool
+	endUnsure bool
 }
 
 // Do sends a request under the member's limits, follows redirects and retries. A final status of 206, or outside 200 to 299, is a
 // [*StatusError], unless the member's handlers say otherwise. Ending the context or closing the body ends the request.
+// The reply may come from the cache, or from the same request of another caller; see [Response.Keep].
 func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
+	defer placeOf(ctx).leave()
 	target, err := parseAddress(request.URL)
 	if err != nil {
 		return nil, c.RedactError(err)
@@ -58,15 +68,29 @@ func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 		request.Method = http.MethodGet
 	}
 	call := call{Request: request, client: c, target: target, retries: retrier{policy: &c.policy, off: request.NoRetry}}
+	if c.flights == nil || request.Write || request.Unrepeatable {
+		return call.send(ctx)
+	}
+	if c.IsHome(target) {
+		c.warnIfUnchecked(ctx)
+	}
+	if c.cache == nil {
+		return c.share(ctx, call)
+	}
+	return c.cached(ctx, call)
+}
+
+// send makes attempts until one gives the reply, or no other is due.
+func (c *call) send(ctx context.Context) (*Response, error) {
 	for {
-		response, err := call.try(ctx)
+		response, err := c.try(ctx)
 		if err != nil {
-			return nil, c.RedactError(call.retries.giveUp(err))
+			return nil, c.client.RedactError(c.retries.giveUp(err))
 		}
 		if response != nil {
 			return response, nil
 		}
-		if err := sleep(ctx, call.wait); err != nil {
+		if err := sleep(ctx, c.wait); err != nil {
 			return nil, err
 		}
 	}
@@ -153,7 +177,7 @@ func (c *call) replied(x *exchange, home bool) (*Response, error) {
 		if err != nil {
 			return nil, c.failed(err)
 		}
-		return &Response{Status: status, Header: header, URL: c.target, Body: content}, nil
+		return &Response{Status: status, Header: header, URL: c.target, Body: content, echoed: &x.echoed, endUnsure: endUnsure(x.reply)}, nil
 	}
 	refusal := x.refusal(handler, home)
 	x.finish(refusal)

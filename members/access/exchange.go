@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 )
 
@@ -22,6 +23,8 @@ type exchange struct {
 	watchdog *time.Timer
 	// ended is set once the whole body has been read.
 	ended bool
+	// echoed is set once a secret has been masked in the body.
+	echoed atomic.Bool
 }
 
 // send returns when the reply's headers have arrived. Unless it fails, finish must follow.

@@ -6,11 +6,16 @@ import (
 	"sync"
 
 	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/members/access/cache"
 )
 
 // Pool hands out the clients of one engine. Members of one access profile get clients that share a budget, and an
 // access token if they have the same credentials. The zero Pool is ready to use, and it is safe for concurrent use.
 type Pool struct {
+	// Share makes identical requests in flight one. Cache, which needs Share, keeps replies. They are set before first use.
+	Share bool
+	Cache *cache.Cache
+
 	mu       sync.Mutex
 	clients  []*Client
 	profiles map[string]*Client
@@ -23,6 +28,10 @@ func (p *Pool) Client(member federation.Member) *Client {
 		name = member.ServiceIRIs[0]
 	}
 	c := New(name, member.Access, cmp.Or(member.Address, member.Template))
+	// Files have a store of their own, which is not bounded by memory.
+	if p.Share && !member.Access.NoCache && member.Protocol != federation.File {
+		c.flights, c.cache = &flights{byKey: map[flightKey]*flight{}}, p.Cache
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.clients = append(p.clients, c)

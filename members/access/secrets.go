@@ -106,6 +106,13 @@ func (s *secrets) redact(text string) string {
 	return text
 }
 
+// occurIn looks for short secrets too.
+func (s *secrets) occurIn(content []byte) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.ContainsFunc(s.spellings, func(spelling string) bool { return bytes.Contains(content, []byte(spelling)) })
+}
+
 // masked returns a reader that overwrites long secrets with as many asterisks, which keeps every syntax intact,
 // and calls found when it does.
 func (s *secrets) masked(source io.Reader, found func()) io.Reader {

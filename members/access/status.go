@@ -84,9 +84,14 @@ func (x *exchange) refusal(handler federation.StatusHandler, home bool) *StatusE
 			values[i] = c.Redact(value)
 		}
 	}
+	refusal := c.statusError(x.reply.StatusCode, header, reply, handler)
+	refusal.advice = x.advice(home)
+	return refusal
+}
+
+func (c *Client) statusError(status int, header http.Header, reply string, handler federation.StatusHandler) *StatusError {
 	return &StatusError{
-		Status: x.reply.StatusCode, Header: header, Reply: reply, Excerpt: c.excerpt(reply), Action: handler.Action,
-		errorsFile: handler.ErrorsFile, advice: x.advice(home),
+		Status: status, Header: header, Reply: reply, Excerpt: c.excerpt(reply), Action: handler.Action, errorsFile: handler.ErrorsFile,
 	}
 }
 

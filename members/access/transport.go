@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"sync/atomic"
 	"time"
 
 	"github.com/fedquery/fedquery/internal/diag"
@@ -93,8 +92,8 @@ func (c *Client) tlsConfig(home bool) (*tls.Config, error) {
 
 // warnIfUnchecked warns once in each query.
 func (c *Client) warnIfUnchecked(ctx context.Context) {
-	if c.policy.tls.SkipVerify && !journal.PerQuery[atomic.Bool](ctx, uncheckedKey{c}).Swap(true) {
-		journal.From(ctx).Warn("the TLS certificate of %s is not checked (fq:skipTLSVerify), so others could pose as it", c.member)
+	if c.policy.tls.SkipVerify {
+		journal.WarnOnce(ctx, uncheckedKey{c}, "the TLS certificate of %s is not checked (fq:skipTLSVerify), so others could pose as it", c.member)
 	}
 }
 

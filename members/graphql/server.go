@@ -142,6 +142,9 @@ func (s *server) post(ctx context.Context, query wrapper.Query, summary string) 
 	if len(reply.Data) == 0 || string(reply.Data) == "null" {
 		return nil, errors.New("its reply has neither data nor errors; check the member's address")
 	}
+	if reply.Data[0] == '{' {
+		response.Keep()
+	}
 	return reply.Data, nil
 }
 

@@ -120,7 +120,12 @@ func (p *pager) run(ctx context.Context, emit func([]rdf.Term) error, endRespons
 			}
 		}
 	}()
+	pages := access.NewPages()
 	start := func(number int64) {
+		ctx := pages.Later(ctx)
+		if number == 0 {
+			ctx = pages.First(ctx)
+		}
 		if pending[number] == nil {
 			page, query := &pendingPage{done: make(chan struct{})}, p.query(number)
 			pending[number] = page
@@ -131,7 +136,7 @@ func (p *pager) run(ctx context.Context, emit func([]rdf.Term) error, endRespons
 		}
 	}
 	start(0)
-	expected := p.expectedRows(ctx)
+	expected := p.expectedRows(pages.Later(ctx))
 	for number := int64(0); ; number++ {
 		for ahead := number + 1; ahead < number+int64(p.member.client.Limit()) && ahead*p.stride() < expected; ahead++ {
 			start(ahead)
@@ -156,6 +161,7 @@ func (p *pager) run(ctx context.Context, emit func([]rdf.Term) error, endRespons
 		case p.rows < expected:
 			return fmt.Errorf("the endpoint counts %d", expected)
 		default:
+			pages.Keep()
 			return nil
 		}
 	}
@@ -239,11 +245,12 @@ func totallyOrdered(op algebra.Op) algebra.Op {
 }
 
 // unrepeatable names a function that gives the pattern another answer on each request, if it has one.
-func unrepeatable(pattern algebra.Op) string {
+func unrepeatable(pattern algebra.Op, others ...string) string {
+	names := append(others, "RAND", "UUID", "STRUUID")
 	for op := range algebra.All(pattern) {
 		for _, e := range algebra.Exprs(op) {
 			for part := range algebra.Parts(e) {
-				if call, ok := part.(*algebra.Call); ok && slices.Contains([]string{"RAND", "UUID", "STRUUID"}, call.Name) {
+				if call, ok := part.(*algebra.Call); ok && slices.Contains(names, call.Name) {
 					return call.Name
 				}
 			}

@@ -37,6 +37,8 @@ func (m *Member) send(ctx context.Context, query *algebra.Query, retry bool) (*a
 		Method: http.MethodPost, URL: address, Body: []byte(form), NoRetry: !retry,
 		Header: http.Header{"Accept": {acceptHeader}, "Content-Type": {"application/x-www-form-urlencoded"}},
 	}
+	post.Unrepeatable = unrepeatable(query.Pattern, "NOW") != ""
+	get.Unrepeatable = post.Unrepeatable
 	request := post
 	if m.settings.Method == http.MethodGet || m.settings.Method == "" && len(get.URL) <= longestGet {
 		request = get
@@ -131,6 +133,9 @@ func (m *Member) read(response *access.Response, columns []string, emit func([]r
 		emitErr = emit(row)
 		return emitErr
 	})
+	if err == nil {
+		response.Keep()
+	}
 	if err == nil || emitErr != nil {
 		return err
 	}

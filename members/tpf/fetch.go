@@ -54,7 +54,7 @@ func (m *Member) sharedPage(ctx context.Context, address string, probe, keep boo
 		stored, taken := pages.LoadOrStore(address, mine)
 		if !taken {
 			defer close(mine.done)
-			if mine.page, mine.err = m.fetch(ctx, address, probe); mine.err != nil || !keep {
+			if mine.page, mine.err = m.fetchFirst(ctx, address, probe); mine.err != nil || !keep {
 				pages.Delete(address)
 			}
 			return mine.page, mine.err
@@ -68,6 +68,19 @@ func (m *Member) sharedPage(ctx context.Context, address string, probe, keep boo
 			return nil, context.Cause(ctx)
 		}
 	}
+}
+
+// fetchFirst is fetch for the first page of a fragment, which is cached only with all the others.
+func (m *Member) fetchFirst(ctx context.Context, address string, probe bool) (*page, error) {
+	series := access.NewPages()
+	first, err := m.fetch(series.First(ctx), address, probe)
+	if err != nil {
+		return nil, err
+	}
+	if first.series = series; first.next == "" {
+		series.Keep()
+	}
+	return first, nil
 }
 
 // fetch reads a whole page. It waits for all of it, so that a reply that breaks off is asked for again.
@@ -103,5 +116,9 @@ func readPage(response *access.Response, requested string) (*page, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read its reply: %w", err)
 	}
-	return newPage(quads, requested, response.URL)
+	p, err := newPage(quads, requested, response.URL)
+	if err == nil {
+		response.Keep()
+	}
+	return p, err
 }

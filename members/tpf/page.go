@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/vocab"
 )
@@ -18,6 +19,8 @@ const (
 
 // page is one response, with its data apart from its metadata and controls. It is never changed once it is read.
 type page struct {
+	// series is set on a first page. It ties the fragment's pages together in the cache.
+	series         *access.Pages
 	address        *url.URL
 	data, controls []rdf.Triple
 	// next is "" on the last page. count, of the whole fragment, and size are 0 where they are not given.

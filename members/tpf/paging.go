@@ -23,7 +23,7 @@ const (
 // walk passes on the triples of a fragment, from its first page to its last.
 func (m *Member) walk(ctx context.Context, first *page, emit func(rdf.Triple) error, endPage func() error) error {
 	ahead := readAhead{member: m}
-	ahead.ctx, ahead.cancel = context.WithCancel(ctx)
+	ahead.ctx, ahead.cancel = context.WithCancel(first.series.Later(ctx))
 	defer ahead.stop()
 	var seen recentTriples
 	visited := map[string]bool{first.address.String(): true}
@@ -34,6 +34,9 @@ func (m *Member) walk(ctx context.Context, first *page, emit func(rdf.Triple) er
 			if err := emit(t); err != nil {
 				return err
 			}
+		}
+		if p.next == "" {
+			first.series.Keep()
 		}
 		if err := endPage(); err != nil || p.next == "" {
 			return err

@@ -40,6 +40,8 @@ type Reply struct {
 
 	body    io.Reader
 	content []byte
+	// parsed is set once a parser has been given the body. If that ends well, the reply is fit for the cache.
+	parsed bool
 }
 
 // Open returns the body. It can be read again only if Bytes was called first.
@@ -95,7 +97,7 @@ func (r *Reply) unreadable(cause error) error {
 
 // graph gives add the quads of one reply. The whole body has arrived before the first of them.
 func (m *Member) graph(ctx context.Context, reply *Reply, predicates []rdf.Term, add func(rdf.Quad) error) error {
-	if reply.isEmpty() {
+	if reply.parsed = reply.isEmpty() || m.mapping == nil; reply.isEmpty() {
 		return nil
 	}
 	text, err := reply.text()
@@ -106,7 +108,10 @@ func (m *Member) graph(ctx context.Context, reply *Reply, predicates []rdf.Term,
 		return readRDF(reply, text, add)
 	}
 	err = m.mapping.Run(ctx, rml.Input{
-		Open:       func(rml.Source) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil },
+		Open: func(rml.Source) (io.ReadCloser, error) {
+			reply.parsed = true
+			return io.NopCloser(bytes.NewReader(text)), nil
+		},
 		Part:       strconv.Itoa(reply.Page),
 		Predicates: predicates,
 		Warn:       func(message string) { journal.From(ctx).Warn("%s: %s", m.client.Member(), m.client.Redact(message)) },

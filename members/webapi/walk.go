@@ -19,7 +19,7 @@ import (
 
 // walk makes the requests of one call, and gives each reply to visit for as long as it wants more.
 func (m *Member) walk(ctx context.Context, input Input, visit func(*Reply) (more bool, err error)) error {
-	w := walk{Member: m, input: input, at: m.paging.first()}
+	w := walk{Member: m, input: input, at: m.paging.first(), pages: access.NewPages()}
 	for w.page = 1; ; w.page++ {
 		more, err := w.step(ctx, visit)
 		if err != nil && w.page > 1 {
@@ -40,6 +40,7 @@ type walk struct {
 	input Input
 	page  int
 	at    position
+	pages *access.Pages
 	// origin is the address that answered for the first page.
 	origin *url.URL
 	// seen holds what must not come again: addresses, cursors, or the contents of pages.
@@ -54,7 +55,11 @@ func (w *walk) step(ctx context.Context, visit func(*Reply) (bool, error)) (more
 		return false, err
 	}
 	request.Await, request.StayHome = maxPage, w.page > 1 && w.client.IsHome(w.origin)
-	response, err := w.client.Do(ctx, request)
+	place := w.pages.Later
+	if w.page == 1 {
+		place = w.pages.First
+	}
+	response, err := w.client.Do(place(ctx), request)
 	if err != nil {
 		return false, w.failed(request, err)
 	}
@@ -64,11 +69,23 @@ func (w *walk) step(ctx context.Context, visit func(*Reply) (bool, error)) (more
 		w.origin = response.URL
 	}
 	next, err := w.turn(ctx, reply)
-	if err != nil || next.blank && w.page > 1 {
+	if err != nil {
 		return false, err
 	}
-	if more, err = visit(reply); err != nil || !more || next.last {
-		return false, err
+	pastTheEnd := next.blank && w.page > 1
+	if !pastTheEnd {
+		if more, err = visit(reply); err != nil {
+			return false, err
+		}
+	}
+	if pastTheEnd || reply.parsed {
+		response.Keep()
+	}
+	if pastTheEnd || next.last {
+		w.pages.Keep()
+	}
+	if !more || next.last {
+		return false, nil
 	}
 	w.at = next.position
 	return true, next.fault
@@ -83,15 +100,25 @@ func (w *walk) failed(request access.Request, err error) error {
 	gone := refusal.Action == "" && (refusal.Status == http.StatusNotFound || refusal.Status == http.StatusGone)
 	switch {
 	case gone && w.page == 1 && len(w.parameters) > 0 && !request.Write:
+		w.keepRefusal(err)
 		return fmt.Errorf("%w: %w", members.ErrNotFound, err)
 	case gone && w.page > 1 && w.paging.counts():
 		return fmt.Errorf(`replied %d; if that is how it marks the end, add fq:onStatus [ fq:status "%[1]d" ; fq:action fq:NoResults ]`, refusal.Status)
 	case refusal.Action == federation.NoResults && w.page > 1 && w.paging.counts():
+		w.keepRefusal(err)
 		return nil
 	case refusal.Action == federation.NoResults && w.page > 1:
 		return fmt.Errorf("replied %d for a page that it had pointed to, so the rest are missing; try again", refusal.Status)
+	case refusal.Action == federation.NoResults:
+		w.keepRefusal(err)
 	}
 	return err
+}
+
+// keepRefusal caches a call that a refusal has brought to its proper end.
+func (w *walk) keepRefusal(err error) {
+	access.KeepRefusal(err)
+	w.pages.Keep()
 }
 
 // request builds the request for the page at a position.
