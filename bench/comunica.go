@@ -2,39 +2,52 @@ package main
 
 import (
 	"context"
-	"path"
+	_ "embed"
 	"path/filepath"
-	"strings"
 
 	"github.com/fedquery/fedquery/testbed/install"
 )
 
-func init() { addEngine(engine{name: "comunica", peer: true, prepare: prepareComunica}) }
+//go:embed launchers/comunica.cjs
+var comunicaLauncher string
 
-func prepareComunica(ctx context.Context, s setting) (runner, error) {
+func installComunica(ctx context.Context) (node, modules string, err error) {
 	bin, err := install.Conda(ctx, "nodejs=22.22.3")
 	if err != nil {
-		return nil, err
+		return "", "", err
 	}
-	modules, err := install.NPM(ctx, "@comunica/query-sparql@5.4.1")
+	modules, err = install.NPM(ctx, "@comunica/query-sparql@5.4.1")
+	return filepath.Join(bin, "node"), modules, err
+}
+
+func comunicaCommand(ctx context.Context, s *setting) (runner, error) {
+	if s.selectsSources {
+		return nil, errUnsupported // It would only repeat the warm runs' time limits.
+	}
+	node, modules, err := installComunica(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return command(ctx, s, func(q query) ([]string, error) {
-		if strings.Contains(q.text, "PARAMS(") {
-			return nil, errUnsupported
-		}
-		return []string{
-			filepath.Join(bin, "node"), filepath.Join(modules, ".bin", "comunica-sparql"),
-			"--outputType", "application/sparql-results+json", "--query", withAddresses(q.text, s),
-		}, nil
+	return command(ctx, func(q query) ([]string, error) {
+		text, err := s.withAddresses(q.text, false)
+		return []string{node, filepath.Join(modules, ".bin", "comunica-sparql"), "--outputType", "application/sparql-results+json", "--query", text}, err
 	})
 }
 
-// withAddresses puts each member's address after SERVICE, for engines that read no description.
-func withAddresses(text string, s setting) string {
-	for server := range s.hosts {
-		text = strings.ReplaceAll(text, "SERVICE world:"+path.Base(server.Service), "SERVICE <"+s.hosts.URL(server)+">")
+func comunicaResident(ctx context.Context, s *setting) (runner, error) {
+	node, modules, err := installComunica(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return text
+	launcher, err := s.write("comunica.cjs", comunicaLauncher)
+	if err != nil {
+		return nil, err
+	}
+	args := []string{node, launcher, modules}
+	if s.selectsSources {
+		for _, m := range s.members {
+			args = append(args, m.address())
+		}
+	}
+	return resident(ctx, s, args, func(q query) (string, error) { return s.withAddresses(q.text, false) })
 }

@@ -5,44 +5,71 @@ import (
 	"errors"
 	"time"
 
+	"github.com/fedquery/fedquery/bench/assignment"
 	"github.com/fedquery/fedquery/testbed"
-)
-
-var (
-	engines   = map[string]engine{}
-	workloads = map[string]workload{}
+	"github.com/fedquery/fedquery/testbed/answer"
 )
 
 // A workload is a federation and queries over it.
 type workload struct {
-	name string
-	// load gives the description, with the servers at their example ports, and the queries.
-	load func() (description string, queries []query, err error)
+	name  string
+	start func(ctx context.Context, bed *testbed.Bed, seed uint64) (*federation, error)
 }
 
-type query struct{ name, text string }
+// A federation is a workload whose servers are running.
+type federation struct {
+	members []member
+	queries []query
+	// describe writes the description, given the members with their proxies.
+	describe func([]member) string
+	// selectsSources is set where the queries have no SERVICE clauses.
+	selectsSources bool
+	// servers is the value of testbed.ReuseVariable that lets another run use the federation's own servers.
+	servers string
+}
+
+// A member is reached through a proxy of its own.
+type member struct {
+	service    string
+	host, path string
+	// graph is set for a member that is one named graph of a SPARQL server.
+	graph    string
+	isSPARQL bool
+	proxy    string
+}
+
+func (m member) address() string { return "http://" + m.proxy + m.path }
+
+type query struct {
+	name, text string
+	want       *answer.Expectation
+	// A query without SERVICE has its members picked by hand, as requests and as a query with SERVICE.
+	assignment   *assignment.Assignment
+	withServices string
+}
 
 // An engine is one way to answer queries.
 type engine struct {
 	name string
+	// warm marks a process that keeps running. Any other engine starts a command for each query.
+	warm bool
 	// peer marks another project's engine: its failures go in the table, but do not fail the benchmark.
 	peer bool
-	// prepare installs or builds the engine. What it starts must stop when ctx ends.
-	prepare func(ctx context.Context, s setting) (runner, error)
+	// prepare installs or builds the engine, or gives errUnsupported if the workload is not for it. What it starts must
+	// stop when ctx ends.
+	prepare func(ctx context.Context, s *setting) (runner, error)
 }
 
-// A setting is a running federation.
-type setting struct {
-	bed *testbed.Bed
-	// hosts are the members' proxies, and description is the path of a file that describes them.
-	hosts       testbed.Hosts
-	description string
-	// limit is the time that one run may take.
+// A runner answers a query once.
+type runner func(ctx context.Context, t trial) (sample, error)
+
+// A trial is one run to make.
+type trial struct {
+	query
 	limit time.Duration
+	// weigh asks for the peak memory, which may cost a little time.
+	weigh bool
 }
-
-// A runner answers a query once. Only if weigh is set need it measure memory, which may cost it a little time.
-type runner func(ctx context.Context, q query, weigh bool) (sample, error)
 
 // A runner's errors for a query that it has no way to ask, and for one that passed the time limit.
 var (
@@ -58,7 +85,3 @@ type sample struct {
 	peakMemory      int64
 	requests, bytes int64
 }
-
-func addEngine(e engine) { engines[e.name] = e }
-
-func addWorkload(w workload) { workloads[w.name] = w }

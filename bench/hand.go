@@ -2,29 +2,46 @@ package main
 
 import (
 	"context"
-	"path"
-	"slices"
+	"encoding/json"
+	"strings"
+
+	"github.com/fedquery/fedquery/testbed/world"
 )
 
-func init() { addEngine(engine{name: "hand", prepare: prepareHand}) }
-
-func prepareHand(ctx context.Context, s setting) (runner, error) {
-	_, known, err := loadWorld()
+func handCommand(ctx context.Context, s *setting) (runner, error) {
+	hand, err := s.build("bench/hand")
 	if err != nil {
 		return nil, err
 	}
-	program, err := s.bed.Build("bench/hand")
-	if err != nil {
-		return nil, err
-	}
-	var members []string
-	for server := range s.hosts {
-		members = append(members, path.Base(server.Service)+"="+s.hosts.URL(server))
-	}
-	return command(ctx, s, func(q query) ([]string, error) {
-		if !slices.Contains(known, q) {
-			return nil, errUnsupported
+	return command(ctx, func(q query) ([]string, error) {
+		task, err := handTask(q)
+		if err != nil {
+			return nil, err
 		}
-		return append([]string{program, q.name}, members...), nil
+		file, err := s.write("task", task)
+		return append([]string{hand, file}, handMembers(s)...), err
 	})
+}
+
+func handResident(ctx context.Context, s *setting) (runner, error) {
+	hand, err := s.build("bench/hand")
+	if err != nil {
+		return nil, err
+	}
+	return resident(ctx, s, append([]string{hand, "-"}, handMembers(s)...), handTask)
+}
+
+func handTask(q query) (string, error) {
+	if q.assignment == nil {
+		return q.name, nil
+	}
+	text, err := json.Marshal(q.assignment)
+	return string(text), err
+}
+
+func handMembers(s *setting) (args []string) {
+	for _, m := range s.members {
+		args = append(args, strings.TrimPrefix(m.service, world.Base)+"="+m.address())
+	}
+	return args
 }

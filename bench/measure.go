@@ -8,12 +8,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fedquery/fedquery/testbed"
 	"github.com/fedquery/fedquery/testbed/answer"
 )
 
-// warmUp is how long the project's own engines run each query before any is timed, so that no engine meets cold members.
-const warmUp = time.Second
+// Before any run is timed, each engine repeats each query for a while. That warms the members and the engines that keep
+// running. Peers get longer, because their code is compiled as it runs.
+const (
+	ownWarmUp  = 200 * time.Millisecond
+	peerWarmUp = time.Second
+)
 
 // A cell is what one engine did with one query at one latency.
 type cell struct {
@@ -26,97 +29,108 @@ var errWrong = errors.New("wrong answer")
 
 // A session runs one workload.
 type session struct {
-	options
-	network network
-	runners []runner
+	options  options
+	workload string
+	*setting
 }
 
-// measure runs a workload and gives a table for each latency.
-func measure(ctx context.Context, bed *testbed.Bed, w workload, o options) ([]*table, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	description, queries, err := w.load()
-	if err != nil {
-		return nil, err
-	}
-	queries = slices.DeleteFunc(queries, func(q query) bool { return !o.queries.MatchString(q.name) })
-	if len(queries) == 0 {
-		return nil, fmt.Errorf("no query of %s matches %q", w.name, o.queries)
-	}
-	s := &session{options: o}
-	if err := s.prepare(ctx, bed, description); err != nil {
-		return nil, err
-	}
-	wants := make([]*answer.Expectation, len(queries))
-	for i, q := range queries {
-		if wants[i], err = bed.Expect(q.text); err != nil {
-			return nil, fmt.Errorf("%s: %w", q.name, err)
-		}
-		s.warm(ctx, q)
-	}
+// An entrant is an engine that is ready to run.
+type entrant struct {
+	engine
+	run runner
+}
+
+// measure prints and returns a table for each mode and latency.
+func (s *session) measure(ctx context.Context) ([]*table, error) {
 	var tables []*table
-	for _, latency := range o.latencies {
-		s.network.latency.Store(int64(latency))
-		t := &table{title: fmt.Sprintf("%s, members %v away", w.name, latency), engines: o.engines}
-		for i, q := range queries {
-			fmt.Fprintf(os.Stderr, "%s: %s\n", t.title, q.name)
-			t.lines = append(t.lines, line{q.name, wants[i].Rows(), s.compare(ctx, q, wants[i])})
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
+	var faults []error
+	for _, mode := range []string{"cold", "warm"} {
+		s.network.latency.Store(0)
+		entrants, err := s.prepare(ctx, mode)
+		faults = append(faults, err)
+		if len(entrants) == 0 {
+			continue
 		}
-		tables = append(tables, t)
+		s.warmUp(ctx, entrants)
+		for _, latency := range s.options.latencies {
+			s.network.latency.Store(int64(latency))
+			t := &table{conditions: conditions{s.workload, mode, latency}}
+			for _, e := range entrants {
+				t.engines = append(t.engines, e.engine)
+			}
+			progress("%s", t.conditions)
+			t.printHeader(os.Stdout)
+			for _, q := range s.queries {
+				l := line{q.name, q.want.Rows(), s.compare(ctx, entrants, q)}
+				if err := ctx.Err(); err != nil {
+					return nil, err
+				}
+				t.lines = append(t.lines, l)
+				t.printLine(os.Stdout, l)
+			}
+			t.printFooter(os.Stdout)
+			tables = append(tables, t)
+		}
 	}
-	return tables, nil
+	return tables, errors.Join(faults...)
 }
 
-func (s *session) prepare(ctx context.Context, bed *testbed.Bed, description string) error {
-	members, err := bed.Members(description)
-	if err != nil {
-		return err
-	}
-	federation := setting{bed: bed, limit: s.limit}
-	if federation.hosts, err = s.network.front(ctx, members); err != nil {
-		return err
-	}
-	if federation.description, err = bed.WriteDescription(description, federation.hosts); err != nil {
-		return err
-	}
-	for _, e := range s.engines {
-		run, err := e.prepare(ctx, federation)
-		if err != nil {
-			return fmt.Errorf("preparing %s: %w", e.name, err)
+// prepare gives the engines that could be made ready. Its error names those of the project's own that could not.
+func (s *session) prepare(ctx context.Context, mode string) (entrants []entrant, faults error) {
+	for _, e := range s.options.engines {
+		if e.mode() != mode {
+			continue
 		}
-		s.runners = append(s.runners, run)
+		switch run, err := e.prepare(ctx, s.setting); {
+		case err == nil:
+			entrants = append(entrants, entrant{e, run})
+		case !errors.Is(err, errUnsupported):
+			fmt.Printf("%s, %s, could not be run: %s\n\n", e.name, mode, oneLine(err))
+			if !e.peer {
+				faults = errors.Join(faults, fmt.Errorf("preparing %s: %w", e.name, err))
+			}
+		}
 	}
-	return nil
+	return entrants, faults
 }
 
-func (s *session) warm(ctx context.Context, q query) {
-	for i, run := range s.runners {
-		for start := time.Now(); !s.engines[i].peer && time.Since(start) < warmUp; {
-			if _, err := run(ctx, q, false); err != nil {
-				break // The timed run reports it.
+func (s *session) warmUp(ctx context.Context, entrants []entrant) {
+	for _, e := range entrants {
+		period, limit := ownWarmUp, s.options.limit
+		if e.peer {
+			if !e.warm {
+				continue
 			}
+			period, limit = peerWarmUp, peerWarmUp
+		}
+		progress("%s: warming up with %s", s.workload, e.name)
+		for _, q := range s.queries {
+			for start := time.Now(); time.Since(start) < period; {
+				if _, err := e.run(ctx, trial{query: q, limit: limit}); err != nil {
+					break // The timed run reports it.
+				}
+			}
+			s.network.settle()
 		}
 	}
 }
 
 // compare lets the engines take turns, so that a change in the machine's load falls on all of them.
-func (s *session) compare(ctx context.Context, q query, want *answer.Expectation) []cell {
-	cells := make([]cell, len(s.runners))
-	spent := make([]time.Duration, len(s.runners))
-	for round := range max(s.runs, 1) {
-		for i, run := range s.runners {
-			if cells[i].err != nil || (round > 0 && spent[i] > s.patience) {
+func (s *session) compare(ctx context.Context, entrants []entrant, q query) []cell {
+	cells := make([]cell, len(entrants))
+	spent := make([]time.Duration, len(entrants))
+	for round := range max(s.options.runs, 1) {
+		for i, e := range entrants {
+			if cells[i].err != nil || (round > 0 && spent[i] > s.options.patience) {
 				continue
 			}
 			s.network.requests.Store(0)
 			s.network.bytes.Store(0)
-			got, err := run(ctx, q, round == 0)
+			got, err := e.run(ctx, trial{q, s.options.limit, round == 0})
 			got.requests, got.bytes = s.network.requests.Load(), s.network.bytes.Load()
+			s.network.settle()
 			if err == nil {
-				err = judge(got.results, want)
+				err = judge(got.results, q.want)
 			}
 			got.results = nil
 			cells[i] = cell{append(cells[i].samples, got), err}

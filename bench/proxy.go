@@ -7,10 +7,12 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/fedquery/fedquery/testbed"
 )
 
 // A network stands between engines and members. It delays each request, and counts requests and the bytes that pass
@@ -18,40 +20,79 @@ import (
 type network struct {
 	latency         atomic.Int64
 	requests, bytes atomic.Int64
+	open            atomic.Int64
+	upstream        *http.Transport
+	buffers         bufferPool
+}
+
+// serverConnections stays under the number of threads that Virtuoso has, however many members it holds.
+const serverConnections = 32
+
+func newNetwork() *network {
+	return &network{upstream: &http.Transport{
+		DisableCompression: true, IdleConnTimeout: 5 * time.Second,
+		MaxConnsPerHost: serverConnections, MaxIdleConnsPerHost: serverConnections,
+	}}
 }
 
 // front starts a proxy for each member, until ctx ends.
-func (n *network) front(ctx context.Context, members testbed.Hosts) (testbed.Hosts, error) {
-	proxies := testbed.Hosts{}
-	for member, host := range members {
+func (n *network) front(ctx context.Context, members []member) ([]member, error) {
+	members = slices.Clone(members)
+	for i, m := range members {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return nil, err
 		}
-		server := &http.Server{Handler: n.proxy(host)}
+		server := &http.Server{Handler: n.proxy(m)}
 		context.AfterFunc(ctx, func() { _ = server.Close() })
 		go func() { _ = server.Serve(countingListener{listener, &n.bytes}) }()
-		proxies[member] = listener.Addr().String()
+		members[i].proxy = listener.Addr().String()
 	}
-	return proxies, nil
+	return members, nil
 }
 
-func (n *network) proxy(host string) http.Handler {
+func (n *network) proxy(m member) http.Handler {
 	forward := &httputil.ReverseProxy{
-		// The Host header stays, so that the links in a member's reply lead back through the proxy.
-		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", host },
-		Transport: &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: 2 * time.Second},
+		Rewrite: func(r *httputil.ProxyRequest) {
+			// The Host header stays, so that the links in a member's reply lead back through the proxy.
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", m.host
+			if m.graph != "" {
+				r.Out.URL.RawQuery = strings.TrimPrefix(r.Out.URL.RawQuery+"&default-graph-uri="+url.QueryEscape(m.graph), "&")
+			}
+		},
+		Transport:  n.upstream,
+		BufferPool: &n.buffers,
 		// Engines abandon requests as a matter of course.
 		ErrorLog: log.New(io.Discard, "", 0),
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		n.requests.Add(1)
+		n.open.Add(1)
+		defer n.open.Add(-1)
 		time.Sleep(time.Duration(n.latency.Load()))
 		// A member may reply before the transport is done with the request's body, which must then stay open.
 		_ = http.NewResponseController(w).EnableFullDuplex()
 		forward.ServeHTTP(w, r)
 	})
 }
+
+// settle waits a while for the requests that a run has left behind, so that they do not burden the next.
+func (n *network) settle() {
+	for start := time.Now(); n.open.Load() > 0 && time.Since(start) < 2*time.Second; {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+type bufferPool struct{ pool sync.Pool }
+
+func (b *bufferPool) Get() []byte {
+	if buffer, ok := b.pool.Get().(*[]byte); ok {
+		return *buffer
+	}
+	return make([]byte, 32<<10)
+}
+
+func (b *bufferPool) Put(buffer []byte) { b.pool.Put(&buffer) }
 
 type countingListener struct {
 	net.Listener

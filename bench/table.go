@@ -9,9 +9,19 @@ import (
 	"time"
 )
 
-// A table holds a workload's measurements at one latency.
+// conditions are what a table's measurements share.
+type conditions struct {
+	workload, mode string
+	latency        time.Duration
+}
+
+func (c conditions) String() string {
+	return fmt.Sprintf("%s, %s, %d ms", c.workload, c.mode, c.latency.Milliseconds())
+}
+
+// A table holds a workload's measurements in one mode at one latency.
 type table struct {
-	title   string
+	conditions
 	engines []engine
 	lines   []line
 }
@@ -23,26 +33,37 @@ type line struct {
 	cells []cell
 }
 
-func (t *table) print(w io.Writer) {
-	fmt.Fprintf(w, "## %s\n\n", t.title)
+func (t *table) printHeader(w io.Writer) {
+	fmt.Fprintf(w, "### %s\n\n", t.conditions)
 	fmt.Fprintf(w, "| Query | Rows | Engine | Time (ms) | ÷ %s | First row (ms) | Requests | KiB | Peak MiB | Runs |\n", t.engines[0].name)
 	fmt.Fprintln(w, "|---|--:|---|--:|--:|--:|--:|--:|--:|--:|")
-	var notes []string
-	for _, l := range t.lines {
-		heading := fmt.Sprintf("%s | %d", l.query, l.rows)
-		for i, c := range l.cells {
-			fmt.Fprintf(w, "| %s | %s | %s |\n", heading, t.engines[i].name, c.columns(l.cells[0]))
-			heading = " | "
-			if c.failed() {
-				notes = append(notes, fmt.Sprintf("- %s, %s: %s", l.query, t.engines[i].name, strings.Join(strings.Fields(c.err.Error()), " ")))
-			}
-		}
+}
+
+func (t *table) printLine(w io.Writer, l line) {
+	heading := fmt.Sprintf("%s | %d", l.query, l.rows)
+	for i, c := range l.cells {
+		fmt.Fprintf(w, "| %s | %s | %s |\n", heading, t.engines[i].name, c.columns(l.cells[0]))
+		heading = " | "
 	}
+}
+
+func (t *table) printFooter(w io.Writer) {
 	fmt.Fprintln(w)
 	for i := 1; i < len(t.engines); i++ {
 		fmt.Fprintln(w, t.summary(i))
 	}
-	fmt.Fprintln(w, strings.Join(append(notes, ""), "\n"))
+	for _, l := range t.lines {
+		for i, c := range l.cells {
+			if c.failed() {
+				fmt.Fprintf(w, "- %s, %s: %s\n", l.query, t.engines[i].name, oneLine(c.err))
+			}
+		}
+	}
+	fmt.Fprintln(w)
+}
+
+func oneLine(err error) string {
+	return fmt.Sprintf("%.400s", strings.Join(strings.Fields(err.Error()), " "))
 }
 
 // summary compares an engine with the first, over the queries for which both have a time.
@@ -72,7 +93,7 @@ func (t *table) faults() []error {
 	for _, l := range t.lines {
 		for i, c := range l.cells {
 			if c.err != nil && !t.engines[i].peer && !errors.Is(c.err, errUnsupported) {
-				faults = append(faults, fmt.Errorf("%s: %s, %s: %w", t.title, l.query, t.engines[i].name, c.err))
+				faults = append(faults, fmt.Errorf("%s: %s, %s: %w", t.conditions, l.query, t.engines[i].name, c.err))
 			}
 		}
 	}

@@ -26,7 +26,7 @@ func TestMeanCountsTimeLimitsAsBoundsAndSkipsWrongAnswers(t *testing.T) {
 		},
 	}
 	var text strings.Builder
-	measured.print(&text)
+	measured.printFooter(&text)
 	const want = "peer ÷ ours: geometric mean at least 4.00 over 2 queries, from 2.00 to at least 8.00"
 	if !strings.Contains(text.String(), want) {
 		t.Errorf("want %q in:\n%s", want, &text)

@@ -15,21 +15,28 @@ var queries = map[string]func() ([]row, string){
 		return join(routes, airportNames(routes), "a"), "name miles"
 	},
 	"three-members": func() ([]row, string) {
-		cities := fragment("", "country", base+"country/AT", "city", "")
-		airports := sparql("airports", `SELECT * { `+values(cities, "city")+`?a w:city ?city ; w:code ?code }`)
-		routes := sparql("routes", `SELECT ?a ?to ?miles { `+values(airports, "a")+`?route w:from ?a ; w:to ?to ; w:distance ?miles }`)
-		return join(airports, routes, "a"), "city code to miles"
+		return routesFrom(fragment("", "country", base+"country/AT", "city", ""))
+	},
+	"three-endpoints": func() ([]row, string) {
+		return routesFrom(sparql("cities-sparql", `SELECT * { ?city w:country <`+base+`country/AT> }`))
 	},
 	"web-api": func() ([]row, string) {
-		routes := sparql("routes", `SELECT ?a ?miles { ?route w:from airport:VIE ; w:to ?a ; w:distance ?miles FILTER(?miles > 2000) }`)
-		airports := sparql("airports", `SELECT * { `+values(routes, "a")+`?a w:code ?code ; w:city ?place ; w:countryCode ?cc }`)
+		airports := farFromVienna()
 		countries := meanwhile(func() []row {
 			return each(keys(airports, "cc"), func(code string) []row {
 				return []row{{"cc": {Type: "literal", Value: code}, "country": countryName(code)}}
 			})
 		})
 		cities := each(keys(airports, "place"), func(place string) []row { return fragment(place, "name", "", "place", "city") })
-		return join(join(join(routes, airports, "a"), cities, "place"), countries(), "cc"), "code city country miles"
+		return join(join(airports, cities, "place"), countries(), "cc"), "code city country miles"
+	},
+	"four-endpoints": func() ([]row, string) {
+		airports := farFromVienna()
+		countries := meanwhile(func() []row {
+			return sparql("countries-sparql", `SELECT ?cc ?country { `+values(airports, "cc")+`?c w:code ?cc ; w:name ?country }`)
+		})
+		cities := sparql("cities-sparql", `SELECT * { `+values(airports, "place")+`?place w:name ?city }`)
+		return join(join(airports, cities, "place"), countries(), "cc"), "code city country miles"
 	},
 	"optional": func() ([]row, string) {
 		airports := sparql("airports", `SELECT * { ?a w:countryCode "BR" ; w:code ?code }`)
@@ -77,6 +84,17 @@ var queries = map[string]func() ([]row, string){
 			return sparql("routes", fmt.Sprintf(`SELECT * { ?from w:route ?to } OFFSET %d LIMIT %d`, offset, rowCap))
 		}), "from to"
 	},
+}
+
+func routesFrom(cities []row) ([]row, string) {
+	airports := sparql("airports", `SELECT * { `+values(cities, "city")+`?a w:city ?city ; w:code ?code }`)
+	routes := sparql("routes", `SELECT ?a ?to ?miles { `+values(airports, "a")+`?route w:from ?a ; w:to ?to ; w:distance ?miles }`)
+	return join(airports, routes, "a"), "city code to miles"
+}
+
+func farFromVienna() []row {
+	routes := sparql("routes", `SELECT ?a ?miles { ?route w:from airport:VIE ; w:to ?a ; w:distance ?miles FILTER(?miles > 2000) }`)
+	return join(routes, sparql("airports", `SELECT * { `+values(routes, "a")+`?a w:code ?code ; w:city ?place ; w:countryCode ?cc }`), "a")
 }
 
 func airportNames(rows []row) []row {

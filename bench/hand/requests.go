@@ -21,6 +21,7 @@ const parallelLimit = 10
 
 const (
 	base     = "http://example.org/world/"
+	xsd      = "http://www.w3.org/2001/XMLSchema#"
 	prologue = "PREFIX w: <" + base + "ns#> PREFIX airport: <" + base + "airport/> "
 )
 
@@ -28,6 +29,20 @@ type term struct {
 	Type     string `json:"type"`
 	Value    string `json:"value"`
 	Datatype string `json:"datatype,omitempty"`
+	Language string `json:"xml:lang,omitempty"`
+}
+
+// String writes a term, which has no language, as SPARQL.
+func (t term) String() string {
+	switch {
+	case t.Type == "uri":
+		return "<" + t.Value + ">"
+	case t.Datatype == xsd+"integer":
+		return t.Value
+	case t.Datatype != "":
+		return strconv.Quote(t.Value) + "^^<" + t.Datatype + ">"
+	}
+	return strconv.Quote(t.Value)
 }
 
 type row map[string]term
@@ -66,9 +81,12 @@ func fetch(address string, form url.Values, headers ...string) []byte {
 	return reply
 }
 
-func sparql(member, query string) []row {
+// sparql asks a member of the world federation.
+func sparql(member, query string) []row { return ask(member, prologue+query) }
+
+func ask(member, query string) []row {
 	var document results
-	reply := fetch(addresses[member], url.Values{"query": {prologue + query}}, "Accept", "application/sparql-results+json")
+	reply := fetch(addresses[member], url.Values{"query": {query}}, "Accept", "application/sparql-results+json")
 	check(json.Unmarshal(reply, &document))
 	return document.Results.Bindings
 }
@@ -113,15 +131,36 @@ func keys(rows []row, name string) []string {
 	return slices.Collect(maps.Keys(set))
 }
 
-// values writes the IRIs that a variable takes as a VALUES block.
-func values(rows []row, name string) string {
-	return "VALUES ?" + name + " { <" + strings.Join(keys(rows, name), "> <") + "> } "
+// values writes the distinct values that some variables take as a VALUES block.
+func values(rows []row, names ...string) string {
+	tuples := map[string]bool{}
+	for _, r := range rows {
+		tuples[r.text(names)] = true
+	}
+	open, end := "(", ") "
+	if len(names) == 1 {
+		open, end = "", " "
+	}
+	return "VALUES " + open + "?" + strings.Join(names, " ?") + end +
+		"{ " + open + strings.Join(slices.Sorted(maps.Keys(tuples)), end+open) + end + "} "
 }
 
-// each makes a request for each input, side by side, and gathers the rows.
+func (r row) text(names []string) string {
+	terms := make([]string, len(names))
+	for i, name := range names {
+		terms[i] = r[name].String()
+	}
+	return strings.Join(terms, " ")
+}
+
+// each makes a request to one member for each input, side by side, and gathers the rows.
 func each[T any](inputs []T, request func(T) []row) []row {
+	return gather(inputs, parallelLimit, request)
+}
+
+func gather[T any](inputs []T, atOnce int, request func(T) []row) []row {
 	parts := make([][]row, len(inputs))
-	slots := make(chan struct{}, parallelLimit)
+	slots := make(chan struct{}, atOnce)
 	var requests sync.WaitGroup
 	for i, input := range inputs {
 		slots <- struct{}{}
