@@ -10,6 +10,9 @@ var engines = []engine{
 	{name: "fedquery-summary", warm: true, prepare: variant{summary: true}.serve},
 	{name: "fedquery", warm: true, prepare: variant{}.serve},
 	{name: "hand", warm: true, prepare: handResident},
+	{name: "jena", warm: true, peer: true, prepare: jena.asWritten},
+	{name: "jena-assigned", warm: true, peer: true, prepare: jena.assigned},
+	{name: "rdf4j", warm: true, peer: true, prepare: rdf4j.asWritten},
 	{name: "comunica", warm: true, peer: true, prepare: comunicaResident},
 }
 

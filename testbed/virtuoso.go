@@ -2,8 +2,11 @@ package testbed
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/fedquery/fedquery/testbed/install"
@@ -78,7 +81,15 @@ func runVirtuoso(ctx context.Context, l *Launch, load string) error {
 	if err := l.Spawn(l.Installed, "+foreground", "+configfile", "virtuoso.ini"); err != nil {
 		return err
 	}
-	if err := l.Await(ctx, func() error { return virtuosoSQL(ctx, sqlHost, "select 1;") }); err != nil {
+	// The log is asked, not the port: until Virtuoso has bound that, another program may take it.
+	err = l.Await(ctx, func() error {
+		log, err := os.ReadFile(filepath.Join(l.Dir, "output.log"))
+		if err == nil && !strings.Contains(string(log), "Server online at") {
+			return errors.New("not online yet")
+		}
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	if err := virtuosoSQL(ctx, sqlHost, load+" checkpoint;"); err != nil {

@@ -39,12 +39,13 @@ type Member struct {
 // Generate makes members, vendors and rating sites in turn. A smaller federation is the start of a larger one.
 func Generate(count int, seed uint64) []*Member {
 	catalogue := newCatalogue(newDice(seed, 0))
+	seats := []string{"US", "DE", "US", "GB", "JP"}
 	members := make([]*Member, count)
 	for i := range members {
 		b := &builder{dice: newDice(seed, uint64(i)+1), Member: &Member{}, copies: map[string]bool{}}
 		if i%2 == 0 {
 			b.IRI = fmt.Sprintf("http://vendor%d.example/", i/2)
-			b.vendor(catalogue)
+			b.vendor(catalogue, seats[i/2%len(seats)])
 		} else {
 			b.IRI = fmt.Sprintf("http://ratingsite%d.example/", i/2)
 			b.ratingSite(catalogue)
@@ -62,11 +63,11 @@ type builder struct {
 	copies map[string]bool
 }
 
-func (b *builder) vendor(catalogue []product) {
+func (b *builder) vendor(catalogue []product, country string) {
 	vendor := b.entity("Vendor", 0, bsbm)
 	b.add(vendor, rdfs+"label", rdf.String(b.words(2)))
 	b.add(vendor, foaf+"homepage", rdf.IRI(b.IRI))
-	b.add(vendor, bsbm+"country", rdf.IRI(countries+pick(b.dice, []string{"US", "US", "DE", "GB", "JP"})))
+	b.add(vendor, bsbm+"country", rdf.IRI(countries+country))
 	for _, copied := range b.stock(catalogue) {
 		for range 1 + b.IntN(3) {
 			offer := b.entity("Offer", len(b.offers), bsbm)
