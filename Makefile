@@ -1,9 +1,16 @@
 # docs/testing.md explains these. ARGS passes flags, as in: make interop ARGS='-run Pitfall -v'
 
-.PHONY: build test lint interop world bench
+DIST = dist
+VERSION = $(shell git describe --tags --always --dirty)
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+.PHONY: build dist test lint interop world bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o fedquery ./cmd/fedquery
+
+dist:
+	.ci/dist '$(DIST)' '$(VERSION)' $(PLATFORMS)
 
 test:
 	go test $(ARGS) ./...

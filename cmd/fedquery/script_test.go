@@ -31,12 +31,14 @@ func TestScripts(t *testing.T) {
 func runScripts(t *testing.T, params testscript.Params) {
 	params.Cmds, params.RequireExplicitExec, params.RequireUniqueNames = scriptCommands, true, true
 	params.Setup = func(env *testscript.Env) error {
-		// The race detector would wait a second at the end of each command.
-		env.Setenv("GORACE", strings.TrimSpace(os.Getenv("GORACE")+" atexit_sleep_ms=0"))
+		env.Setenv("GORACE", raceOptions())
 		return nil
 	}
 	testscript.Run(t, params)
 }
+
+// raceOptions keep the race detector from waiting a second at the end of each command.
+func raceOptions() string { return strings.TrimSpace(os.Getenv("GORACE") + " atexit_sleep_ms=0") }
 
 // runScript runs one script that a test has put together.
 func runScript(t *testing.T, script string) {
