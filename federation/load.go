@@ -124,6 +124,7 @@ func (m *Member) readOptions(node, iface resource.Node) {
 	switch m.Protocol {
 	case SPARQL:
 		m.NormalizeIntegers = node.Optional(vocab.FQNormalizeIntegers).Bool()
+		m.TypedStrings = node.Optional(vocab.FQTypedStrings).Bool()
 		for _, service := range node.All(vocab.FQPassService) {
 			m.PassServices = append(m.PassServices, service.IRI())
 		}

@@ -11,6 +11,10 @@ import (
 	"github.com/fedquery/fedquery/rdf"
 )
 
+// ExplicitString, as a literal's datatype, has the literal printed with ^^xsd:string. Stores from before RDF 1.1 tell
+// that from a plain string. It is no IRI, so it is not [Printable] and never comes from a query.
+const ExplicitString = "explicit " + rdf.XSDString
+
 // Printable reports whether a term can be written into a query so that the reader gets the same term.
 // It is false for a blank node, a relative IRI, an IRI with a character such as a space or ">", a malformed language
 // tag, text that is not UTF-8, a triple term that holds any of these or is not a legal triple, and the zero Term.
@@ -54,6 +58,9 @@ func (p *printer) term(t rdf.Term) {
 		p.iri(t.Value())
 	case kind == rdf.KindVariable:
 		p.variable(t.Value())
+	case kind == rdf.KindLiteral && t.Datatype() == ExplicitString && utf8.ValidString(t.Value()):
+		p.quoted(t.Value())
+		p.write("^^<", rdf.XSDString, ">")
 	case kind == rdf.KindLiteral && isWritableLiteral(t):
 		p.literal(t)
 	case kind == rdf.KindTriple:

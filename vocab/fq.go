@@ -16,6 +16,7 @@ const (
 	FQBatchSize         = FQ + "batchSize"
 	FQPassService       = FQ + "passService"
 	FQNormalizeIntegers = FQ + "normalizeIntegers"
+	FQTypedStrings      = FQ + "typedStrings"
 )
 
 // Terms for interfaces.

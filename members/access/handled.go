@@ -88,6 +88,13 @@ func (h handled) Explain(ctx context.Context, request members.Request) (string, 
 	return "", errors.ErrUnsupported
 }
 
+func (h handled) Version(ctx context.Context) (string, error) {
+	if versioned, ok := h.Evaluator.(members.Versioned); ok {
+		return versioned.Version(ctx)
+	}
+	return "", nil
+}
+
 func (h handled) Close() error {
 	if closer, ok := h.Evaluator.(io.Closer); ok {
 		return closer.Close()

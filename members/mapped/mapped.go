@@ -30,6 +30,13 @@ type member struct {
 
 func (m *member) Traits() members.Traits { return m.inner.Traits() }
 
+func (m *member) Version(ctx context.Context) (string, error) {
+	if versioned, ok := m.inner.(members.Versioned); ok {
+		return versioned.Version(ctx)
+	}
+	return "", nil
+}
+
 func (m *member) Close() error {
 	if closer, ok := m.inner.(io.Closer); ok {
 		return closer.Close()

@@ -14,7 +14,10 @@ const cdtNamespace = "http://w3id.org/awslabs/neptune/SPARQL-CDTs/"
 
 // Accepts takes all of standard SPARQL, and functions that the engine does not know.
 // It declines the engine's own extensions, and patterns with terms that a query cannot hold.
-func (*Member) Accepts(pattern algebra.Op) bool {
+func (m *Member) Accepts(pattern algebra.Op) bool {
+	if m.settings.TypedStrings && !comparesNoStrings(pattern) {
+		return false
+	}
 	if _, ok := pattern.(*algebra.BGP); ok {
 		return true
 	}

@@ -33,6 +33,8 @@ type batch struct {
 	request members.Request
 	styles  []style
 	keys    [][]rdf.Term
+	// bothSpellings sends each string with and without its datatype.
+	bothSpellings bool
 }
 
 // batchesOf drops the keys that cannot match and groups the rest. Nearly always there is one group.
@@ -95,8 +97,8 @@ func (b *batch) numbered() bool {
 func (b *batch) halves() [2]*batch {
 	middle := len(b.keys) / 2
 	return [2]*batch{
-		{b.request, slices.Clone(b.styles), b.keys[:middle]},
-		{b.request, slices.Clone(b.styles), b.keys[middle:]},
+		{b.request, slices.Clone(b.styles), b.keys[:middle], b.bothSpellings},
+		{b.request, slices.Clone(b.styles), b.keys[middle:], b.bothSpellings},
 	}
 }
 
@@ -134,7 +136,11 @@ func (b *batch) query() (*algebra.Query, []string) {
 			number := freshName("key", taken)
 			table.Vars, table.Rows, columns = append(table.Vars, number), b.numberedRows(), columns.With(number)
 		}
-		pattern = algebra.FilterOf(joinTable(table, b.request.KeyVars, pattern), conditions...)
+		var keys algebra.Op = table
+		if b.bothSpellings {
+			keys = withBothKeys(table, b.styles)
+		}
+		pattern = algebra.FilterOf(joinTable(keys, b.request.KeyVars, pattern), conditions...)
 	}
 	return &algebra.Query{Pattern: selecting(pattern, columns), Dataset: b.request.Dataset}, columns
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strconv"
 
 	"github.com/fedquery/fedquery/federation"
@@ -21,7 +22,7 @@ const (
 	countLimit = 10_000
 )
 
-// Member is a SPARQL endpoint. It is a [members.Evaluator] and a [members.Explainer].
+// Member is a SPARQL endpoint. It is a [members.Evaluator], a [members.Explainer] and [members.Versioned].
 type Member struct {
 	settings federation.Member
 	client   *access.Client
@@ -46,7 +47,7 @@ func (m *Member) Traits() members.Traits {
 
 // Evaluate sends the solutions of a request to out.
 func (m *Member) Evaluate(ctx context.Context, request members.Request, out members.Sink) error {
-	request.Pattern = withWritableTerms(request.Pattern)
+	request.Pattern = m.spelled(request)
 	batches, err := batchesOf(request)
 	if err != nil {
 		return err
@@ -58,6 +59,7 @@ func (m *Member) Evaluate(ctx context.Context, request members.Request, out memb
 				return err
 			}
 		}
+		b.bothSpellings = m.settings.TypedStrings
 		err := m.evaluate(ctx, b, sink)
 		if sink.err != nil {
 			return sink.err
@@ -67,6 +69,15 @@ func (m *Member) Evaluate(ctx context.Context, request members.Request, out memb
 		}
 	}
 	return nil
+}
+
+// spelled returns a request's pattern with its terms as the store needs them.
+func (m *Member) spelled(request members.Request) algebra.Op {
+	pattern := withWritableTerms(request.Pattern)
+	if m.settings.TypedStrings {
+		return withBothConstants(pattern, algebra.Mentioned(pattern).With(request.Vars...))
+	}
+	return pattern
 }
 
 func (m *Member) evaluate(ctx context.Context, b *batch, out *cleanSink) error {
@@ -104,7 +115,7 @@ func (m *Member) Estimate(ctx context.Context, request members.Request) (members
 			return members.Estimate{}, errors.ErrUnsupported // Counting would call the other service.
 		}
 	}
-	pattern := withWritableTerms(request.Pattern)
+	pattern := m.spelled(request)
 	first := &algebra.Slice{Input: selecting(pattern, nil), Limit: countLimit}
 	rows, err := m.count(ctx, first, request.Dataset, false)
 	return members.Estimate{Rows: rows, AtLeast: rows >= countLimit, Requests: 1}, err
@@ -130,9 +141,20 @@ func (m *Member) count(ctx context.Context, op algebra.Op, dataset *algebra.Data
 	return max(count, 0), err
 }
 
+// Version returns the validator that the endpoint gives the answer to ASK {}, or "".
+func (m *Member) Version(ctx context.Context) (string, error) {
+	response, err := m.send(ctx, &algebra.Query{Form: algebra.Ask, Pattern: algebra.JoinOf()}, true)
+	if hasStatus(err, http.StatusBadRequest, http.StatusNotAcceptable, http.StatusNotImplemented) {
+		return "", nil // It does not take ASK.
+	} else if err != nil {
+		return "", err
+	}
+	return access.Validator(response.Header), response.Body.Close()
+}
+
 // Explain returns the query that Evaluate would send, with an empty table in place of the keys.
-func (*Member) Explain(_ context.Context, request members.Request) (string, error) {
-	request.Pattern = withWritableTerms(request.Pattern)
+func (m *Member) Explain(_ context.Context, request members.Request) (string, error) {
+	request.Pattern = m.spelled(request)
 	query, _ := (&batch{request: request, styles: make([]style, len(request.KeyVars))}).query()
 	return text(query), nil
 }

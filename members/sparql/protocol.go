@@ -78,6 +78,7 @@ func (m *Member) receive(ctx context.Context, columns []string, emit func([]rdf.
 		if err != nil {
 			return err
 		}
+		m.watchForTypedStrings(ctx, response)
 		used, body := false, &watchedBody{ReadCloser: response.Body}
 		response.Body = body
 		err = m.read(response, columns, func(row []rdf.Term) error {

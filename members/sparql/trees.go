@@ -82,14 +82,14 @@ func hasLabelService(pattern algebra.Op) bool {
 // sinks for as long as the input certainly binds keyVars too. Possibly would not do: beneath an OPTIONAL, a BIND or a
 // FILTER, the table would bind what the pattern leaves unbound. It never sinks beneath a Slice or a Group, whose
 // result depends on the rows that the table removes.
-func joinTable(table *algebra.Values, keyVars algebra.Vars, op algebra.Op) algebra.Op {
+func joinTable(table algebra.Op, keyVars algebra.Vars, op algebra.Op) algebra.Op {
 	inputs := algebra.Inputs(op)
 	if len(inputs) == 0 || !algebra.Certain(inputs[0]).Covers(keyVars) {
 		return algebra.JoinOf(table, op)
 	}
 	switch op := op.(type) {
 	case *algebra.Project:
-		return &algebra.Project{Input: joinTable(table, keyVars, op.Input), Vars: algebra.Vars(op.Vars).With(table.Vars...)}
+		return &algebra.Project{Input: joinTable(table, keyVars, op.Input), Vars: algebra.Vars(op.Vars).With(algebra.Possible(table)...)}
 	case *algebra.Join:
 		return algebra.JoinOf(append([]algebra.Op{joinTable(table, keyVars, inputs[0])}, inputs[1:]...)...)
 	case *algebra.Distinct, *algebra.Reduced, *algebra.OrderBy, *algebra.Filter, *algebra.Extend, *algebra.LeftJoin,

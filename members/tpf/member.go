@@ -19,7 +19,7 @@ import (
 // defaultBindings is the size of a brTPF batch.
 const defaultBindings = 30
 
-// Member is a TPF or brTPF server. It is a [members.Evaluator].
+// Member is a TPF or brTPF server. It is a [members.Evaluator] and [members.Versioned].
 type Member struct {
 	settings federation.Member
 	client   *access.Client
@@ -98,6 +98,15 @@ func (m *Member) Evaluate(ctx context.Context, request members.Request, out memb
 		}
 	}
 	return nil
+}
+
+// Version returns the validator that the server gives the example fragment, or "".
+func (m *Member) Version(ctx context.Context) (string, error) {
+	response, err := m.client.Do(ctx, access.Request{URL: m.settings.Address, Header: http.Header{"Accept": {acceptHeader}}, Unrepeatable: true})
+	if err != nil {
+		return "", err
+	}
+	return access.Validator(response.Header), response.Body.Close()
 }
 
 func refusedForSize(err error) bool {
