@@ -36,6 +36,10 @@ type Federation struct {
 
 // Start starts the members on a free port of the loopback interface.
 func Start() (*Federation, error) {
+	members, err := handler()
+	if err != nil {
+		return nil, err
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the demo's servers: %w", err)
@@ -48,11 +52,12 @@ func Start() (*Federation, error) {
 	f := &Federation{
 		Description: text, Members: described.Members, Prefixes: map[string]string{"": namespace}, Examples: examples(),
 		About: map[string]string{
-			namespace + "routes":    "a SPARQL endpoint",
-			namespace + "airports":  "a Triple Pattern Fragments server",
-			namespace + "countries": "a JSON API, seen as RDF through an RML mapping",
+			namespace + "routes":     "a SPARQL endpoint",
+			namespace + "airports":   "a Triple Pattern Fragments server",
+			namespace + "countries":  "a JSON API, seen as RDF through an RML mapping",
+			namespace + "currencies": "a GraphQL API",
 		},
-		server: &http.Server{Handler: handler(), ReadHeaderTimeout: 10 * time.Second},
+		server: &http.Server{Handler: members, ReadHeaderTimeout: 10 * time.Second},
 	}
 	// Serve ends only with Close.
 	go func() { _ = f.server.Serve(listener) }()
@@ -76,7 +81,7 @@ func load(text string) (*federation.Federation, error) {
 	return federation.Load(file.Name())
 }
 
-func handler() http.Handler {
+func handler() (http.Handler, error) {
 	var flights graph.DatasetBuilder
 	for _, triple := range routeTriples() {
 		flights.Add(rdf.Quad{Triple: triple})
@@ -87,13 +92,19 @@ func handler() http.Handler {
 	mux.HandleFunc("/countries/{code}", func(w http.ResponseWriter, r *http.Request) {
 		for _, c := range countries() {
 			if c.Code == r.PathValue("code") {
-				w.Header().Set("Content-Type", "application/json")
-				// A write fails only if the client has left.
-				_ = json.NewEncoder(w).Encode(c)
+				writeJSON(w, c)
 				return
 			}
 		}
 		http.NotFound(w, r)
 	})
-	return mux
+	api, err := currencyAPI()
+	mux.Handle("/currencies", api)
+	return mux, err
+}
+
+func writeJSON(w http.ResponseWriter, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	// A write fails only if the client has left.
+	_ = json.NewEncoder(w).Encode(value)
 }

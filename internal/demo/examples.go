@@ -6,10 +6,11 @@ type Example struct{ Title, Query string }
 func examples() []Example {
 	const prologue = "PREFIX : <" + namespace + ">\n\n"
 	return []Example{
-		{"Where can you fly from Vienna, and what money do you need there?", prologue + `SELECT ?city ?country ?km ?currency WHERE {
+		{"Where can you fly from Vienna, and what money do you need there?", prologue + `SELECT ?city ?country ?km ?currency ?money WHERE {
   SERVICE :routes   { ?route :from :VIE ; :to ?airport ; :km ?km }
   SERVICE :airports { ?airport :city ?city ; :countryCode ?code }
   SERVICE :countries PARAMS(?code AS "code") { ?c :name ?country ; :currency ?currency }
+  SERVICE :currencies { [] :id_of_Currency ?currency ; :name_of_Currency ?money }
 }
 ORDER BY ?km`},
 		{"Which airports do not serve their country's capital?", prologue + `SELECT ?airport ?city ?capital WHERE {

@@ -50,6 +50,15 @@ func countries() []country {
 	}
 }
 
+type currency struct{ ID, Name string }
+
+func currencies() []currency {
+	return []currency{
+		{"CHF", "Swiss franc"}, {"CZK", "Czech koruna"}, {"DKK", "Danish krone"}, {"EUR", "euro"},
+		{"HUF", "forint"}, {"ISK", "Icelandic króna"}, {"JPY", "yen"},
+	}
+}
+
 func fact(subject, predicate string, object rdf.Term) rdf.Triple {
 	return rdf.Triple{Subject: rdf.IRI(namespace + subject), Predicate: rdf.IRI(namespace + predicate), Object: object}
 }
