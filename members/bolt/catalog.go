@@ -9,6 +9,7 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/sparql/algebra"
 	"github.com/fedquery/fedquery/wrappers/lpg"
 )
 
@@ -77,8 +78,11 @@ type knownSchema struct {
 	schema *lpg.Schema
 }
 
-// schema returns nil if the user may not list the names.
-func (m *Member) schema(ctx context.Context) (*lpg.Schema, error) {
+// schemaFor returns nil if the pattern needs no schema, or the user may not list the names.
+func (m *Member) schemaFor(ctx context.Context, pattern algebra.Op) (*lpg.Schema, error) {
+	if !m.mapping.NeedsSchema(pattern) {
+		return nil, nil
+	}
 	known := journal.PerQuery[knownSchema](ctx, m)
 	known.mu.Lock()
 	defer known.mu.Unlock()

@@ -110,6 +110,17 @@ func (d *database) explain(err error, connect time.Duration) error {
 	if timeout, ok := errors.AsType[net.Error](cause); ok && timeout.Timeout() {
 		return fmt.Errorf("%w after %v without a connection; fq:connectTimeout allows more time", access.ErrTimeout, connect)
 	}
+	// The driver wraps a failure of TLS in a type of its own that does not unwrap, so only the text tells.
+	if strings.Contains(cause.Error(), "tls: failed to verify certificate") {
+		return fmt.Errorf("cannot trust it: %w; if a private authority signed it, name that with fq:caFile", cause)
+	}
+	if operation, ok := errors.AsType[*net.OpError](cause); ok && operation.Op == "dial" {
+		err := fmt.Errorf("cannot connect: %w; check the address, and that the server is running", operation.Err)
+		if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
+			return err
+		}
+		return access.Transient(err)
+	}
 	if refusal, ok := errors.AsType[*neo4j.Neo4jError](cause); ok {
 		switch auth := d.descriptor.Access.Auth; {
 		case refusal.Code == "Neo.ClientError.Database.DatabaseNotFound":

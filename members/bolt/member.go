@@ -63,8 +63,12 @@ func (m *Member) MayMatch(_ context.Context, pattern rdf.Triple) (bool, error) {
 }
 
 // Explain implements members.Explainer.
-func (m *Member) Explain(_ context.Context, request members.Request) (string, error) {
-	return m.mapping.Explain(request)
+func (m *Member) Explain(ctx context.Context, request members.Request) (string, error) {
+	schema, err := m.schemaFor(ctx, request.Pattern)
+	if err != nil {
+		return "", err
+	}
+	return m.mapping.Explain(request, schema)
 }
 
 // Close closes the connections.
@@ -103,10 +107,7 @@ func (m *Member) Evaluate(ctx context.Context, request members.Request, out memb
 }
 
 func (m *Member) translate(ctx context.Context, request members.Request) (*lpg.Query, error) {
-	if !m.mapping.NeedsSchema(request.Pattern) {
-		return m.mapping.Translate(request, nil)
-	}
-	schema, err := m.schema(ctx)
+	schema, err := m.schemaFor(ctx, request.Pattern)
 	if err != nil {
 		return nil, err
 	}

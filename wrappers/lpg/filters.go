@@ -92,6 +92,12 @@ func (b *branch) valueTest(operator string, constants []rdf.Term) string {
 	case "<", "<=", ">", ">=":
 		// Below the surrogates, the orders of code points and of UTF-16 agree.
 		if value := comparand(first); value != nil && !strings.ContainsFunc(first.Value(), func(r rune) bool { return r >= 0xD800 }) {
+			// Cypher orders -0.0 before 0.0, although they are equal, so a bound at zero moves past both.
+			if isZero := value == int64(0) || value == 0.0; isZero && operator == "<=" {
+				value = math.SmallestNonzeroFloat64
+			} else if isZero && operator == ">=" {
+				value = -math.SmallestNonzeroFloat64
+			}
 			return "x " + operator + " " + b.add("p", value)
 		}
 		return b.momentTest(operator[:1], first)

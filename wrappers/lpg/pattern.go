@@ -14,7 +14,7 @@ type pattern struct {
 	slotOf  map[rdf.Term]int
 	triples [][3]int
 	filters []algebra.Expr
-	// visible are the variables that projections leave, and distinct, if isDistinct is set, those beneath DISTINCT.
+	// visible are the bound variables that projections leave, and distinct, if isDistinct is set, those beneath DISTINCT.
 	visible, distinct algebra.Vars
 	isDistinct        bool
 	slice             *algebra.Slice
@@ -40,13 +40,13 @@ func (s *slot) isConstant() bool {
 
 // newPattern reports false for algebra that has no translation.
 func newPattern(op algebra.Op) (*pattern, bool) {
-	p := &pattern{slotOf: map[rdf.Term]int{}, visible: algebra.Possible(op)}
+	p := &pattern{slotOf: map[rdf.Term]int{}, visible: algebra.Certain(op)}
 	op = withoutProjections(op)
 	if slice, ok := op.(*algebra.Slice); ok {
 		p.slice, op = slice, withoutProjections(slice.Input)
 	}
 	if distinct, ok := op.(*algebra.Distinct); ok {
-		p.isDistinct, p.distinct, op = true, algebra.Possible(distinct), withoutProjections(distinct.Input)
+		p.isDistinct, p.distinct, op = true, algebra.Certain(distinct), withoutProjections(distinct.Input)
 	}
 	for filter, ok := op.(*algebra.Filter); ok; filter, ok = op.(*algebra.Filter) {
 		p.filters, op = append(p.filters, algebra.Conjuncts(filter.Condition)...), filter.Input

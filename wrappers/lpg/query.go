@@ -54,8 +54,8 @@ func (m *Mapping) Translate(request members.Request, schema *Schema) (*Query, er
 }
 
 // Explain returns the Cypher for a request with KeyVars and no Keys, and after it the other parameters.
-func (m *Mapping) Explain(request members.Request) (string, error) {
-	q, err := m.translate(request, nil, true)
+func (m *Mapping) Explain(request members.Request, schema *Schema) (string, error) {
+	q, err := m.translate(request, schema, true)
 	if err != nil {
 		return "", err
 	}
