@@ -30,6 +30,20 @@ var Neo4j = register(&Server{
 	},
 })
 
+// Neo4jPassword is that of the user neo4j at EmptyNeo4j.
+const Neo4jPassword = "open-sesame-graph"
+
+// EmptyNeo4j is for a test's own graph, since the Community edition has one database. It wants a password.
+var EmptyNeo4j = register(&Server{
+	Name:    "neo4j-empty",
+	Port:    18317,
+	Install: installNeo4j,
+	Start: func(ctx context.Context, l *Launch) error {
+		// Its work is planning queries that are asked once, which the optimising compiler only slows down.
+		return startNeo4j(ctx, l, Neo4jPassword, "-XX:TieredStopAtLevel=1")
+	},
+})
+
 //go:embed neo4j_launcher.java
 var neo4jLauncher string
 
@@ -38,11 +52,11 @@ func installNeo4j(ctx context.Context) (string, error) {
 }
 
 // startNeo4j starts an empty database. With a password, the user neo4j must give it.
-func startNeo4j(ctx context.Context, l *Launch, password string) error {
+func startNeo4j(ctx context.Context, l *Launch, password string, javaFlags ...string) error {
 	if err := l.WriteFile("Launcher.java", neo4jLauncher); err != nil {
 		return err
 	}
-	if err := l.Spawn("java", "-Xmx768m", "-XX:+UseSerialGC", "-cp", l.Installed, "Launcher.java", l.Port, password); err != nil {
+	if err := l.Spawn("java", append(javaFlags, "-Xmx768m", "-XX:+UseSerialGC", "-cp", l.Installed, "Launcher.java", l.Port, password)...); err != nil {
 		return err
 	}
 	return l.Await(ctx, func() error {
