@@ -75,6 +75,11 @@ func (f *engineFlags) resolve(ctx context.Context) (fedquery.Options, error) {
 			problems = append(problems, diag.Errorf("--fd and --data take files, not addresses; download it first, or name an endpoint with --at"))
 		}
 	}
+	for _, path := range options.Data {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+			warn(path + ": the file is empty")
+		}
+	}
 	if f.cacheMemory != "" {
 		options.CacheMemory, err = parseSize("--cache-memory", f.cacheMemory)
 		problems = append(problems, err)

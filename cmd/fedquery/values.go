@@ -35,9 +35,13 @@ func readValues(path string, wanted []string) (vars []string, rows [][]rdf.Term,
 	if err != nil {
 		return nil, nil, err
 	}
+	var trimmed int
 	for {
 		row, err := reader.Next()
 		if errors.Is(err, io.EOF) {
+			if trimmed > 0 {
+				warn(path + ": the space around " + count(trimmed, "cell") + " is left out")
+			}
 			return vars, rows, nil
 		}
 		if err != nil {
@@ -45,7 +49,12 @@ func readValues(path string, wanted []string) (vars []string, rows [][]rdf.Term,
 		}
 		terms := make([]rdf.Term, len(vars))
 		for i, column := range columns {
-			if cell := row.Cells[column]; cell != "" {
+			// A stray space cannot be seen in a spreadsheet, and would keep its row from joining.
+			cell := strings.TrimSpace(row.Cells[column])
+			if cell != row.Cells[column] {
+				trimmed++
+			}
+			if cell != "" {
 				terms[i] = rdf.String(cell)
 			}
 		}
