@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/sparql"
+	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
 func init() { register(checkCommand) }
@@ -68,6 +70,9 @@ func (f *checkFlags) run(ctx context.Context) error {
 		if err == nil {
 			var warnings []string
 			warnings, err = engine.Check(query.text, options...)
+			if len(f.query.tables)+len(f.query.bindings) == 0 {
+				warnings = append(warnings, strayVariables(query, engine.Prefixes())...)
+			}
 			for _, warning := range warnings {
 				warn(query.name + ": " + warning)
 			}
@@ -83,6 +88,31 @@ func (f *checkFlags) run(ctx context.Context) error {
 		problems = append(problems, printText(stream{os.Stdout}, report))
 	}
 	return errors.Join(problems...)
+}
+
+// strayVariables warns of variables that are selected but occur nowhere else, which is legal but seldom meant.
+func strayVariables(query source, prefixes map[string]string) (warnings []string) {
+	parsed, err := sparql.Parse(query.text, sparql.Options{Base: query.base, Prefixes: prefixes})
+	if err != nil {
+		return nil
+	}
+	for op := range algebra.All(parsed.Pattern) {
+		switch op := op.(type) {
+		case *algebra.Service:
+			// The label service binds variables that it does not name.
+			if isBuiltIn(op) {
+				return nil
+			}
+		case *algebra.Project:
+			used := algebra.Mentioned(op.Input)
+			for _, name := range op.Vars {
+				if !slices.Contains(used, name) {
+					warnings = append(warnings, "?"+name+" is selected but occurs nowhere else, so it is never bound")
+				}
+			}
+		}
+	}
+	return warnings
 }
 
 // syntaxFaults is as much of a check of the queries as is possible without an engine.

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +16,9 @@ import (
 	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/table"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/sparql"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -24,10 +28,10 @@ func init() { register(initCommand) }
 func initCommand() *cobra.Command {
 	var query queryFlags
 	command := &cobra.Command{
-		Use:     "init [URL]...",
+		Use:     "init [URL | FILE]...",
 		Short:   "Print a federation description to start from",
 		Long:    "Print a federation description to start from. Each member's kind is guessed from its address; no request is made.",
-		Example: "  fedquery init https://example.org/sparql 'https://example.org/api/{id}' > federation.ttl\n  fedquery init --query query.rq",
+		Example: "  fedquery init https://example.org/sparql 'https://example.org/api/{id}' table.csv > federation.ttl\n  fedquery init --query query.rq",
 		RunE: func(command *cobra.Command, addresses []string) error {
 			drafts, err := draftsOf(command.Context(), addresses, &query)
 			if err != nil {
@@ -51,13 +55,19 @@ const (
 	kindGraphQL memberKind = "a GraphQL endpoint"
 	kindBolt    memberKind = "a Neo4j database"
 	kindWebAPI  memberKind = "a web API"
+	kindRDFFile memberKind = "an RDF file"
+	kindTable   memberKind = "a CSV file"
 )
+
+// draftNamespace starts the IRIs that a draft has to make up.
+const draftNamespace = "http://example.org/"
 
 // draft is a guess at a member.
 type draft struct {
 	iri, address string
 	kind         memberKind
-	parameters   []string
+	// parameters are those of a web API, and columns those of a table.
+	parameters, columns []string
 }
 
 func draftsOf(ctx context.Context, addresses []string, query *queryFlags) ([]draft, error) {
@@ -106,23 +116,29 @@ func draftsOf(ctx context.Context, addresses []string, query *queryFlags) ([]dra
 // servicesOf returns the SERVICE clauses that name an IRI, except the services that are built into Wikidata and Blazegraph.
 func servicesOf(pattern algebra.Op) (services []*algebra.Service) {
 	for op := range algebra.All(pattern) {
-		if service, ok := op.(*algebra.Service); ok && service.Name.IsIRI() {
-			if name := service.Name.Value(); !strings.HasPrefix(name, "http://wikiba.se/") && !strings.HasPrefix(name, "http://www.bigdata.com/") {
-				services = append(services, service)
-			}
+		if service, ok := op.(*algebra.Service); ok && service.Name.IsIRI() && !isBuiltIn(service) {
+			services = append(services, service)
 		}
 	}
 	return services
 }
 
+func isBuiltIn(service *algebra.Service) bool {
+	name := service.Name.Value()
+	return strings.HasPrefix(name, "http://wikiba.se/") || strings.HasPrefix(name, "http://www.bigdata.com/")
+}
+
 func guess(address string, parameters []string) (draft, error) {
-	d := draft{address: address, iri: regexp.MustCompile(`\{[^}]*\}`).ReplaceAllString(address, "")}
+	if _, err := os.Stat(address); err == nil {
+		return guessFile(address)
+	}
+	d := draft{address: address, columns: []string{"name"}, iri: regexp.MustCompile(`\{[^}]*\}`).ReplaceAllString(address, "")}
 	parsed, err := url.Parse(d.iri)
 	switch {
 	case err == nil && parsed.User != nil:
 		return d, diag.Errorf("the address at %s holds credentials; leave them out, and name environment variables in the description", parsed.Host)
 	case err != nil || parsed.Host == "" || !sparql.Printable(rdf.IRI(d.iri)):
-		return d, diag.Errorf("%q is not a URL such as https://example.org/sparql", address)
+		return d, diag.Errorf("%q is neither a file nor a URL such as https://example.org/sparql", address)
 	}
 	if d.kind = kindOf(parsed); d.kind == "" {
 		return d, diag.Errorf("%q is neither an HTTP(S) nor a Bolt address", address)
@@ -144,6 +160,39 @@ func guess(address string, parameters []string) (draft, error) {
 	return d, nil
 }
 
+func guessFile(path string) (draft, error) {
+	stem, _, _ := strings.Cut(filepath.Base(path), ".")
+	d := draft{address: filepath.ToSlash(path), iri: draftNamespace + cmp.Or(asName(stem), "file"), kind: kindOfFile(path)}
+	if d.kind == "" {
+		return d, diag.At(diag.Position{File: path}, "init drafts RDF and CSV files; write an RML mapping for this one")
+	}
+	if d.kind != kindTable {
+		return d, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return d, fileFault("read", path, err)
+	}
+	defer file.Close()
+	reader, err := table.CSV(file, table.Options{File: path})
+	if err != nil {
+		return d, tableFault(path, err)
+	}
+	d.columns = slices.DeleteFunc(reader.Header, func(name string) bool { return name == "" })
+	return d, nil
+}
+
+func kindOfFile(path string) memberKind {
+	_, err := syntax.FormatOfFile(path)
+	switch name := extension(path); {
+	case (name == "csv" || name == "tsv") && !isGzip(path):
+		return kindTable
+	case err == nil && name != "json" && name != "xml":
+		return kindRDFFile
+	}
+	return ""
+}
+
 func kindOf(address *url.URL) memberKind {
 	words := strings.FieldsFunc(strings.ToLower(address.Hostname()+"/"+address.Path), func(r rune) bool { return strings.ContainsRune("./-_", r) })
 	has := func(wanted ...string) bool {
@@ -154,6 +203,8 @@ func kindOf(address *url.URL) memberKind {
 		return kindBolt
 	case address.Scheme != "http" && address.Scheme != "https":
 		return ""
+	case kindOfFile(address.Path) != "":
+		return kindOfFile(address.Path)
 	case has("graphql"):
 		return kindGraphQL
 	case has("sparql", "qlever"):
@@ -165,66 +216,3 @@ func kindOf(address *url.URL) memberKind {
 	}
 	return kindSPARQL
 }
-
-func descriptionOf(drafts []draft) string {
-	text := `# Each member's kind is a guess from its address. Try them with: fedquery check --fd FILE --probe
-
-PREFIX fd:    <http://w3id.org/hefquin/feddesc#>
-PREFIX xsd:   <http://www.w3.org/2001/XMLSchema#>
-`
-	if slices.ContainsFunc(drafts, func(d draft) bool { return d.kind == kindWebAPI }) {
-		text += "PREFIX hydra: <http://www.w3.org/ns/hydra/core#>\nPREFIX rml:   <http://w3id.org/rml/>\n"
-	}
-	for i, d := range drafts {
-		text += d.turtle(i + 1)
-	}
-	return text
-}
-
-func (d draft) turtle(number int) string {
-	class, face, protocol := "Wrapped", "FixedEndpointInterface", ""
-	address := fmt.Sprintf("fd:endpointAddress %v^^xsd:anyURI", rdf.String(d.address))
-	wrapper := ""
-	switch d.kind {
-	case kindSPARQL:
-		class, protocol = "RDFBased", "SPARQL"
-	case kindTPF:
-		class, face, protocol = "RDFBased", "FragmentInterface", "TPF"
-		address = fmt.Sprintf("fd:exampleFragmentAddress %v^^xsd:anyURI", rdf.String(d.address))
-	case kindGraphQL:
-		protocol, wrapper = "GraphQL", fmt.Sprintf(defaultView, "GraphQL")
-	case kindBolt:
-		protocol, wrapper = "Bolt", fmt.Sprintf(defaultView, "LPG")
-	case kindWebAPI:
-		protocol, wrapper = "GenericWebAPI", fmt.Sprintf(draftWrapper, number)
-	}
-	if len(d.parameters) > 0 {
-		face, address = "TemplateBasedInterface", fmt.Sprintf("fd:uriTemplate [ hydra:template %v", rdf.String(d.address))
-		for _, name := range d.parameters {
-			inPath := regexp.MustCompile(`\{([^?&}][^}]*)?\b` + regexp.QuoteMeta(name) + `\b`).MatchString(d.address)
-			address += fmt.Sprintf(" ;\n        hydra:mapping [ hydra:variable %v ; hydra:required %t ]", rdf.String(name), inPath)
-		}
-		address += " ]"
-	}
-	return fmt.Sprintf(draftMember, number, d.kind, class, rdf.String(d.iri), wrapper, face, protocol, address)
-}
-
-const draftMember = `
-# This looks like %[2]s.
-_:member%[1]d a fd:%[3]sFederationMember ;
-    fd:serviceURI %[4]v^^xsd:anyURI ;%[5]s
-    fd:interface _:interface%[1]d .
-_:interface%[1]d a fd:%[6]s ;
-    fd:supportedProtocol fd:%[7]sProtocol ;
-    %[8]s .
-`
-
-const defaultView = `
-    fd:wrapper [ a fd:Wrapper ; fd:mappingConfiguration [ a fd:%sToRDFConfiguration ] ] ;`
-
-const draftWrapper = `
-    # Change this mapping to fit the API's JSON, or remove it if the API replies in RDF.
-    fd:wrapper [ a fd:Wrapper ; fd:rmlTriplesMaps ( [
-        rml:logicalSource [ rml:source _:interface%d ; rml:referenceFormulation rml:JSONPath ; rml:iterator "$" ] ;
-        rml:subjectMap [ rml:termType rml:BlankNode ] ;
-        rml:predicateObjectMap [ rml:predicate <http://example.org/name> ; rml:objectMap [ rml:reference "$.name" ] ] ] ) ] ;`

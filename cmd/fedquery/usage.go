@@ -65,7 +65,7 @@ func remedyFor(command *cobra.Command, name string) string {
 	if own, ok := otherNames[name]; ok && command.Flag("stats") != nil {
 		return "; did you mean " + own + "?"
 	}
-	for _, other := range command.Root().Commands() {
+	for _, other := range slices.Concat(command.Root().Commands(), []*cobra.Command{command.Root()}) {
 		if other.Flag(name) != nil {
 			return fmt.Sprintf(" here; %q has it", other.CommandPath())
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 // readValues reads a table whose header names variables and whose cells are strings, or unbound if empty.
-// A name in another letter case stands for the one of the wanted variables that it matches.
+// A title in another letter case, or with spaces, stands for the one of the wanted variables that it matches.
 func readValues(path string, wanted []string) (vars []string, rows [][]rdf.Term, err error) {
 	file := os.Stdin
 	if path != "-" {
@@ -25,7 +25,7 @@ func readValues(path string, wanted []string) (vars []string, rows [][]rdf.Term,
 	}
 	options := table.Options{File: path, Warn: func(message string) { warn(message) }}
 	for _, name := range wanted {
-		options.Columns = append(options.Columns, name, "?"+name, "$"+name)
+		options.Columns = append(options.Columns, name, "?"+name, "$"+name, strings.ReplaceAll(name, "_", " "))
 	}
 	reader, err := table.CSV(file, options)
 	if err != nil {
@@ -73,19 +73,19 @@ func headerVariables(path string, header, wanted []string) (vars []string, colum
 	place := diag.Position{File: path}
 	names := make([]string, len(header))
 	for i, title := range header {
-		names[i] = withoutSigil(title)
+		names[i] = asName(title)
 	}
 	for column, name := range names {
 		if !slices.Contains(wanted, name) {
-			alike := slices.DeleteFunc(slices.Clone(wanted), func(v string) bool { return !strings.EqualFold(v, name) || slices.Contains(names, v) })
+			alike := slices.DeleteFunc(slices.Clone(wanted), func(v string) bool { return !sameLetters(v, name) || slices.Contains(names, v) })
 			if slices.Sort(alike); len(slices.Compact(alike)) == 1 {
 				name = alike[0]
 			}
 		}
 		switch {
+		case header[column] == "":
 		case name == "":
-		case !isVariableName(name):
-			warn(path + ": the column \"" + name + "\" is left out, as that is not a variable's name")
+			warn(path + ": the column \"" + header[column] + "\" is left out, as that is not a variable's name")
 		case slices.Contains(vars, name):
 			return nil, nil, diag.At(place, "two columns are named ?%s; rename one", name)
 		default:
@@ -103,8 +103,15 @@ func headerVariables(path string, header, wanted []string) (vars []string, colum
 
 func withoutSigil(name string) string { return strings.TrimLeft(strings.TrimSpace(name), "?$") }
 
-func isVariableName(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+func isVariableName(name string) bool { return name != "" && name == asName(name) }
+
+// asName turns a title such as "Area (km)" into the variable's name Area_km.
+func asName(title string) string {
+	return strings.Join(strings.FieldsFunc(title, func(r rune) bool {
 		return r != '_' && !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
-	})
+	}), "_")
+}
+
+func sameLetters(a, b string) bool {
+	return strings.EqualFold(strings.ReplaceAll(a, "_", ""), strings.ReplaceAll(b, "_", ""))
 }
