@@ -52,7 +52,7 @@ func TestFaults(t *testing.T) {
 				group.Go(func() error {
 					r := &run{world: w, seed: uint64(seed), random: rand.New(rand.NewPCG(uint64(seed), 0))}
 					if err := r.check(t.Context()); err != nil {
-						t.Errorf("-seed %d -runs 1: %v\n%s\nmembers %q, faults %q", seed, err, queries[r.query], r.kinds, r.dealt)
+						t.Errorf("-seed %d -runs 1: %v\n%s\nmembers %q, faults %q, %s", seed, err, queries[r.query], r.kinds, r.dealt, r.cache)
 					}
 					return nil
 				})
@@ -127,6 +127,7 @@ type run struct {
 	query   int
 	proxies []*faults.HTTPProxy
 	kinds   []string
+	cache   string
 	dealt   []faults.Fault
 }
 
@@ -135,6 +136,7 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 func (r *run) check(ctx context.Context) error {
 	r.query = r.random.IntN(len(queries))
 	defer func() {
+		os.RemoveAll(filepath.Join(r.directory, fmt.Sprint(r.seed)))
 		for _, proxy := range r.proxies {
 			proxy.Close()
 		}
@@ -153,7 +155,7 @@ func (r *run) check(ctx context.Context) error {
 	var names []string
 	for i, proxy := range r.proxies {
 		for _, fault := range proxy.Heal() {
-			r.dealt, names = append(r.dealt, fault), append(names, "with faults", string(fault), r.kinds[i])
+			r.dealt, names = append(r.dealt, fault), append(names, "with faults", r.cache, string(fault), r.kinds[i])
 		}
 	}
 	r.count(append(names, "all"), failure != nil)
@@ -193,7 +195,7 @@ func (r *run) open() (*fedquery.Engine, error) {
 			kind, data = pick(r.random, kinds...), tables[at]
 		}
 		plan.Seed = r.random.Uint64()
-		proxy, err := faults.NewHTTPProxy(r.servers[[2]string{data.member, kind.name}], plan)
+		proxy, err := faults.NewHTTPProxy(cacheable(r.servers[[2]string{data.member, kind.name}], pick(r.random, "", "max-age=600", "no-cache")), plan)
 		if err != nil {
 			return nil, err
 		}
@@ -205,7 +207,16 @@ func (r *run) open() (*fedquery.Engine, error) {
 		return nil, err
 	}
 	defer os.Remove(path)
-	return fedquery.Open(fedquery.Options{Descriptions: []string{path}})
+	options := fedquery.Options{Descriptions: []string{path}}
+	switch r.cache = pick(r.random, "cache off", "cache none", "cache memory", "cache folder"); r.cache {
+	case "cache off":
+		options.NoCache = true
+	case "cache memory":
+		options.CacheMemory = 8 << 20
+	case "cache folder":
+		options.CacheDir = filepath.Join(r.directory, fmt.Sprint(r.seed))
+	}
+	return fedquery.Open(options)
 }
 
 func (r *run) describe(member string, kind kind, t table, address string) string {
@@ -213,9 +224,13 @@ func (r *run) describe(member string, kind kind, t table, address string) string
 	if kind.wrapper != nil {
 		class = "fd:WrappedFederationMember ; fd:wrapper [ " + kind.wrapper(t) + " ]"
 	}
+	lifetime := ""
+	if r.random.IntN(3) == 0 && !strings.HasPrefix(kind.name, "file") {
+		lifetime = `; fq:cacheLifetime "1h"`
+	}
 	text := fmt.Sprintf(`[] a %s ; fd:serviceURI :%s ; fd:parallelRequestLimit %d ; fd:interface INTERFACE .
-		INTERFACE %s ; fq:readTimeout "300ms" ; fq:backoffStart "1ms" ; fq:backoffCap "4ms" ; fq:retry [ fq:on fq:Timeout ; fq:attempts %d ] .
-		`, class, member, pick(r.random, 1, 2, 10), kind.iface, pick(r.random, 0, 1))
+		INTERFACE %s ; fq:readTimeout "300ms" ; fq:backoffStart "1ms" ; fq:backoffCap "4ms" ; fq:retry [ fq:on fq:Timeout ; fq:attempts %d ] %s .
+		`, class, member, pick(r.random, 1, 2, 10), kind.iface, pick(r.random, 0, 1), lifetime)
 	return strings.NewReplacer("INTERFACE", ":"+member+"Interface", "ADDRESS", address).Replace(text)
 }
 

@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"compress/gzip"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -38,6 +39,7 @@ const (
 	fixed    = `a fd:FixedEndpointInterface ; fd:endpointAddress <ADDRESS/data> ; fd:supportedProtocol `
 	fragment = `a fd:FragmentInterface ; fd:exampleFragmentAddress <ADDRESS/data> ; fd:supportedProtocol `
 	webAPI   = fixed + `fd:GenericWebAPIProtocol ; fq:pagination `
+	file     = `a fq:FileInterface ; fq:location <ADDRESS/`
 )
 
 var kinds = []kind{
@@ -54,6 +56,11 @@ var kinds = []kind{
 	{"api turtle", webAPI + `[ a fq:LinkHeader ]`, nil, pages(writeRDF(syntax.Turtle))},
 	{"api rdf/xml", webAPI + `[ a fq:LinkHeader ]`, nil, pages(writeRDF(syntax.RDFXML))},
 	{"graphql", fixed + "fd:GraphQLProtocol", graphQLView, graphQL},
+	{"file turtle", file + "data.ttl>", nil, whole(writeRDF(syntax.Turtle))},
+	{"file gzip", file + "data.nt.gz>", nil, whole(gzipped(writeRDF(syntax.NTriples)))},
+	{"file csv", file + "data.csv>", csvMapping, whole(writeCSV)},
+	{"file json", file + "data.json>", jsonMapping, whole(writeJSON)},
+	{"file xml", file + "data.xml>", xmlMapping, whole(writeXML)},
 }
 
 // lookup is the kind of the member :town.
@@ -128,6 +135,38 @@ func pages(write writer) func(table) http.Handler {
 			write(w, t.with(t.rows[from:to]), next)
 		})
 	}
+}
+
+func whole(write writer) func(table) http.Handler {
+	return func(t table) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { write(w, t, "") })
+	}
+}
+
+func gzipped(write writer) writer {
+	return func(w http.ResponseWriter, t table, next string) {
+		plain := httptest.NewRecorder()
+		write(plain, t, next)
+		w.Header().Set("Content-Type", "application/gzip")
+		packed, _ := gzip.NewWriterLevel(w, gzip.HuffmanOnly)
+		_, _ = plain.Body.WriteTo(packed)
+		_ = packed.Close()
+	}
+}
+
+// cacheable gives a server's replies, and so the proxy's broken copies of them, a lifetime or a validator.
+func cacheable(server http.Handler, control string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if control != "" {
+			w.Header().Set("Cache-Control", control)
+			w.Header().Set("ETag", `"1"`)
+		}
+		if r.Header.Get("If-None-Match") == `"1"` {
+			w.WriteHeader(http.StatusNotModified)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
 }
 
 func (t table) objects() []map[string]any {

@@ -1,13 +1,16 @@
 package spool
 
-import "fmt"
+import (
+	"fmt"
+	"os"
+)
 
 // maxOverflow is the most disk that one reply may take. Tests lower it.
 var maxOverflow int64 = 8 << 30
 
 // overflow is the part of a reply that does not fit in memory. The zero overflow is empty, and has no file yet.
 type overflow struct {
-	file *tempFile
+	file *os.File
 	size int64
 }
 
@@ -43,7 +46,7 @@ func (o *overflow) readAt(into []byte, at int64) (int, error) {
 
 func (o *overflow) drop() {
 	if o.file != nil {
-		_ = o.file.discard() // Nothing more will be read from it.
+		_ = o.file.Close() // Nothing more will be read from it.
 	}
 	*o = overflow{}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"os"
 	"sync"
 
 	"github.com/fedquery/fedquery/rdf"
@@ -13,7 +14,7 @@ import (
 // The zero Store is ready to use, and it is safe for concurrent use.
 type Store struct {
 	mu   sync.Mutex
-	file *tempFile
+	file *os.File
 	size int64
 }
 
@@ -24,7 +25,7 @@ func (s *Store) Close() error {
 	if s.file == nil {
 		return nil
 	}
-	return s.file.discard()
+	return s.file.Close()
 }
 
 type block struct {

@@ -1,24 +1,26 @@
 package spool
 
-import "os"
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"runtime"
+)
 
-type tempFile struct {
-	*os.File
-	unlinked bool
-}
-
-func newTempFile(pattern string) (*tempFile, error) {
-	file, err := os.CreateTemp("", pattern)
+// newTempFile returns a file that lasts only as long as it is open, so that not even SIGKILL leaves it behind.
+func newTempFile(prefix string) (*os.File, error) {
+	const deleteOnClose = 0x04000000 // Windows' FILE_FLAG_DELETE_ON_CLOSE
+	path, flags := filepath.Join(os.TempDir(), prefix+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL
+	if runtime.GOOS == "windows" {
+		return os.OpenFile(path, flags|deleteOnClose, 0o600)
+	}
+	file, err := os.OpenFile(path, flags, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	// Where an open file can lose its name, not even a crash leaves it behind.
-	return &tempFile{file, os.Remove(file.Name()) == nil}, nil
-}
-
-func (f *tempFile) discard() error {
-	if err := f.Close(); err != nil || f.unlinked {
-		return err
+	if err := os.Remove(path); err != nil {
+		_ = file.Close()
+		return nil, err
 	}
-	return os.Remove(f.Name())
+	return file, nil
 }

@@ -35,6 +35,9 @@ func (v *visit) load(ctx context.Context, predicates []rdf.Term, add func(rdf.Qu
 			break
 		}
 		_, failure := r.read(journal.With(ctx, nil), []*File{f}, func(rdf.Quad) error { return nil })
+		if failure != nil && ctx.Err() == nil {
+			f.content.forget()
+		}
 		if err := v.leaveOut(ctx, f, failure); err != nil {
 			return err
 		}
@@ -47,6 +50,7 @@ func (v *visit) load(ctx context.Context, predicates []rdf.Term, add func(rdf.Qu
 	if err == nil || refusal != nil || ctx.Err() != nil {
 		return err
 	}
+	culprit.content.forget()
 	if strings.HasPrefix(culprit.MediaType, "text/html") {
 		return fmt.Errorf("%s: %w; the server sent a web page, so check the address and the credentials", culprit.shown, err)
 	}

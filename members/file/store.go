@@ -188,6 +188,14 @@ func (c content) label() (l label) {
 	return l
 }
 
+// forget removes a download that could not be read. It may have been damaged on the way, and its validator would
+// keep it from ever being fetched again.
+func (c content) forget() {
+	if c.labelled {
+		_ = os.Remove(c.path)
+	}
+}
+
 func (c content) release() {
 	if c.scratch {
 		_ = os.Remove(c.path)

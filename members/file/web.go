@@ -1,9 +1,11 @@
 package file
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -11,6 +13,8 @@ import (
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf/syntax"
 )
+
+const gzipMark = "\x1f\x8b"
 
 // web is an HTTP location, which is always one file.
 type web struct {
@@ -61,10 +65,16 @@ func (w web) download(ctx context.Context, _ *File, known string, to *draft) (un
 	}
 	l := label{Validator: condition(response.Header), Name: access.FileName(response.Header, w.place.Path), MediaType: response.Header.Get("Content-Type")}
 	// Some servers call a .gz file's own compression its encoding, which the client has then undone.
-	if strings.Contains(response.Header.Get("Content-Encoding"), "gzip") {
+	// Others compress it a second time.
+	body := bufio.NewReader(response.Body)
+	start, err := body.Peek(len(gzipMark))
+	if err != nil && !errors.Is(err, io.EOF) {
+		return false, err
+	}
+	if strings.Contains(response.Header.Get("Content-Encoding"), "gzip") && string(start) != gzipMark {
 		l.Name = strings.TrimSuffix(l.Name, ".gz")
 	}
-	_, err = to.fill(l, response.Body)
+	_, err = to.fill(l, body)
 	return false, err
 }
 
