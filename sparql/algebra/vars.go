@@ -12,90 +12,154 @@ type Vars []string
 // Has reports whether name is in the set.
 func (v Vars) Has(name string) bool { return slices.Contains(v, name) }
 
+// hashFrom is the number of comparisons from which a hash table pays.
+const hashFrom = 512
+
+// lookup returns Has, in a form that is quick enough for the given number of calls.
+func (v Vars) lookup(calls int) func(string) bool {
+	if len(v)*calls < hashFrom || calls < 8 {
+		return v.Has
+	}
+	set := make(map[string]bool, len(v))
+	for _, name := range v {
+		set[name] = true
+	}
+	return func(name string) bool { return set[name] }
+}
+
 // With returns the union of v and names.
 func (v Vars) With(names ...string) Vars {
-	v = slices.Clip(v)
-	for _, name := range names {
-		if name != "" && !v.Has(name) {
-			v = append(v, name)
-		}
-	}
-	return v
+	all := collector{vars: slices.Clip(v)}
+	all.add(names...)
+	return all.vars
 }
 
 // Only returns the intersection of v and other.
-func (v Vars) Only(other Vars) Vars {
-	return slices.DeleteFunc(slices.Clone(v), func(name string) bool { return !other.Has(name) })
-}
+func (v Vars) Only(other Vars) Vars { return v.where(other, true) }
 
 // Without returns the names of v that are not in other.
-func (v Vars) Without(other Vars) Vars { return slices.DeleteFunc(slices.Clone(v), other.Has) }
+func (v Vars) Without(other Vars) Vars { return v.where(other, false) }
 
-// Covers reports whether every name of other is in v.
-func (v Vars) Covers(other Vars) bool {
-	return !slices.ContainsFunc(other, func(name string) bool { return !v.Has(name) })
-}
-
-// Meets reports whether v and other share a name.
-func (v Vars) Meets(other Vars) bool { return slices.ContainsFunc(other, v.Has) }
-
-// TermVars returns the variables among terms, those inside triple terms included.
-func TermVars(terms ...rdf.Term) (vars Vars) {
-	for _, t := range terms {
-		if t.IsVariable() {
-			vars = vars.With(t.Value())
-		} else if t.IsTriple() {
-			vars = vars.With(TripleVars(t.Triple())...)
+func (v Vars) where(other Vars, inOther bool) (kept Vars) {
+	has := other.lookup(len(v))
+	for _, name := range v {
+		if has(name) == inOther {
+			kept = append(kept, name)
 		}
 	}
-	return vars
+	return kept
 }
 
-// TripleVars returns the variables of triple patterns.
-func TripleVars(patterns ...rdf.Triple) (vars Vars) {
-	for _, t := range patterns {
-		vars = vars.With(TermVars(t.Subject, t.Predicate, t.Object)...)
+// Covers reports whether every name of other is in v.
+func (v Vars) Covers(other Vars) bool { return len(other.Without(v)) == 0 }
+
+// Meets reports whether v and other share a name.
+func (v Vars) Meets(other Vars) bool { return slices.ContainsFunc(other, v.lookup(len(other))) }
+
+// collector builds a set in linear time, which keeps planning quick for generated queries with thousands of variables.
+type collector struct {
+	vars Vars
+	// compared counts the steps of linear search. seen takes over once there have been many.
+	compared int
+	seen     map[string]bool
+}
+
+func (c *collector) add(names ...string) {
+	for _, name := range names {
+		if c.compared += len(c.vars); c.seen == nil && c.compared > hashFrom+8*len(c.vars) {
+			c.seen = make(map[string]bool, 2*len(c.vars))
+			for _, old := range c.vars {
+				c.seen[old] = true
+			}
+		}
+		if name == "" || c.seen[name] || c.seen == nil && c.vars.Has(name) {
+			continue
+		}
+		if c.vars = append(c.vars, name); c.seen != nil {
+			c.seen[name] = true
+		}
 	}
-	return vars
 }
 
-// ExprVars returns the variables that an expression reads, those mentioned inside EXISTS included.
-func ExprVars(e Expr) (vars Vars) {
+func (c *collector) terms(terms ...rdf.Term) {
+	for _, t := range terms {
+		if t.IsVariable() {
+			c.add(t.Value())
+		} else if t.IsTriple() {
+			c.triples(t.Triple())
+		}
+	}
+}
+
+func (c *collector) triples(patterns ...rdf.Triple) {
+	for _, t := range patterns {
+		c.terms(t.Subject, t.Predicate, t.Object)
+	}
+}
+
+func (c *collector) expr(e Expr) {
 	for part := range Parts(e) {
 		switch part := part.(type) {
 		case *Term:
-			vars = vars.With(TermVars(part.Term)...)
+			c.terms(part.Term)
 		case *Exists:
-			vars = vars.With(Mentioned(part.Pattern)...)
+			c.mentioned(part.Pattern)
 		}
 	}
-	return vars
+}
+
+// TermVars returns the variables among terms, those inside triple terms included.
+func TermVars(terms ...rdf.Term) Vars {
+	var c collector
+	c.terms(terms...)
+	return c.vars
+}
+
+// TripleVars returns the variables of triple patterns.
+func TripleVars(patterns ...rdf.Triple) Vars {
+	var c collector
+	c.triples(patterns...)
+	return c.vars
+}
+
+// ExprVars returns the variables that an expression reads, those mentioned inside EXISTS included.
+func ExprVars(e Expr) Vars {
+	var c collector
+	c.expr(e)
+	return c.vars
 }
 
 // Possible returns the variables in scope after op: those that some solution may bind.
 func Possible(op Op) Vars {
+	var c collector
+	c.possible(op)
+	return c.vars
+}
+
+func (c *collector) possible(op Op) {
 	switch op := op.(type) {
 	case *Minus:
-		return Possible(op.Left)
+		c.possible(op.Left)
 	case *Project, *Group:
-		return ownVars(op)
+		c.own(op)
 	case *Graph:
-		return ownVars(op).With(Possible(op.Input)...)
+		c.own(op)
+		c.possible(op.Input)
 	case *Service:
-		return Possible(op.Input)
+		c.possible(op.Input)
+	default:
+		for _, input := range Inputs(op) {
+			c.possible(input)
+		}
+		c.own(op)
 	}
-	var vars Vars
-	for _, input := range Inputs(op) {
-		vars = vars.With(Possible(input)...)
-	}
-	return vars.With(ownVars(op)...)
 }
 
 // Certain returns the variables that every solution of op binds.
 func Certain(op Op) Vars {
 	switch op := op.(type) {
 	case *BGP, *PathPattern:
-		return ownVars(op)
+		return Possible(op)
 	case *Union:
 		vars := Certain(op.Inputs[0])
 		for _, input := range op.Inputs[1:] {
@@ -107,7 +171,7 @@ func Certain(op Op) Vars {
 	case *Minus:
 		return Certain(op.Left)
 	case *Graph:
-		return Certain(op.Input).With(ownVars(op)...)
+		return Certain(op.Input).With(TermVars(op.Name)...)
 	case *Values:
 		return filledColumns(op)
 	case *Extend:
@@ -125,54 +189,58 @@ func Certain(op Op) Vars {
 			return nil
 		}
 	}
-	var vars Vars
+	var all collector
 	for _, input := range Inputs(op) {
-		vars = vars.With(Certain(input)...)
+		all.add(Certain(input)...)
 	}
-	return vars
+	return all.vars
 }
 
 // Mentioned returns every variable that appears anywhere in op, whatever its scope.
 func Mentioned(op Op) Vars {
-	vars := ownVars(op)
-	for _, input := range Inputs(op) {
-		vars = vars.With(Mentioned(input)...)
-	}
-	for _, e := range Exprs(op) {
-		vars = vars.With(ExprVars(e)...)
-	}
-	return vars
+	var c collector
+	c.mentioned(op)
+	return c.vars
 }
 
-// ownVars returns the variables that op names itself, outside its inputs and expressions.
-func ownVars(op Op) (vars Vars) {
+func (c *collector) mentioned(op Op) {
+	c.own(op)
+	for _, input := range Inputs(op) {
+		c.mentioned(input)
+	}
+	for _, e := range Exprs(op) {
+		c.expr(e)
+	}
+}
+
+// own adds the variables that op names itself, outside its inputs and expressions.
+func (c *collector) own(op Op) {
 	switch op := op.(type) {
 	case *BGP:
-		return TripleVars(op.Patterns...)
+		c.triples(op.Patterns...)
 	case *PathPattern:
-		return TermVars(op.Subject, op.Object)
+		c.terms(op.Subject, op.Object)
 	case *Extend:
-		return Vars{op.Var}
+		c.add(op.Var)
 	case *Unfold:
-		return vars.With(op.First, op.Second)
+		c.add(op.First, op.Second)
 	case *Graph:
-		return TermVars(op.Name)
+		c.terms(op.Name)
 	case *Values:
-		return vars.With(op.Vars...)
+		c.add(op.Vars...)
 	case *Project:
-		return vars.With(op.Vars...)
+		c.add(op.Vars...)
 	case *Service:
-		vars = TermVars(op.Name)
+		c.terms(op.Name)
 		for _, param := range op.Params {
-			vars = vars.With(TermVars(param.Value)...)
+			c.terms(param.Value)
 		}
 	case *Group:
-		vars = vars.With(op.Keys...)
+		c.add(op.Keys...)
 		for _, aggregate := range op.Aggregates {
-			vars = vars.With(aggregate.Var)
+			c.add(aggregate.Var)
 		}
 	}
-	return vars
 }
 
 func filledColumns(table *Values) (vars Vars) {

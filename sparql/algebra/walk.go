@@ -2,6 +2,7 @@ package algebra
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -104,15 +105,42 @@ func Rebuild(op Op, input func(Op) Op, expr func(Expr) Expr) Op {
 	return op
 }
 
-// Inputs returns op's direct inputs.
-func Inputs(op Op) (inputs []Op) {
-	Rebuild(op, func(input Op) Op { inputs = append(inputs, input); return input }, nil)
-	return inputs
+// Inputs returns op's direct inputs, in the order in which Rebuild visits them. The caller must not change the slice.
+func Inputs(op Op) []Op {
+	var input Op
+	switch op := op.(type) {
+	case *Join:
+		return slices.Clip(op.Inputs)
+	case *Union:
+		return slices.Clip(op.Inputs)
+	case *LeftJoin:
+		return []Op{op.Left, op.Right}
+	case *Minus:
+		return []Op{op.Left, op.Right}
+	case *BGP, *PathPattern, *Values:
+		return nil
+	case *Service:
+		input = op.Input
+	case *Filter:
+		input = op.Input
+	default:
+		Rebuild(op, func(only Op) Op { input = only; return only }, nil)
+	}
+	return []Op{input}
 }
 
 // Exprs returns op's own expressions.
 func Exprs(op Op) (exprs []Expr) {
-	Rebuild(op, nil, func(e Expr) Expr { exprs = append(exprs, e); return e })
+	switch op := op.(type) {
+	case *LeftJoin:
+		if op.Condition != nil {
+			return []Expr{op.Condition}
+		}
+	case *Filter:
+		return []Expr{op.Condition}
+	case *Extend, *Unfold, *Group, *OrderBy:
+		Rebuild(op, nil, func(e Expr) Expr { exprs = append(exprs, e); return e })
+	}
 	return exprs
 }
 
