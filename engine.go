@@ -39,7 +39,7 @@ type Options struct {
 	// At names the members or endpoints that patterns outside SERVICE match if there is no local dataset.
 	// The default is all members that need no parameters. Patterns match the set union of their graphs.
 	At []string
-	// Summary is the path of a file that [Engine.WriteSummary] has written. It spares most requests in finding the
+	// Summary is the path of a file that [Profile.WriteSummary] has written. It spares most requests in finding the
 	// members that can match such a pattern.
 	Summary string
 

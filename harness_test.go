@@ -33,6 +33,7 @@ var prefixes = map[string]string{"": ns, "xsd": rdf.XSDNamespace}
 type bench struct {
 	t       *testing.T
 	options fedquery.Options
+	knobs   tuning.Knobs
 
 	mu    sync.Mutex
 	asked map[string][]string

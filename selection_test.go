@@ -12,6 +12,7 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/standin"
+	"github.com/fedquery/fedquery/internal/tuning"
 )
 
 func TestOverlappingMembersGiveNoDuplicates(t *testing.T) {
@@ -79,7 +80,11 @@ func shops(t *testing.T, n int) *bench {
 
 func (b *bench) summarise(lifetime time.Duration) {
 	var summary bytes.Buffer
-	if err := b.open().WriteSummary(b.t.Context(), &summary, lifetime); err != nil {
+	profile, err := b.open().Profile(tuning.With(b.t.Context(), b.knobs), lifetime)
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	if err := profile.WriteSummary(&summary); err != nil {
 		b.t.Fatal(err)
 	}
 	b.options.Summary = filepath.Join(b.t.TempDir(), "summary.json")

@@ -1,75 +1,16 @@
 package fedquery
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"os"
 	"strings"
-	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
-	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/summary"
 )
-
-// WriteSummary reads the members that patterns outside SERVICE match, and writes a summary for [Options.Summary].
-// It is trusted for the given time, and for as long as a member's description and validator stay the same.
-func (e *Engine) WriteSummary(ctx context.Context, w io.Writer, lifetime time.Duration) error {
-	const sideBySide = 8
-	var mu sync.Mutex
-	summaries := map[string]*summary.Member{}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(sideBySide)
-	for _, member := range e.at {
-		group.Go(func() error {
-			profiled, err := e.profile(ctx, member)
-			if err != nil {
-				return err
-			}
-			profiled.Expires = time.Now().Add(lifetime).UTC().Truncate(time.Second)
-			mu.Lock()
-			defer mu.Unlock()
-			summaries[member.Name] = profiled
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return summary.Write(w, summaries)
-}
-
-func (e *Engine) profile(ctx context.Context, member *plan.Member) (*summary.Member, error) {
-	// The version is read first, so that a change during the scan makes the summary look old and not new.
-	var validator string
-	if versioned, ok := member.Source.(members.Versioned); ok {
-		var err error
-		if validator, err = versioned.Version(ctx); err != nil {
-			return nil, &MemberError{Member: member.Name, Err: e.catalog.clients.RedactError(err)}
-		}
-	}
-	result, err := e.Query(ctx, "SELECT ?s ?p ?o { SERVICE ?member { ?s ?p ?o } }", WithBinding("member", rdf.IRI(member.Name)))
-	if err != nil {
-		return nil, err
-	}
-	var builder summary.Builder
-	for row, err := range result.Rows() {
-		if err != nil {
-			return nil, err
-		}
-		builder.Add(tripleOf(row.terms))
-	}
-	profiled := builder.Member()
-	profiled.Description, profiled.Validator = e.digestOf(member), validator
-	return profiled, nil
-}
 
 // digestOf sums up the settings on which a member's RDF view depends.
 func (e *Engine) digestOf(member *plan.Member) string {

@@ -37,39 +37,66 @@ type termTally struct {
 	blanks           bool
 }
 
+// talliesOf returns the tallies in which a triple with the predicate counts.
+func (b *Builder) talliesOf(predicate string) [2]*tripleTally {
+	if b.predicates == nil {
+		b.predicates = map[string]*tripleTally{}
+	}
+	if b.predicates[predicate] == nil {
+		b.predicates[predicate] = &tripleTally{}
+	}
+	return [...]*tripleTally{&b.all, b.predicates[predicate]}
+}
+
 // Add counts a triple.
 func (b *Builder) Add(t rdf.Triple) {
-	if b.predicates == nil {
-		b.predicates, b.classes = map[string]*tripleTally{}, map[string]int64{}
-	}
-	own := b.predicates[t.Predicate.Value()]
-	if own == nil {
-		own = &tripleTally{}
-		b.predicates[t.Predicate.Value()] = own
-	}
-	for _, tally := range [...]*tripleTally{&b.all, own} {
+	for _, tally := range b.talliesOf(t.Predicate.Value()) {
 		tally.count++
 		tally.subjects.add(t.Subject)
 		tally.objects.add(t.Object)
 	}
-	if class := t.Object.Value(); t.Predicate.Value() == rdf.RDFType && t.Object.IsIRI() && (b.classes[class] > 0 || len(b.classes) < maxClasses) {
-		b.classes[class]++
+	if t.Predicate.Value() == rdf.RDFType && t.Object.IsIRI() {
+		b.AddClass(t.Object.Value(), 1)
 	}
+}
+
+// AddClass counts instances of a class.
+func (b *Builder) AddClass(class string, instances int64) {
+	if b.classes == nil {
+		b.classes = map[string]int64{}
+	}
+	if b.classes[class] > 0 || len(b.classes) < maxClasses {
+		b.classes[class] += instances
+	}
+}
+
+func (t *termTally) addKind(family string) {
+	if t.families == nil {
+		t.families = map[string]bool{}
+	}
+	t.families[family] = true
+}
+
+func (t *termTally) addAuthority(authority string) {
+	if len(t.families) >= maxFamilies && !t.families[authority] {
+		authority = AnyIRI
+	}
+	t.addKind(authority)
 }
 
 func (t *termTally) add(term rdf.Term) {
 	if t.seen == nil {
-		t.families, t.seen = map[string]bool{}, map[uint32]bool{}
+		t.seen = map[uint32]bool{}
 	}
 	key := KeyOf(term)
 	listed := key.family != "" && key.family != Others
 	switch {
 	case key.family == "":
 		t.blanks = true
-	case term.IsIRI() && len(t.families) >= maxFamilies && !t.families[key.family]:
-		t.families[AnyIRI] = true
+	case term.IsIRI():
+		t.addAuthority(key.family)
 	default:
-		t.families[key.family] = true
+		t.addKind(key.family)
 	}
 	if !listed {
 		key = KeyOf(rdf.String(term.String()))

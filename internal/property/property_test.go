@@ -76,17 +76,20 @@ func union(_ *testing.T, w *world) ([]rdf.Triple, fedquery.Options) {
 	return w.union(), fedquery.Options{At: w.plain}
 }
 
-func summarisedUnion(t *testing.T, w *world) ([]rdf.Triple, fedquery.Options) {
-	triples, options := union(t, w)
-	var summary bytes.Buffer
-	if err := open(t, w, options, 10).WriteSummary(t.Context(), &summary, time.Hour); err != nil {
-		t.Fatal(err)
+func summarisedUnion(knobs tuning.Knobs) func(*testing.T, *world) ([]rdf.Triple, fedquery.Options) {
+	return func(t *testing.T, w *world) ([]rdf.Triple, fedquery.Options) {
+		triples, options := union(t, w)
+		profile, err := open(t, w, options, 10).Profile(tuning.With(t.Context(), knobs), time.Hour)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var summary bytes.Buffer
+		options.Summary = filepath.Join(t.TempDir(), "summary.json")
+		if err := errors.Join(profile.WriteSummary(&summary), os.WriteFile(options.Summary, summary.Bytes(), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		return triples, options
 	}
-	options.Summary = filepath.Join(t.TempDir(), "summary.json")
-	if err := os.WriteFile(options.Summary, summary.Bytes(), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return triples, options
 }
 
 func TestUnionOfMembers(t *testing.T) {
@@ -98,7 +101,10 @@ func TestUnionOfMembers(t *testing.T) {
 		"blank nodes":         {kinds: endpoints, owned: true, blanks: true},
 	} {
 		t.Run(name+"/probed", func(t *testing.T) { check(t, setting{s, 10, union}) })
-		t.Run(name+"/summarised", func(t *testing.T) { check(t, setting{s, 10, summarisedUnion}) })
+		t.Run(name+"/summarised", func(t *testing.T) { check(t, setting{s, 10, summarisedUnion(tuning.Knobs{})}) })
+		if s.blanks {
+			t.Run(name+"/counted", func(t *testing.T) { check(t, setting{s, 10, summarisedUnion(tuning.Knobs{MaxScanned: 1})}) })
+		}
 	}
 }
 

@@ -9,6 +9,8 @@ type Knobs struct {
 	MaxKeys int
 	// NoPushdown sends members single triple patterns only.
 	NoPushdown bool
+	// MaxScanned, if positive, is the size from which a profile has a member count its own triples.
+	MaxScanned int64
 }
 
 type contextKey struct{}

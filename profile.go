@@ -1,0 +1,144 @@
+package fedquery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/planner/plan"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/summary"
+)
+
+// localData stands in a profile where a member has its service IRI.
+const localData = "urn:fedquery:local-data"
+
+// Profile describes the classes, predicates and IRI authorities of members.
+type Profile struct {
+	members  map[string]*summary.Member
+	prefixes map[string]string
+	warnings []string
+}
+
+// Profile reads the local data, and the members that patterns outside SERVICE can match. A summary made of it is
+// trusted for the given time, and for as long as a member's description and validator stay the same.
+// With [WithPartialAnswers], members that fail are left out, and the profile comes with [ErrPartial].
+func (e *Engine) Profile(ctx context.Context, lifetime time.Duration, options ...QueryOption) (*Profile, error) {
+	const sideBySide = 8
+	var settings querySettings
+	for _, option := range options {
+		option(&settings)
+	}
+	profile := &Profile{members: map[string]*summary.Member{}, prefixes: e.prefixes}
+	if e.data != nil {
+		local, err := e.scan(ctx, "SELECT ?s ?p ?o { ?s ?p ?o }")
+		if err != nil {
+			return nil, err
+		}
+		profile.members[localData] = local
+	}
+	var mu sync.Mutex
+	var outcome error
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(sideBySide)
+	for _, member := range e.at {
+		group.Go(func() error {
+			described, err := e.profile(ctx, member)
+			mu.Lock()
+			defer mu.Unlock()
+			_, unreachable := errors.AsType[*diag.Error](err)
+			_, restricted := member.Source.(members.Restricted)
+			switch {
+			case err == nil:
+				described.Expires = time.Now().Add(lifetime).UTC().Truncate(time.Second)
+				profile.members[member.Name] = described
+				return nil
+			case restricted && (unreachable || errors.Is(err, members.ErrUnreachable)):
+			case settings.allowPartial && ctx.Err() == nil:
+				outcome = ErrPartial
+			default:
+				return err
+			}
+			profile.warnings = append(profile.warnings, fmt.Sprintf("<%s> is left out of the profile: %v", member.Name, err))
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	slices.Sort(profile.warnings)
+	return profile, outcome
+}
+
+// Warnings name the members that were left out.
+func (p *Profile) Warnings() []string { return slices.Clone(p.warnings) }
+
+// WriteSummary writes the file that [Options.Summary] takes.
+func (p *Profile) WriteSummary(w io.Writer) error { return summary.Write(w, p.members) }
+
+// WriteReport writes the profile for people to read.
+func (p *Profile) WriteReport(w io.Writer) error {
+	return summary.WriteReport(w, p.members, p.prefixes)
+}
+
+// WriteVoID writes the profile as Turtle, in the Vocabulary of Interlinked Datasets.
+func (p *Profile) WriteVoID(w io.Writer) error { return summary.WriteVoID(w, p.members, p.prefixes) }
+
+func (e *Engine) profile(ctx context.Context, member *plan.Member) (*summary.Member, error) {
+	// The version is read first, so that a change during the scan makes the summary look old and not new.
+	var validator string
+	var err error
+	if versioned, ok := member.Source.(members.Versioned); ok {
+		if validator, err = versioned.Version(ctx); err != nil {
+			return nil, &MemberError{Member: member.Name, Err: e.catalog.clients.RedactError(err)}
+		}
+	}
+	var described *summary.Member
+	at := WithBinding("member", rdf.IRI(member.Name))
+	if size, large := e.sizeIfLarge(ctx, member, at); large {
+		described, err = e.census(ctx, size, at)
+		if _, named := errors.AsType[*MemberError](err); err != nil && !named {
+			err = &MemberError{Member: member.Name, Err: err}
+		}
+	} else {
+		described, err = e.scan(ctx, "SELECT ?s ?p ?o { SERVICE ?member { ?s ?p ?o } }", at)
+	}
+	if err != nil {
+		return nil, err
+	}
+	described.Description, described.Validator = e.digestOf(member), validator
+	return described, nil
+}
+
+func (e *Engine) eachRow(ctx context.Context, query string, take func(Row) error, options ...QueryOption) error {
+	result, err := e.Query(ctx, query, options...)
+	if err != nil {
+		return err
+	}
+	for row, err := range result.Rows() {
+		if err == nil {
+			err = take(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Engine) scan(ctx context.Context, query string, options ...QueryOption) (*summary.Member, error) {
+	var builder summary.Builder
+	err := e.eachRow(ctx, query, func(row Row) error {
+		builder.Add(tripleOf(row.terms))
+		return nil
+	}, options...)
+	return builder.Member(), err
+}

@@ -1,0 +1,94 @@
+package summary
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/fedquery/fedquery/rdf"
+)
+
+// A census describes a member from its own counts, without reading its triples.
+
+// Position tells subjects from objects.
+type Position int
+
+// The positions that a summary describes.
+const (
+	Subjects Position = iota
+	Objects
+)
+
+func (t *tripleTally) at(position Position) *termTally {
+	if position == Subjects {
+		return &t.subjects
+	}
+	return &t.objects
+}
+
+// Family counts the terms of one kind that a predicate has in a position.
+type Family struct {
+	// Name is a string: the authority of IRIs, or one of the two names below. It is the zero Term if the member could
+	// not tell.
+	Name           rdf.Term
+	Triples, Terms int64
+}
+
+// The names of the families of blank nodes, and of all other terms that are not IRIs.
+const (
+	BlankFamily   = "blank"
+	LiteralFamily = "literal"
+)
+
+// AddFamily counts triples that have not been seen one by one. They must be given once for each position.
+func (b *Builder) AddFamily(position Position, predicate string, family Family) {
+	for _, tally := range b.talliesOf(predicate) {
+		if tally.at(position).addFamily(family); position == Subjects {
+			tally.count += family.Triples
+		}
+	}
+}
+
+func (t *termTally) addFamily(family Family) {
+	t.surplus += max(family.Terms, 1)
+	switch name := family.Name.Value(); {
+	case name == BlankFamily:
+		t.blanks = true
+	case family.Name.IsZero():
+		t.blanks = true
+		t.addKind(AnyIRI)
+		fallthrough
+	case name == LiteralFamily:
+		t.addKind(Strings)
+		t.addKind(Others)
+	default:
+		t.addAuthority(authority(name))
+	}
+}
+
+// WorthListing returns the predicates that have the fewest terms in a position, in batches of fewer than size terms.
+func (b *Builder) WorthListing(position Position, size int64) (batches [][]string) {
+	terms := func(predicate string) int64 { return b.predicates[predicate].at(position).surplus }
+	var total, room int64
+	for _, predicate := range slices.SortedFunc(maps.Keys(b.predicates), func(x, y string) int {
+		return cmp.Or(cmp.Compare(terms(x), terms(y)), cmp.Compare(x, y))
+	}) {
+		if total += terms(predicate); terms(predicate) >= size || total > maxHashes {
+			break
+		}
+		if terms(predicate) >= room {
+			batches, room = append(batches, nil), size
+		}
+		batches[len(batches)-1], room = append(batches[len(batches)-1], predicate), room-terms(predicate)
+	}
+	return batches
+}
+
+// List replaces the counts of a predicate's terms in a position by all the terms themselves.
+func (b *Builder) List(position Position, predicate string, terms []rdf.Term) {
+	tally := b.talliesOf(predicate)[1].at(position)
+	*tally = termTally{}
+	for _, term := range terms {
+		tally.add(term)
+	}
+}
