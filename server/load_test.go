@@ -1,0 +1,168 @@
+package server_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/standin"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/server"
+)
+
+// watched is a member that notes the most requests in flight, and its open connections.
+type watched struct {
+	federation.Member
+	mu             sync.Mutex
+	inFlight, most int
+	connections    atomic.Int64
+}
+
+func watch(t *testing.T, name string, limit int, handler http.Handler) *watched {
+	m := &watched{}
+	count := func(change int) {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.inFlight += change
+		m.most = max(m.most, m.inFlight)
+	}
+	mock := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		count(1)
+		time.Sleep(time.Millisecond)
+		count(-1)
+		handler.ServeHTTP(w, r)
+	}))
+	mock.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		m.connections.Add(map[http.ConnState]int64{http.StateNew: 1, http.StateClosed: -1}[state])
+	}
+	mock.Start()
+	t.Cleanup(mock.Close)
+	m.Member = federation.Member{
+		ServiceIRIs: []string{ex + name}, Protocol: federation.SPARQL, Address: mock.URL, Access: federation.Access{ParallelLimit: limit},
+	}
+	return m
+}
+
+func Test500ClientsAtOnce(t *testing.T) {
+	const clients = 500
+	// The door stays shut until all clients are in the server.
+	d := newDoor()
+	a, b := watch(t, "a", 3, d.before(numbers(clients, "a"))), watch(t, "b", 7, numbers(clients, "b"))
+	d.arrived = make(chan struct{}, 10*clients)
+	s := start(t, over(a.Member, b.Member), server.Options{})
+	before := goleak.IgnoreCurrent()
+
+	var group sync.WaitGroup
+	for i := range clients {
+		group.Go(func() {
+			got := s.csv(fmt.Sprintf("SELECT ?a ?b { SERVICE :a { ?s :value ?a FILTER(?a = 'a%d') } SERVICE :b { ?s :value ?b } }", i))
+			if got.err != nil || got.body != fmt.Sprintf("a,b\r\na%d,b%[1]d\r\n", i) {
+				t.Errorf("client %d: status %d (%v): %q", i, got.status, got.err, got.body)
+			}
+		})
+	}
+	s.awaitMetric("fedquery_queries_waiting 436")
+	s.awaitMetric("fedquery_queries_running 64")
+	close(d.opened)
+	group.Wait()
+	s.awaitMetric("fedquery_queries_running 0")
+
+	s.client.CloseIdleConnections()
+	if err := s.Shutdown(t.Context()); err != nil {
+		t.Error(err)
+	}
+	for _, m := range []*watched{a, b} {
+		await(t, "the connections to close", func() bool { return m.connections.Load() == 0 })
+		m.mu.Lock()
+		if m.most > m.Access.ParallelLimit || m.most < 2 {
+			t.Errorf("%s had %d requests at once, with a limit of %d", m.ServiceIRIs[0], m.most, m.Access.ParallelLimit)
+		}
+		m.mu.Unlock()
+	}
+	goleak.VerifyNone(t, before)
+}
+
+func TestHeavyQueryDoesNotStarveALightOne(t *testing.T) {
+	var heavyRequests, overtaken atomic.Int64
+	var lightSent atomic.Bool
+	endpoint := numbers(2, "v")
+	m := member(t, "m", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(standin.QueryText(r), "heavy") {
+			heavyRequests.Add(1)
+			if lightSent.Load() {
+				overtaken.Add(1)
+			}
+			time.Sleep(20 * time.Millisecond)
+		}
+		endpoint.ServeHTTP(w, r)
+	}))
+	m.Access.ParallelLimit, m.BindJoin, m.BatchSize = 1, members.BindAlways, 1
+	s := start(t, over(m), server.Options{})
+	var keys strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&keys, ":heavy%d ", i)
+	}
+	heavy := s.later("SELECT * { VALUES ?s { " + keys.String() + "} SERVICE :m { ?s :value ?v } }")
+	await(t, "the heavy query", func() bool { return heavyRequests.Load() > 2 })
+	lightSent.Store(true)
+	s.csv(lookup).is(t, 200, "v1")
+	if count := overtaken.Load(); len(heavy) > 0 || count > 100 {
+		t.Errorf("the light query waited for %d requests of the heavy one", count)
+	}
+}
+
+func TestBusyServerQueuesAndThenRefuses(t *testing.T) {
+	d := newDoor()
+	s := start(t, over(member(t, "m", d.before(numbers(2, "v")))), server.Options{MaxRunning: 1, MaxWaiting: 1})
+	running := s.later(lookup)
+	<-d.arrived
+	s.get("/readyz").is(t, 200, "ok")
+	waiting := s.later("ASK {}")
+	s.awaitMetric("fedquery_queries_waiting 1")
+	refused := s.ask("ASK {}")
+	if refused.is(t, 503, "busy"); refused.header.Get("Retry-After") == "" {
+		t.Error(refused.header)
+	}
+	s.do("POST", "/workbench/run", "ASK {}").is(t, 503, "busy")
+	s.get("/readyz").is(t, 503, "full")
+	s.get("/healthz").is(t, 200, "ok")
+	close(d.opened)
+	(<-running).is(t, 200, "v1")
+	(<-waiting).is(t, 200, "true")
+}
+
+func TestTimeLimit(t *testing.T) {
+	d := newDoor()
+	s := start(t, over(member(t, "m", d.before(nil))), server.Options{Timeout: 200 * time.Millisecond})
+	s.ask(lookup).is(t, 504, "time limit of 200ms")
+	await(t, "the request to be cancelled", func() bool { return len(d.left) == len(d.arrived) })
+	// The connection is still good.
+	s.ask("ASK {}").is(t, 200, "true")
+}
+
+func TestClientThatDoesNotReadLosesItsTurn(t *testing.T) {
+	t.Parallel()
+	s := start(t, over(), server.Options{Timeout: 300 * time.Millisecond})
+	var endless strings.Builder
+	for i := range 12 {
+		fmt.Fprintf(&endless, "VALUES ?v%d { 0 1 2 3 4 5 6 7 8 9 } ", i)
+	}
+	ctx, leave := context.WithCancel(t.Context())
+	defer leave()
+	response, err := s.open(ctx, "GET", pathOf("SELECT * { "+endless.String()+"}"), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	s.awaitMetric("fedquery_queries_running 0")
+}
