@@ -65,8 +65,8 @@ func Test500ClientsAtOnce(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range clients {
 		group.Go(func() {
-			got := s.csv(fmt.Sprintf("SELECT ?a ?b { SERVICE :a { ?s :value ?a FILTER(?a = 'a%d') } SERVICE :b { ?s :value ?b } }", i))
-			if got.err != nil || got.body != fmt.Sprintf("a,b\r\na%d,b%[1]d\r\n", i) {
+			got := s.csv(fmt.Sprintf("SELECT ?s ?b { SERVICE :a { ?s :value 'a%d' } SERVICE :b { ?s :value ?b } }", i))
+			if got.err != nil || got.body != fmt.Sprintf("s,b\r\n%sn%d,b%[2]d\r\n", ex, i) {
 				t.Errorf("client %d: status %d (%v): %q", i, got.status, got.err, got.body)
 			}
 		})

@@ -167,8 +167,8 @@ func TestGzip(t *testing.T) {
 
 func TestServiceDescriptionUnderAPrefix(t *testing.T) {
 	s := start(t, fedquery.Options{}, server.Options{Examples: []server.Example{{Title: "Is it on?", Query: "ASK {}"}}})
+	s.http.Close()
 	s.http = httptest.NewServer(http.StripPrefix("/graph", s.Server))
-	defer s.http.Close()
 	for _, accept := range []string{"", "application/rdf+xml", "application/json", "text/plain", "application/n-quads"} {
 		s.get("/graph/sparql", "Accept", accept).is(t, 200, s.http.URL+"/graph/sparql")
 	}
