@@ -94,7 +94,11 @@ func summarize(t *testing.T, options fedquery.Options) (path string) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	if err := engine.WriteSummary(t.Context(), file, time.Hour); err != nil {
+	profile, err := engine.Profile(t.Context(), time.Hour)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := profile.WriteSummary(file); err != nil {
 		t.Fatal(err)
 	}
 	return file.Name()
