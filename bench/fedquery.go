@@ -25,7 +25,7 @@ func (v variant) arguments(ctx context.Context, s *setting, subcommand string) (
 	if err != nil {
 		return nil, err
 	}
-	args := []string{fedquery, subcommand, "--fd", s.description}
+	args := []string{fedquery, subcommand, "--fd", s.description, "--no-cache"}
 	if !v.summary {
 		return args, nil
 	}

@@ -28,7 +28,7 @@ type options struct {
 	seed      uint64
 	// limit ends one run, and patience ends the repeats of one query by one engine.
 	limit, patience time.Duration
-	keep            string
+	keep, plot      string
 }
 
 func main() {
@@ -53,6 +53,7 @@ func parseFlags() (o options, err error) {
 	flag.DurationVar(&o.limit, "limit", 4*time.Second, "time limit of one run")
 	flag.DurationVar(&o.patience, "patience", time.Second, "an engine stops repeating a query once it has spent this long on it")
 	flag.StringVar(&o.keep, "keep", "", "measure nothing: write one workload's files to this `folder` and keep its members running")
+	flag.StringVar(&o.plot, "plot", "", "draw the times at the last latency in this SVG `file`")
 	flag.Parse()
 	for text := range strings.SplitSeq(*latencies, ",") {
 		latency, err := time.ParseDuration(text)
@@ -110,6 +111,11 @@ func run(o options) error {
 		}
 		tables = append(tables, measured...)
 	}
+	printTargets(os.Stdout, tables)
+	if o.plot != "" && len(tables) > 0 {
+		faults = append(faults, os.WriteFile(o.plot, []byte(plot(tables, o.latencies[len(o.latencies)-1])), 0o644))
+	}
+	progress("done")
 	for _, t := range tables {
 		faults = append(faults, t.faults()...)
 	}

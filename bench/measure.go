@@ -12,10 +12,11 @@ import (
 )
 
 // Before any run is timed, each engine repeats each query for a while. That warms the members and the engines that keep
-// running. Peers get longer, because their code is compiled as it runs.
+// running. Peers get longer, and longer still for their first query, because their code is loaded and compiled as it runs.
 const (
-	ownWarmUp  = 200 * time.Millisecond
-	peerWarmUp = time.Second
+	ownWarmUp       = 100 * time.Millisecond
+	peerWarmUp      = 500 * time.Millisecond
+	peerFirstWarmUp = 3 * time.Second
 )
 
 // A cell is what one engine did with one query at one latency.
@@ -96,15 +97,17 @@ func (s *session) prepare(ctx context.Context, mode string) (entrants []entrant,
 
 func (s *session) warmUp(ctx context.Context, entrants []entrant) {
 	for _, e := range entrants {
-		period, limit := ownWarmUp, s.options.limit
-		if e.peer {
-			if !e.warm {
-				continue
-			}
-			period, limit = peerWarmUp, peerWarmUp
+		if e.peer && !e.warm {
+			continue
 		}
 		progress("%s: warming up with %s", s.workload, e.name)
-		for _, q := range s.queries {
+		for i, q := range s.queries {
+			period, limit := ownWarmUp, s.options.limit
+			if e.peer && i == 0 {
+				period, limit = peerFirstWarmUp, peerFirstWarmUp
+			} else if e.peer {
+				period, limit = peerWarmUp, 2*peerWarmUp
+			}
 			for start := time.Now(); time.Since(start) < period; {
 				if _, err := e.run(ctx, trial{query: q, limit: limit}); err != nil {
 					break // The timed run reports it.

@@ -21,8 +21,10 @@ type network struct {
 	latency         atomic.Int64
 	requests, bytes atomic.Int64
 	open            atomic.Int64
-	upstream        *http.Transport
-	buffers         bufferPool
+	// deadline, if set, is when the members start to refuse requests.
+	deadline atomic.Pointer[time.Time]
+	upstream *http.Transport
+	buffers  bufferPool
 }
 
 // serverConnections stays under the number of threads that Virtuoso has, however many members it holds.
@@ -66,6 +68,10 @@ func (n *network) proxy(m member) http.Handler {
 		ErrorLog: log.New(io.Discard, "", 0),
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if deadline := n.deadline.Load(); deadline != nil && time.Now().After(*deadline) {
+			http.Error(w, "the time limit has passed", http.StatusForbidden)
+			return
+		}
 		n.requests.Add(1)
 		n.open.Add(1)
 		defer n.open.Add(-1)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strings"
 	"time"
 )
@@ -49,8 +48,8 @@ func (t *table) printLine(w io.Writer, l line) {
 
 func (t *table) printFooter(w io.Writer) {
 	fmt.Fprintln(w)
-	for i := 1; i < len(t.engines); i++ {
-		fmt.Fprintln(w, t.summary(i))
+	for _, e := range t.engines {
+		fmt.Fprintln(w, t.summary(e.name))
 	}
 	for _, l := range t.lines {
 		for i, c := range l.cells {
@@ -66,25 +65,15 @@ func oneLine(err error) string {
 	return fmt.Sprintf("%.400s", strings.Join(strings.Fields(err.Error()), " "))
 }
 
-// summary compares an engine with the first, over the queries for which both have a time.
-func (t *table) summary(engine int) string {
-	heading := fmt.Sprintf("- %s ÷ %s: ", t.engines[engine].name, t.engines[0].name)
-	count, logSum, least, most, bound := 0, 0.0, math.Inf(1), 0.0, ""
-	for _, l := range t.lines {
-		r, ok := l.cells[engine].ratio(l.cells[0])
-		if !ok {
-			continue
-		}
-		count, logSum, least, most = count+1, logSum+math.Log(r), min(least, r), max(most, r)
-		if l.cells[engine].err != nil {
-			bound = "at least "
-		}
+// summary counts an engine's right answers and compares it with the first, over the queries for which both have a time.
+func (t *table) summary(name string) string {
+	cells, first := t.column(name), t.engines[0].name
+	text := fmt.Sprintf("- %s answered %d of %d", name, cells.answered(), len(cells))
+	if rs := cells.over(t.column(first)); len(rs) > 0 && name != first {
+		text += fmt.Sprintf("; ÷ %s over %d queries: geometric mean %s, median %s, from %s to %s",
+			first, len(rs), rs.mean(), rs.median(), rs.least(), rs.most())
 	}
-	if count == 0 {
-		return heading + "no query to compare"
-	}
-	return heading + fmt.Sprintf("geometric mean %s%.2f over %d queries, from %.2f to %s%.2f",
-		bound, math.Exp(logSum/float64(count)), count, least, bound, most)
+	return text
 }
 
 // faults lists what went wrong with the project's own engines.
@@ -102,19 +91,7 @@ func (t *table) faults() []error {
 
 // failed reports an error or a wrong answer, which has no time.
 func (c cell) failed() bool {
-	return c.err != nil && !errors.Is(c.err, errUnsupported) && !errors.Is(c.err, errTimeLimit)
-}
-
-func (c cell) time() time.Duration {
-	return median(c.samples, func(s sample) time.Duration { return s.total })
-}
-
-// ratio divides the cell's time by another's. After a time limit it is a lower bound.
-func (c cell) ratio(base cell) (float64, bool) {
-	if base.err != nil || (c.err != nil && !errors.Is(c.err, errTimeLimit)) {
-		return 0, false
-	}
-	return float64(c.time()) / float64(base.time()), true
+	return !c.hasTime() && !errors.Is(c.err, errUnsupported)
 }
 
 // columns gives the table's columns from Time on.
@@ -128,17 +105,17 @@ func (c cell) columns(base cell) string {
 	case c.failed():
 		return "failed" + rest
 	}
-	bound, ratio, firstRow, memory := "> ", "", "", ""
+	bound, quotient, firstRow, memory := "> ", "", "", ""
 	if c.err == nil {
 		bound = ""
 		firstRow = milliseconds(median(c.samples, func(s sample) time.Duration { return s.firstRow }))
 		memory = fmt.Sprint(c.samples[0].peakMemory >> 20)
 	}
-	if r, ok := c.ratio(base); ok {
-		ratio = fmt.Sprintf("%s%.2f", bound, r)
+	if r, ok := c.over(base); ok {
+		quotient = r.String()
 	}
 	return strings.Join([]string{
-		bound + milliseconds(c.time()), ratio, firstRow,
+		bound + milliseconds(c.time()), quotient, firstRow,
 		bound + fmt.Sprint(median(c.samples, func(s sample) int64 { return s.requests })),
 		bound + fmt.Sprint(median(c.samples, func(s sample) int64 { return s.bytes })>>10),
 		memory, fmt.Sprint(len(c.samples)),

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/xml"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,15 @@ func took(err error, milliseconds ...time.Duration) cell {
 		c.samples = append(c.samples, sample{total: ms * time.Millisecond})
 	}
 	return c
+}
+
+func contains(t *testing.T, text string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("want %q in:\n%s", want, text)
+		}
+	}
 }
 
 func TestMeanCountsTimeLimitsAsBoundsAndSkipsWrongAnswers(t *testing.T) {
@@ -27,11 +37,58 @@ func TestMeanCountsTimeLimitsAsBoundsAndSkipsWrongAnswers(t *testing.T) {
 	}
 	var text strings.Builder
 	measured.printFooter(&text)
-	const want = "peer ÷ ours: geometric mean at least 4.00 over 2 queries, from 2.00 to at least 8.00"
-	if !strings.Contains(text.String(), want) {
-		t.Errorf("want %q in:\n%s", want, &text)
-	}
+	contains(t, text.String(),
+		"peer answered 2 of 5; ÷ ours over 2 queries: geometric mean > 4.00, median > 5.00, from 2.00 to > 8.00",
+		"- short, peer: wrong answer")
 	if faults := measured.faults(); len(faults) != 1 || !strings.Contains(faults[0].Error(), "ours wrong") {
 		t.Errorf("only our own wrong answer is a fault, got %v", faults)
+	}
+}
+
+func worldTable() *table {
+	return &table{
+		conditions: conditions{"world", "warm", 0},
+		engines:    []engine{{name: "fedquery"}, {name: "hand"}, {name: "jena", peer: true}, {name: "comunica", peer: true}},
+		lines: []line{
+			{"a", 1, []cell{took(nil, 10), took(nil, 10), took(nil, 80), took(errWrong, 1)}},
+			{"b<", 1, []cell{took(nil, 10), took(nil, 4), took(errTimeLimit, 4000), took(nil, 20)}},
+		},
+	}
+}
+
+func TestTargets(t *testing.T) {
+	report := func(measured *table) string {
+		var text strings.Builder
+		printTargets(&text, []*table{measured})
+		return text.String()
+	}
+	measured := worldTable()
+	contains(t, report(measured),
+		"fastest peer ÷ fedquery, geometric mean | 2 of 2 | 4.00 | ≥ 3 | yes",
+		"fedquery ÷ hand, geometric mean | 2 of 2 | 1.58 | ≤ 2 | yes",
+		"fedquery ÷ hand, most | 2 of 2 | 2.50 | ≤ 2 | no")
+
+	measured.lines[0].cells[2] = took(errTimeLimit, 20)
+	contains(t, report(measured), "fastest peer ÷ fedquery, geometric mean | 2 of 2 | > 2.00 | ≥ 3 | unknown")
+
+	measured.lines[1].cells[0] = took(errWrong, 10)
+	contains(t, report(measured), "fedquery ÷ hand, most | 1 of 2 | 1.00 | ≤ 2 | no: 1 unanswered")
+}
+
+func TestPlotMarksOnlyRunsThatHaveATime(t *testing.T) {
+	var svg struct {
+		Marks []struct {
+			Fill string `xml:"fill,attr"`
+		} `xml:"g>path"`
+	}
+	if err := xml.Unmarshal([]byte(plot([]*table{worldTable()}, 0)), &svg); err != nil {
+		t.Fatal(err)
+	}
+	fills := map[string]int{}
+	for _, m := range svg.Marks {
+		fills[m.Fill]++
+	}
+	if fills["none"] != 1 || fills[marks["fedquery"].colour] != 2 || fills[marks["comunica"].colour] != 1 {
+		t.Errorf("got the fills %v", fills)
 	}
 }

@@ -11,14 +11,18 @@ const { QueryEngine } = require(`${modules}/@comunica/query-sparql`);
 const engine = new QueryEngine();
 const sources = endpoints.map((value) => ({ type: 'sparql', value }));
 
+// The engine keeps its sources between queries, and with them the fetch function that they were made with.
+let requests = new AbortController();
+/** @type {typeof fetch} */
+const stoppableFetch = (input, init) => fetch(input, { ...init, signal: requests.signal });
+
 /**
  * @param {string} query
- * @param {AbortSignal} httpAbortSignal
  * @returns {Promise<Buffer>} the reply, with its header line
  */
-async function answer(query, httpAbortSignal) {
+async function answer(query) {
   const start = process.hrtime.bigint();
-  const result = await engine.query(query, { sources, httpAbortSignal });
+  const result = await engine.query(query, { sources, fetch: stoppableFetch });
   const { data } = await engine.resultToString(result, 'application/sparql-results+json');
   let text = '';
   let firstRow = 0n;
@@ -39,18 +43,18 @@ async function main() {
   for await (const line of createInterface({ input: process.stdin })) {
     const space = line.indexOf(' ');
     const query = readFileSync(line.slice(space + 1), 'utf8');
-    // This drops the sources that the engine has read, and with them their cached replies.
-    await engine.invalidateHttpCache();
-    const requests = new AbortController();
+    requests = new AbortController();
     /** @type {NodeJS.Timeout | undefined} */
     let timer;
     const limit = new Promise((_, reject) => {
       timer = setTimeout(() => reject(new Error('time limit')), Number(line.slice(0, space)) + 1);
     });
-    const reply = await Promise.race([answer(query, requests.signal), limit])
-      .catch((error) => `error ${String(error).replace(/\s+/g, ' ')}\n`);
+    const reply = await Promise.race([answer(query), limit]).catch(async (error) => {
+      requests.abort();
+      await engine.invalidateHttpCache(); // It would keep the failures.
+      return `error ${String(error).replace(/\s+/g, ' ')}\n`;
+    });
     clearTimeout(timer);
-    requests.abort();
     process.stdout.write(reply);
   }
   process.exit();

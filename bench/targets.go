@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+)
+
+// fastestPeer stands for the best peer on each query.
+const fastestPeer = "fastest peer"
+
+// A target bounds a statistic of one engine's times divided by another's.
+type target struct {
+	applies      func(conditions) bool
+	engine, base string
+	statistic    string
+	// At most one is set. With neither, the figure is only reported.
+	atLeast, atMost float64
+}
+
+var statistics = map[string]func(ratios) ratio{
+	"geometric mean": ratios.mean, "median": ratios.median, "least": ratios.least, "most": ratios.most,
+}
+
+func hasServices(c conditions) bool { return c.workload == "world" }
+
+func isRemoteCommand(c conditions) bool { return hasServices(c) && c.mode == "cold" && c.latency > 0 }
+
+func isLargestShop(c conditions) bool { return c.workload == "shop-200" }
+
+var targets = []target{
+	{applies: hasServices, engine: fastestPeer, base: "fedquery", statistic: "geometric mean", atLeast: 3},
+	{applies: hasServices, engine: fastestPeer, base: "fedquery", statistic: "least", atLeast: 1 / 1.1},
+	{applies: hasServices, engine: "fedquery", base: "hand", statistic: "geometric mean", atMost: 2},
+	{applies: hasServices, engine: "fedquery", base: "hand", statistic: "most", atMost: 2},
+	{applies: isRemoteCommand, engine: "fedquery", base: "hand", statistic: "most", atMost: 3},
+	{applies: isRemoteCommand, engine: "comunica", base: "fedquery", statistic: "geometric mean", atLeast: 20},
+	{applies: isLargestShop, engine: "fedquery-summary", base: "hand", statistic: "median", atMost: 2},
+	{applies: isLargestShop, engine: "fedquery", base: "hand", statistic: "median"},
+	{applies: isLargestShop, engine: "jena-assigned", base: "fedquery-summary", statistic: "median"},
+	{applies: isLargestShop, engine: "comunica", base: "fedquery-summary", statistic: "geometric mean"},
+	{applies: isLargestShop, engine: "comunica", base: "fedquery", statistic: "geometric mean"},
+}
+
+func printTargets(w io.Writer, tables []*table) {
+	var lines []string
+	for _, t := range tables {
+		for _, goal := range targets {
+			if line := goal.judge(t); line != "" {
+				lines = append(lines, fmt.Sprintf("| %s | %s |\n", t.conditions, line))
+			}
+		}
+	}
+	if len(lines) > 0 {
+		fmt.Fprint(w, "### Targets\n\n| Run | Ratio of times | Queries | Figure | Target | Holds |\n|---|---|--:|--:|---|---|\n",
+			strings.Join(lines, ""), "\n")
+	}
+}
+
+// judge gives the table's columns from the ratio on, or nothing if the run does not bear on the target.
+func (goal target) judge(t *table) string {
+	cells, base := t.column(goal.engine), t.column(goal.base)
+	if goal.engine == fastestPeer {
+		cells = t.fastestPeer()
+	}
+	if !goal.applies(t.conditions) || cells == nil || base == nil {
+		return ""
+	}
+	rs := cells.over(base)
+	if len(rs) == 0 {
+		return fmt.Sprintf("%s ÷ %s | 0 of %d | | | not measured", goal.engine, goal.base, len(cells))
+	}
+	figure := statistics[goal.statistic](rs)
+	var bound, verdict string
+	switch {
+	case goal.atLeast > 0:
+		bound, verdict = fmt.Sprintf("≥ %.3g", goal.atLeast), "no"
+		if figure.value >= goal.atLeast {
+			verdict = "yes"
+		} else if figure.atLeast {
+			verdict = "unknown"
+		}
+	case goal.atMost > 0:
+		bound, verdict = fmt.Sprintf("≤ %.3g", goal.atMost), "no"
+		if figure.value <= goal.atMost {
+			verdict = "yes"
+		}
+	}
+	// A figure that leaves out a query which fedquery did not answer would flatter it.
+	ours := base
+	if strings.HasPrefix(goal.engine, "fedquery") {
+		ours = cells
+	}
+	if missing := len(ours) - ours.answered(); missing > 0 {
+		verdict = fmt.Sprintf("no: %d unanswered", missing)
+	}
+	return fmt.Sprintf("%s ÷ %s, %s | %d of %d | %s | %s | %s", goal.engine, goal.base, goal.statistic, len(rs), len(cells), figure, bound, verdict)
+}
