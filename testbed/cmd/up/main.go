@@ -36,7 +36,7 @@ func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if *installOnly {
-		return install(ctx, servers)
+		return install(ctx, servers, flag.NArg() == 0)
 	}
 
 	bed, err := testbed.New(ctx)
@@ -84,8 +84,11 @@ func named(names []string) ([]*testbed.Server, error) {
 	return servers, nil
 }
 
-func install(ctx context.Context, servers []*testbed.Server) error {
+func install(ctx context.Context, servers []*testbed.Server, clientsToo bool) error {
 	var group errgroup.Group
+	if clientsToo {
+		group.Go(func() error { return testbed.InstallClients(ctx) })
+	}
 	for _, s := range servers {
 		if s.Install != nil {
 			group.Go(func() error {
