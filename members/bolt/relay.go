@@ -2,6 +2,7 @@ package bolt
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -24,19 +25,18 @@ func relay(ctx context.Context, width int, out members.Sink, produce func(contex
 	}()
 	go func() {
 		defer close(done)
+		// Waking the reader for each row would cost more than the row. Neo4j holds back as much before it sends.
+		buffered := bufio.NewWriter(pipe)
 		var encoded []byte
 		err := produce(ctx, func(row []rdf.Term) error {
 			encoded = append(encoded[:0], 0) // Even a row without columns takes a byte.
 			for _, term := range row {
 				encoded = appendTerm(encoded, term)
 			}
-			_, err := pipe.Write(encoded)
+			_, err := buffered.Write(encoded)
 			return err
 		})
-		if err == nil {
-			err = errFinished
-		}
-		pipe.Finish(err)
+		pipe.Finish(cmp.Or(buffered.Flush(), err, errFinished))
 	}()
 
 	in, row := decoder{in: bufio.NewReader(pipe)}, make([]rdf.Term, width)

@@ -162,12 +162,22 @@ func (b *branch) addNode(slot int, r reading) {
 		b.steps = append(b.steps, b.mapping.nodeStep(slot, b.column(b.nodeValue(node, first), node), first))
 		return
 	}
-	cases := "CASE"
-	for w := range last {
-		cases += fmt.Sprintf(" WHEN %s THEN [%d, %s]", b.hasLabel(node, b.mapping.keys[w].Label), w, b.nodeValue(node, w))
+	b.readAnyNode(slot, b.mapping.keys[:min(last+1, len(b.mapping.keys))])
+}
+
+// readAnyNode reads a node that may have any of these keys, or none. One column tells which, and another holds the
+// key's value: a list of both would cost Neo4j a quarter more.
+func (b *branch) readAnyNode(slot int, keys []NodeKey) {
+	node, ways, values := b.entities[slot], "CASE", "CASE"
+	for w, key := range keys {
+		ways += fmt.Sprintf(" WHEN %s THEN %d", b.hasLabel(node, key.Label), w)
+		values += fmt.Sprintf(" WHEN %s THEN %s", b.hasLabel(node, key.Label), b.nodeValue(node, w))
 	}
-	cases += fmt.Sprintf(" ELSE [%d, %s] END", last, b.nodeValue(node, last))
-	b.steps = append(b.steps, b.mapping.nodeStep(slot, b.column(cases, node), wayInColumn))
+	ways, values = ways+" ELSE -1 - id("+node+") END", values+" END"
+	if !slices.ContainsFunc(keys, func(key NodeKey) bool { return key.Property != keys[0].Property }) {
+		values = b.nodeValue(node, 0)
+	}
+	b.steps = append(b.steps, b.mapping.anyNodeStep(slot, b.column(ways, node), b.column(values, node)))
 }
 
 func (b *branch) nodeValue(node string, w way) string {

@@ -15,8 +15,6 @@ var errRecord = errors.New("a record does not have the form that the query asks 
 const (
 	noSlot   = -1
 	noColumn = -1
-	// wayInColumn says that a node's column is a list of its way and its value.
-	wayInColumn way = -1
 )
 
 // pair holds terms for the two slots of a step.
@@ -31,16 +29,21 @@ type step struct {
 
 func (m *Mapping) nodeStep(slot, column int, w way) step {
 	return step{[2]int{slot, noSlot}, func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
-		w, value := w, record[column]
-		if w == wayInColumn {
-			both, _ := value.([]any)
-			if len(both) != 2 {
-				return nil, errRecord
-			}
-			number, ok := both[0].(int64)
-			if w, value = way(number), both[1]; !ok || w < 0 || w > m.byID() {
-				return nil, errRecord
-			}
+		term, err := m.nodeTerm(w, record[column])
+		return append(found, pair{term}), err
+	}}
+}
+
+// anyNodeStep reads the index of a node's key and that key's value. For a node without a key, the index is -1 - id.
+func (m *Mapping) anyNodeStep(slot, wayColumn, valueColumn int) step {
+	return step{[2]int{slot, noSlot}, func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
+		number, ok := record[wayColumn].(int64)
+		if !ok || number >= int64(len(m.keys)) {
+			return nil, errRecord
+		}
+		w, value := way(number), record[valueColumn]
+		if number < 0 {
+			w, value = m.byID(), -1-number
 		}
 		term, err := m.nodeTerm(w, value)
 		return append(found, pair{term}), err
