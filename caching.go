@@ -6,13 +6,14 @@ import (
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/members/access/cache"
+	"github.com/fedquery/fedquery/members/access/replicas"
 )
 
 // jobLifetime is how long Options.CacheDir keeps a reply whose headers give no lifetime: long enough to run a failed
 // job again, and short enough that a daily one gets new data.
 const jobLifetime = 12 * time.Hour
 
-// setUpReuse gives a pool the cache that the options ask for.
+// setUpReuse gives a pool the cache and the Redis that the options ask for.
 func setUpReuse(pool *access.Pool, options Options) error {
 	if options.CacheMemory < 0 {
 		return diag.Errorf("the size of the cache must be positive")
@@ -28,6 +29,13 @@ func setUpReuse(pool *access.Pool, options Options) error {
 			return diag.Errorf("cannot use the cache folder: %v", err)
 		}
 		replies.Stores, replies.Unstated = append(replies.Stores, folder), jobLifetime
+	}
+	if options.Redis != "" {
+		var err error
+		if pool.Replicas, err = replicas.Open(options.Redis); err != nil {
+			return err
+		}
+		replies.Stores = append(replies.Stores, pool.Replicas)
 	}
 	if len(replies.Stores) > 0 {
 		pool.Cache = replies

@@ -57,6 +57,9 @@ type Options struct {
 	CacheDir string
 	// NoCache turns off every cache of replies, and the sharing of identical requests that are in flight.
 	NoCache bool
+	// Redis is the URL of a Redis or Valkey server. Engines that have the same one share a cache, and members' parallel
+	// and rate limits. While it is out of reach each keeps the limits for itself.
+	Redis string
 }
 
 // GraphFile is an RDF file whose triples form a named graph.

@@ -49,6 +49,7 @@ func (f *engineFlags) addAll(flags *pflag.FlagSet) {
 	flags.StringVar(&f.maxMemory, "max-memory", "1GiB", "the most that a query's buffers may hold, as a `SIZE`")
 	flags.StringVar(&f.options.CacheDir, "cache-dir", "", "keep members' replies in `DIR`, so that another run does not repeat finished calls")
 	flags.BoolVar(&f.options.NoCache, "no-cache", false, "use no cached reply, and do not share identical requests")
+	flags.StringVar(&f.options.Redis, "redis", "", "share the cache and members' limits with other processes through the Redis at `URL`")
 }
 
 // implyUnlisted lets a query name any endpoint if there is no description. A server must not call it.

@@ -10,25 +10,32 @@ import (
 
 // attempt is one try at a request. It holds a slot from begin to end.
 type attempt struct {
-	client *Client
-	ctx    context.Context
-	record journal.Request
+	client  *Client
+	ctx     context.Context
+	record  journal.Request
+	release func()
 }
 
 // begin waits until the budget lets an attempt start. Unless it fails, end must follow.
 func (c *Client) begin(ctx context.Context, summary string, retry bool) (*attempt, error) {
 	queued := time.Now()
-	if err := c.budget.acquire(ctx); err != nil {
+	release, err := c.budget.acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A request that has begun keeps its retries.
+	if err := c.breaker.check(); err != nil && !retry {
+		release()
 		return nil, err
 	}
 	record := journal.Request{Member: c.member, Summary: summary, Retry: retry, Queued: queued, Started: time.Now()}
-	return &attempt{c, ctx, record}, nil
+	return &attempt{c, ctx, record, release}, nil
 }
 
 // end frees the slot and records the attempt. One that the caller gave up on is no failure of the member's.
 func (a *attempt) end(err error) {
 	a.record.Ended = time.Now()
-	a.client.budget.release()
+	a.release()
 	if err != nil && !errors.Is(err, errAbandoned) && !givenUp(a.ctx) {
 		a.record.Failure = a.client.Redact(err.Error())
 	}
@@ -44,7 +51,12 @@ func givenUp(ctx context.Context) bool {
 // Run is Do for a protocol other than HTTP. It calls try under the member's limits, again after a back-off for as
 // long as it returns a [Transient] error and retries are left, and records each call with the bytes that it reports.
 // Try holds a slot, so it must not wait for the consumer of its rows.
-func (c *Client) Run(ctx context.Context, summary string, try func(context.Context) (bytes int64, err error)) error {
+func (c *Client) Run(ctx context.Context, summary string, try func(context.Context) (bytes int64, err error)) (err error) {
+	done, err := c.breaker.admit(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { done(verdict(ctx, err)) }()
 	retries := retrier{policy: &c.policy}
 	for {
 		a, err := c.begin(ctx, summary, retries.made > 0)

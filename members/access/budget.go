@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/fedquery/fedquery/members/access/replicas"
 )
 
 // budget decides when a request may start. The members of one access profile share a budget.
@@ -14,6 +16,8 @@ type budget struct {
 	pause     time.Duration
 	// turnstile lets requests wait for the rate one at a time, in order of arrival.
 	turnstile chan struct{}
+	// shared, unless nil, is the same limits for all replicas together.
+	shared *replicas.Budget
 
 	mu sync.Mutex
 	// heldUntil is the end of the member's last Retry-After.
@@ -28,32 +32,48 @@ func newBudget(limit int, perSecond float64, warmUp, pause time.Duration) *budge
 }
 
 // acquire waits until a request may start. Unless it fails, release must follow.
-func (b *budget) acquire(ctx context.Context) error {
+func (b *budget) acquire(ctx context.Context) (release func(), err error) {
 	for {
 		if err := sleep(ctx, b.held()); err != nil {
-			return err
+			return nil, err
 		}
-		if err := b.slots.acquire(ctx); err != nil {
-			return err
+		free, err := b.takeSlot(ctx)
+		if err != nil {
+			return nil, err
 		}
 		if err := b.pace(ctx); err != nil {
-			b.slots.release()
-			return err
+			free()
+			return nil, err
 		}
 		if b.held() <= 0 {
-			return nil
+			return func() { b.startPause(); free() }, nil
 		}
-		b.slots.release()
+		free()
 	}
 }
 
-func (b *budget) release() {
+// takeSlot takes the process's own slot first, so that its limit holds whatever becomes of Redis.
+func (b *budget) takeSlot(ctx context.Context) (free func(), err error) {
+	if err := b.slots.acquire(ctx); err != nil {
+		return nil, err
+	}
+	if b.shared == nil {
+		return b.slots.release, nil
+	}
+	freeShared, err := b.shared.Acquire(ctx)
+	if err != nil {
+		b.slots.release()
+		return nil, err
+	}
+	return func() { freeShared(); b.slots.release() }, nil
+}
+
+func (b *budget) startPause() {
 	if b.pause > 0 {
 		b.mu.Lock()
+		defer b.mu.Unlock()
 		b.next = later(b.next, time.Now().Add(b.pause))
-		b.mu.Unlock()
 	}
-	b.slots.release()
 }
 
 // hold keeps every request back: a member that says "come back later" means all of them.
@@ -84,14 +104,29 @@ func (b *budget) pace(ctx context.Context) error {
 	b.mu.Lock()
 	wait := time.Until(b.next)
 	b.mu.Unlock()
-	if err := sleep(ctx, wait); err != nil || b.perSecond == 0 {
+	if err := sleep(ctx, wait); err != nil {
 		return err
+	}
+	interval := b.interval()
+	if b.shared != nil {
+		if err := b.shared.Pace(ctx, interval); err != nil {
+			return err
+		}
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	now := time.Now()
-	b.next = now.Add(time.Duration(float64(time.Second) / b.rate(now)))
+	b.next = time.Now().Add(interval)
 	return nil
+}
+
+// interval returns the time from a start now to the next one.
+func (b *budget) interval() time.Duration {
+	if b.perSecond == 0 {
+		return 0
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return time.Duration(float64(time.Second) / b.rate(time.Now()))
 }
 
 // rate climbs from a third of the limit to all of it over the warm-up, and starts again after as long a rest.

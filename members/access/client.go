@@ -20,6 +20,7 @@ type Client struct {
 	settings federation.Access
 	policy   policy
 	budget   *budget
+	breaker  *breaker
 	// home is the origin that gets the credentials. It is nil if the address has none.
 	home    *url.URL
 	secrets secrets
@@ -40,6 +41,7 @@ type Client struct {
 func New(member string, settings federation.Access, address string) *Client {
 	c := &Client{member: member, settings: settings, policy: newPolicy(settings), transports: map[route]*http.Transport{}}
 	c.budget = newBudget(c.policy.limit, settings.RequestsPerSecond, settings.WarmUp, settings.Pause)
+	c.breaker = newBreaker()
 	fixed, _, _ := strings.Cut(address, "{")
 	if home, err := url.Parse(fixed); err == nil && home.Host != "" {
 		c.home = home

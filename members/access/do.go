@@ -81,7 +81,19 @@ func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 }
 
 // send makes attempts until one gives the reply, or no other is due.
-func (c *call) send(ctx context.Context) (*Response, error) {
+func (c *call) send(ctx context.Context) (_ *Response, err error) {
+	done, err := c.client.breaker.admit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		outcome := verdict(ctx, err)
+		// One failure without a retry proves little, and one at another origin is not the member's.
+		if outcome != nil && (c.NoRetry || !c.client.IsHome(c.target)) {
+			outcome = errNoVerdict
+		}
+		done(outcome)
+	}()
 	for {
 		response, err := c.try(ctx)
 		if err != nil {

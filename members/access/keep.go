@@ -13,8 +13,8 @@ import (
 
 // keptStatuses can be a member's last word on a request. The refusals among them often mean "no such thing".
 var keptStatuses = []int{
-	http.StatusOK, http.StatusNonAuthoritativeInfo, http.StatusNoContent, http.StatusBadRequest, http.StatusNotFound,
-	http.StatusGone, http.StatusRequestedRangeNotSatisfiable, http.StatusUnprocessableEntity,
+	http.StatusOK, http.StatusNonAuthoritativeInfo, http.StatusNoContent,
+	http.StatusBadRequest, http.StatusNotFound, http.StatusGone, http.StatusRequestedRangeNotSatisfiable, http.StatusUnprocessableEntity,
 }
 
 // unstoredHeaders may hold secrets that the client does not know as such, or describe the transfer.

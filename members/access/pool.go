@@ -7,6 +7,7 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/members/access/cache"
+	"github.com/fedquery/fedquery/members/access/replicas"
 )
 
 // Pool hands out the clients of one engine. Members of one access profile get clients that share a budget, and an
@@ -15,6 +16,8 @@ type Pool struct {
 	// Share makes identical requests in flight one. Cache, which needs Share, keeps replies. They are set before first use.
 	Share bool
 	Cache *cache.Cache
+	// Replicas, unless nil, makes the limits hold for all processes together. The pool closes it.
+	Replicas *replicas.Redis
 
 	mu       sync.Mutex
 	clients  []*Client
@@ -31,6 +34,12 @@ func (p *Pool) Client(member federation.Member) *Client {
 	// Files have a store of their own, which is not bounded by memory.
 	if p.Share && !member.Access.NoCache && member.Protocol != federation.File {
 		c.flights, c.cache = &flights{byKey: map[flightKey]*flight{}}, p.Cache
+	}
+	if len(member.Files.Further) > 0 {
+		c.breaker = nil // the locations may be on several servers
+	}
+	if p.Replicas != nil {
+		c.budget.shared = p.Replicas.Budget(digest(name, member.Address, member.Template), c.policy.limit, member.Access.Pause)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -65,6 +74,9 @@ func (p *Pool) Close() error {
 	defer p.mu.Unlock()
 	for _, c := range p.clients {
 		c.Close()
+	}
+	if p.Replicas != nil {
+		return p.Replicas.Close()
 	}
 	return nil
 }
