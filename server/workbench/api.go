@@ -26,9 +26,6 @@ type Example struct {
 	Query string `json:"query"`
 }
 
-// maxBody only bounds what is read. The host has the limit for queries that run.
-const maxBody = 16 << 20
-
 type api struct {
 	host     Host
 	examples []Example
@@ -36,7 +33,7 @@ type api struct {
 	running sync.Map
 }
 
-// API serves the routes under "/workbench/". A query is the body of a POST.
+// API serves the routes under "/workbench/". A query is the body of a POST, whose size the host must limit.
 func API(host Host, examples []Example) http.Handler {
 	a := &api{host: host, examples: examples}
 	mux := http.NewServeMux()
@@ -51,7 +48,7 @@ func API(host Host, examples []Example) http.Handler {
 
 func (a *api) withQuery(handle func(w http.ResponseWriter, r *http.Request, text string)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+		text, err := io.ReadAll(r.Body)
 		if err != nil {
 			a.host.Fail(w, r, err)
 			return

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -101,7 +102,8 @@ func (a *api) run(w http.ResponseWriter, r *http.Request, text string) {
 	case err != nil && errors.Is(context.Cause(ctx), errCancelled):
 		last = end{Outcome: "cancelled"}
 	case err != nil:
-		last = end{Outcome: "failed", Cause: err.Error()}
+		// The host gives its reason for stopping a query, such as the time limit, as the context's cause.
+		last = end{Outcome: "failed", Cause: cmp.Or(context.Cause(ctx), err).Error()}
 	}
 	out.send(event{Report: reportOf(r.Context(), result), End: &last})
 }

@@ -61,7 +61,8 @@ async function call(path, { method = 'POST', body, accept = '*/*', signal, quiet
     if (sent) headers.set('Authorization', `Bearer ${sent}`);
     const response = await fetch(path, { method, body, headers, signal });
     if (response.ok) return response;
-    const refusal = new Refusal(response.status, await response.text());
+    const isJSON = response.headers.get('Content-Type') === 'application/json';
+    const refusal = new Refusal(response.status, isJSON ? String((await response.json()).error) : await response.text());
     if (response.status !== 401 || quiet || (sent === token && !(await askForToken()))) throw refusal;
   }
 }
@@ -102,5 +103,5 @@ export const run = async (query, signal) => lines(await call('workbench/run', { 
 /** @type {(id: string) => Promise<Response>} */
 export const cancel = (id) => call(`workbench/cancel/${id}`, { quiet: true });
 
-/** @type {(query: string, accept: string, signal: AbortSignal) => Promise<Blob>} */
-export const download = async (query, accept, signal) => (await call('sparql', { body: query, accept, signal })).blob();
+/** @type {(query: string, accept: string, signal: AbortSignal) => Promise<Response>} */
+export const download = (query, accept, signal) => call('sparql', { body: query, accept, signal });

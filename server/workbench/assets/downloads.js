@@ -3,6 +3,7 @@
 import * as api from './api.js';
 import { byId, element, toast } from './dom.js';
 
+/** @import { Notice } from './output.js' */
 /** @import { Form } from './types.js' */
 /** @typedef {[name: string, extension: string, mediaType: string]} Format */
 
@@ -19,16 +20,27 @@ const formats = {
   ],
 };
 
+/**
+ * A server that allows partial answers marks one in a header or, once it streams, in a trailer, which browsers hide.
+ * @param {Response} response
+ * @returns {Notice | undefined}
+ */
+function doubtAbout({ headers }) {
+  if (headers.has('Fedquery-Partial')) return { level: 'warning', title: 'The download is partial', text: headers.get('Fedquery-Warning') ?? '' };
+  if (!headers.has('Trailer')) return undefined;
+  return { level: 'warning', title: 'The download may be partial', text: 'This server allows partial answers, and a browser cannot see whether this is one.' };
+}
+
 export class Downloads {
   #button = byId('download', HTMLButtonElement);
   #menu = byId('formats', HTMLElement);
-  #onFailure;
+  #notify;
   /** @type {AbortController | undefined} */
   #underWay;
 
-  /** @param {(cause: string) => void} onFailure */
-  constructor(onFailure) {
-    this.#onFailure = onFailure;
+  /** @param {(notice: Notice) => void} notify */
+  constructor(notify) {
+    this.#notify = notify;
     this.#button.onclick = () => (this.#underWay ? this.#underWay.abort() : this.#setOpen(this.#menu.hidden));
     // Safari gives a clicked button no focus, which would close the menu before the click.
     for (const part of [this.#button, this.#menu]) part.onmousedown = (event) => event.preventDefault();
@@ -52,7 +64,7 @@ export class Downloads {
   offer(query, form) {
     this.#menu.replaceChildren(...(form ? formats[form] : []).map(([name, extension, mediaType]) => {
       const item = element('button', { role: 'menuitem', tabindex: -1 }, name, element('span', {}, `.${extension}`));
-      item.onclick = () => this.#save(query, mediaType, `results.${extension}`);
+      item.onclick = () => this.#save(query, mediaType, extension);
       return item;
     }));
     this.#showButton();
@@ -78,19 +90,24 @@ export class Downloads {
   /**
    * @param {string} query
    * @param {string} mediaType
-   * @param {string} file
+   * @param {string} extension
    */
-  async #save(query, mediaType, file) {
+  async #save(query, mediaType, extension) {
     this.#setOpen(false);
     const { signal } = (this.#underWay = new AbortController());
     this.#showButton();
     try {
-      const href = URL.createObjectURL(await api.download(query, mediaType, signal));
+      const response = await api.download(query, mediaType, signal);
+      const href = URL.createObjectURL(await response.blob());
+      const doubt = doubtAbout(response);
+      const file = `results.${response.headers.has('Fedquery-Partial') ? 'partial.' : ''}${extension}`;
       element('a', { href, download: file }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
       toast(`Downloaded ${file}`);
+      if (doubt) this.#notify(doubt);
     } catch (error) {
-      if (!signal.aborted) this.#onFailure(error instanceof api.Refusal ? error.message : 'The answer broke off, so nothing was saved.');
+      const text = error instanceof api.Refusal ? error.message : 'The answer broke off, so nothing was saved.';
+      if (!signal.aborted) this.#notify({ level: 'error', title: 'The download failed', text });
     }
     this.#underWay = undefined;
     this.#showButton();

@@ -26,7 +26,7 @@ const prefixes = () => ({ ...info.prefixes, ...declaredPrefixes(editor.tokens) }
 const checker = new Checker(editor, prefixes);
 const members = new MemberPanel(editor, prefixes);
 const output = new Output();
-const downloads = new Downloads((text) => output.showNotices([{ level: 'error', title: 'The download failed', text }]));
+const downloads = new Downloads((notice) => output.addNotice(notice));
 const draft = stored('localStorage', 'query');
 const [runButton, cancelButton] = [byId('run', HTMLButtonElement), byId('cancel', HTMLButtonElement)];
 new Completion(editor, () => info);

@@ -18,7 +18,13 @@ const states = {
 
 /** @typedef {keyof typeof states} State */
 
+/** @param {Notice} notice */
+function drawNotice({ level, title, text }) {
+  return element('div', { class: `notice ${level}` }, element('strong', {}, title), element('span', {}, text));
+}
+
 export class Output {
+  #notices = byId('notices', HTMLElement);
   #plan = new PlanView();
   #timeline = new TimelineView();
   /** @type {View} */
@@ -92,9 +98,13 @@ export class Output {
 
   /** @param {Notice[]} notices */
   showNotices(notices) {
-    const box = byId('notices', HTMLElement);
-    const drawn = notices.map(({ level, title, text }) =>
-      element('div', { class: `notice ${level}` }, element('strong', {}, title), element('span', {}, text)));
-    if (box.textContent !== drawn.map((notice) => notice.textContent).join('')) box.replaceChildren(...drawn);
+    const drawn = notices.map(drawNotice);
+    if (this.#notices.textContent !== drawn.map((notice) => notice.textContent).join('')) this.#notices.replaceChildren(...drawn);
+  }
+
+  /** @param {Notice} notice */
+  addNotice(notice) {
+    const drawn = drawNotice(notice);
+    this.#notices.replaceChildren(drawn, ...[...this.#notices.children].filter((other) => !other.isEqualNode(drawn)));
   }
 }
