@@ -72,6 +72,7 @@ export function showText(title, note, text) {
   field.value = text;
   byId('text-dialog', HTMLDialogElement).showModal();
   field.select();
+  field.scrollTo(0, 0);
 }
 
 /**

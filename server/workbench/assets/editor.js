@@ -46,7 +46,13 @@ export class Editor extends EventTarget {
   replace(start, end, text) {
     this.field.focus({ preventScroll: true });
     this.field.setSelectionRange(start, end);
-    document.execCommand(text ? 'insertText' : 'delete', false, text);
+    // Behind a dialog the editor cannot have the focus, and the command would type into the dialog.
+    if (document.activeElement === this.field) {
+      document.execCommand(text ? 'insertText' : 'delete', false, text);
+    } else {
+      this.field.setRangeText(text, start, end, 'end');
+      this.#changed();
+    }
   }
 
   /** @param {string} text */

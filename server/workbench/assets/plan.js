@@ -5,36 +5,17 @@ import { number, shortNumber } from './format.js';
 import { highlight } from './highlight.js';
 import { tokenize } from './lexer.js';
 import { hue } from './names.js';
+import { layOut } from './tree.js';
 
 /** @import { Plan, Step } from './types.js' */
-/** @typedef {{step: Step, x: number, y: number, parent?: Place, inputs: Place[]}} Place */
+/** @import { Place } from './tree.js' */
 
 /** As .step in views.css. */
-const card = { width: 264, height: 48 };
-const gap = { x: 20, y: 22 };
+const card = { width: 300, height: 44 };
+const gap = { x: 20, y: 18 };
 
-/**
- * Gives each leaf a column, and centres each other step over its inputs.
- * @param {Step} root
- * @returns {Place[]} each step before its inputs
- */
-function layOut(root) {
-  /** @type {Place[]} */
-  const places = [];
-  let leaves = 0;
-  /** @type {(step: Step, y: number, parent?: Place) => Place} */
-  const put = (step, y, parent) => {
-    /** @type {Place} */
-    const place = { step, x: 0, y, parent, inputs: [] };
-    places.push(place);
-    place.inputs = (step.inputs ?? []).map((input) => put(input, y + card.height + gap.y, place));
-    const [first, last] = [place.inputs[0], place.inputs.at(-1)];
-    place.x = first && last ? (first.x + last.x) / 2 : leaves++ * (card.width + gap.x);
-    return place;
-  };
-  put(root, 0);
-  return places;
-}
+/** @type {(place: Place) => {x: number, y: number}} */
+const corner = ({ column, level }) => ({ x: column * (card.width + gap.x), y: level * (card.height + gap.y) });
 
 /**
  * @param {string} tag
@@ -47,15 +28,17 @@ function svg(tag, attributes) {
 }
 
 /**
- * The lines from a step's inputs, each the thicker the more rows it carries.
+ * The line from a step to the one above, the thicker the more rows it carries.
  * @param {Place} place
  */
-function edges({ x, y, inputs }) {
-  const [middle, bottom] = [card.width / 2, y + card.height];
-  return inputs.map((input) => svg('path', {
-    d: `M${input.x + middle} ${input.y}C${input.x + middle} ${bottom} ${x + middle} ${input.y} ${x + middle} ${bottom}`,
-    'stroke-width': Math.min(1.25 + Math.log10(1 + (input.step.actualRows ?? input.step.estimatedRows)), 8),
-  }));
+function edge(place) {
+  if (!place.parent) return [];
+  const [from, to] = [corner(place), corner(place.parent)];
+  const [fromX, toX, toY] = [from.x + card.width / 2, to.x + card.width / 2, to.y + card.height];
+  return svg('path', {
+    d: `M${fromX} ${from.y}C${fromX} ${toY} ${toX} ${from.y} ${toX} ${toY}`,
+    'stroke-width': Math.min(1.25 + Math.log10(1 + (place.step.actualRows ?? place.step.estimatedRows)), 8),
+  });
 }
 
 /**
@@ -101,7 +84,6 @@ function aboutPlan({ assignment, pruned = [] }) {
   return [
     element('h3', {}, 'Which member answers what'), code(assignment),
     ...pruned.map(({ pattern, members }) => element('p', { class: 'note' }, `By the summary, not asked for ${pattern}: ${members.join(', ')}`)),
-    element('p', { class: 'note' }, 'Choose a step to see its details and its request.'),
   ];
 }
 
@@ -110,19 +92,27 @@ export class PlanView {
   #picture = element('div', { class: 'picture', role: 'group', 'aria-label': 'Steps of the plan' });
   #scroller = element('div', { class: 'canvas', tabindex: -1 }, this.#picture);
   #about = element('div', { class: 'about', tabindex: 0, role: 'region', 'aria-label': 'Details' });
+  #toggle = element('button', { class: 'small' }, 'As SPARQL');
   #size = { width: 1, height: 1 };
-  /** The index of the chosen step, or -1. */
-  #chosen = -1;
+  /**
+   * What the details are about: the step with that index, the whole plan, or nothing.
+   * @type {number | 'plan' | undefined}
+   */
+  #chosen;
   /** @type {Plan | undefined} */
   #plan;
 
   constructor() {
     new ResizeObserver(() => this.#fit()).observe(this.#scroller, { box: 'border-box' });
+    this.#toggle.onclick = () => this.#choose(this.#chosen === 'plan' ? undefined : 'plan');
+    this.#panel.onkeydown = (event) => {
+      if (event.key === 'Escape') this.#choose(undefined);
+    };
   }
 
   /** @param {string} hint */
   clear(hint) {
-    this.#chosen = -1;
+    this.#chosen = undefined;
     this.#panel.replaceChildren(placeholder('No plan', hint));
   }
 
@@ -132,25 +122,29 @@ export class PlanView {
     const places = layOut(plan.root);
     const focused = [...this.#picture.children].findIndex((child) => child === document.activeElement);
     this.#size = {
-      width: places.reduce((most, { x }) => Math.max(most, x), 0) + card.width,
-      height: places.reduce((most, { y }) => Math.max(most, y), 0) + card.height,
+      width: places.reduce((most, place) => Math.max(most, corner(place).x), 0) + card.width,
+      height: places.reduce((most, place) => Math.max(most, corner(place).y), 0) + card.height,
     };
     const lines = svg('svg', { ...this.#size, 'aria-hidden': 'true' });
-    lines.append(...places.flatMap(edges));
+    lines.append(...places.flatMap(edge));
     this.#picture.replaceChildren(...places.map((place, i) => {
       const button = drawStep(place.step);
-      button.style.translate = `${place.x}px ${place.y}px`;
-      button.tabIndex = i === Math.max(this.#chosen, 0) ? 0 : -1;
+      button.style.translate = `${corner(place).x}px ${corner(place).y}px`;
+      button.tabIndex = i === Math.max(focused, 0) ? 0 : -1;
       button.ariaPressed = String(i === this.#chosen);
-      button.onclick = () => this.#choose(i === this.#chosen ? -1 : i, i);
+      button.onclick = () => this.#choose(i === this.#chosen ? undefined : i);
       button.onkeydown = (event) => this.#key(event, places, place);
       return button;
     }), lines);
-    const chosen = places[this.#chosen];
-    this.#about.replaceChildren(...(chosen ? aboutStep(chosen.step) : aboutPlan(plan)));
-    if (!this.#scroller.isConnected) this.#panel.replaceChildren(this.#scroller, this.#about);
+    const chosen = places.find((_, i) => i === this.#chosen);
+    this.#about.replaceChildren(...(chosen ? aboutStep(chosen.step) : this.#chosen === 'plan' ? aboutPlan(plan) : []));
+    this.#about.hidden = this.#chosen === undefined;
+    this.#toggle.ariaPressed = String(this.#chosen === 'plan');
+    const fresh = !this.#scroller.isConnected;
+    if (fresh) this.#panel.replaceChildren(element('div', { class: 'stage' }, this.#scroller, this.#toggle), this.#about);
     this.#fit();
-    this.#focus(focused, { preventScroll: true });
+    this.#step(focused)?.focus({ preventScroll: true });
+    if (fresh) this.#step(0)?.scrollIntoView({ block: 'nearest', inline: 'center' });
   }
 
   /** Shrinks the picture to the room that there is, as long as it stays readable. */
@@ -158,26 +152,20 @@ export class PlanView {
     const padding = 36;
     const { offsetWidth, offsetHeight } = this.#scroller;
     const { width, height } = this.#size;
-    this.#picture.style.zoom = String(clamp(Math.min((offsetWidth - padding) / width, (offsetHeight - padding) / height), 0.8, 1));
+    this.#picture.style.zoom = String(clamp(Math.min((offsetWidth - padding) / width, (offsetHeight - padding) / height), 0.85, 1));
   }
 
-  /**
-   * @param {number} chosen
-   * @param {number} focused
-   */
-  #choose(chosen, focused) {
+  /** @param {number | 'plan' | undefined} chosen */
+  #choose(chosen) {
     this.#chosen = chosen;
-    if (this.#plan) this.show(this.#plan);
-    this.#focus(focused, {});
+    if (typeof chosen === 'number') this.#step(chosen)?.focus();
+    if (this.#plan && this.#scroller.isConnected) this.show(this.#plan);
+    if (typeof chosen === 'number') this.#step(chosen)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }
 
-  /**
-   * @param {number} index
-   * @param {FocusOptions} options
-   */
-  #focus(index, options) {
-    const button = this.#picture.children[index];
-    if (button instanceof HTMLElement) button.focus(options);
+  /** @param {number} index */
+  #step(index) {
+    return this.#picture.querySelectorAll('button')[index];
   }
 
   /**
@@ -186,11 +174,11 @@ export class PlanView {
    * @param {Place} place
    */
   #key(event, places, place) {
-    const level = places.filter(({ y }) => y === place.y);
+    const level = places.filter((other) => other.level === place.level);
     const at = level.indexOf(place);
     const next = { ArrowUp: place.parent, ArrowDown: place.inputs[0], ArrowLeft: level[at - 1], ArrowRight: level[at + 1] }[event.key];
     if (!next) return;
     event.preventDefault();
-    this.#choose(places.indexOf(next), places.indexOf(next));
+    this.#choose(places.indexOf(next));
   }
 }

@@ -139,7 +139,7 @@ export class Run {
     this.#showState(state);
     if (!this.#report) this.#output?.clear(this.head ? 'The query ended before its first report.' : 'The query was not planned.');
     if (end?.boolean !== undefined) {
-      const answer = placeholder(String(end.boolean), `The pattern has ${end.boolean ? 'a' : 'no'} solution.`);
+      const answer = placeholder(String(end.boolean), state === 'complete' ? `The pattern has ${end.boolean ? 'a' : 'no'} solution.` : 'It rests on part of the data, and may be wrong.');
       this.#output?.showAnswer(element('div', { class: `boolean ${end.boolean}` }, answer));
     } else if (end && rows === 0) {
       this.#output?.showAnswer(state === 'complete' ? placeholder('No results', 'The query ran to its end, and nothing matches.') : placeholder('No results'));

@@ -25,7 +25,7 @@ import { inQuery, kindName, serviceHead } from './names.js';
  */
 export function suggest(query, tokens, caret, info, asked) {
   const current = tokens.find((token) => token.start < caret && caret <= token.end);
-  if (current?.type === 'comment' || current?.type === 'string') return { start: caret, end: caret, suggestions: [] };
+  if (['comment', 'string', 'language'].includes(current?.type ?? '')) return { start: caret, end: caret, suggestions: [] };
   const words = significant(tokens);
   /** @type {(offset: number) => Token | undefined} */
   const tokenBefore = (offset) => words.findLast((token) => token.end <= offset);

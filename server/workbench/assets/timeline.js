@@ -50,8 +50,8 @@ function totals({ requests, rows, bytes: size, queued, busy, retries, failures }
 function aboutRequest({ summary, queued, started, ended, status, bytes: size, failure }) {
   const facts = [`at ${duration(queued)}`, `queued ${duration(started - queued)}`, `took ${duration(ended - started)}`, status && `status ${status}`, bytes(size)];
   return [
-    element('div', {}, facts.filter(Boolean).join(' · '), element('span', { class: 'failure' }, failure ? ` · ${failure}` : '')),
     element('code', {}, summary),
+    element('div', {}, facts.filter(Boolean).join(' · '), element('span', { class: 'failure' }, failure ? ` · ${failure}` : '')),
   ];
 }
 
@@ -59,7 +59,7 @@ function legend() {
   const keys = { '': 'under way', waiting: "waiting for the member's limit", failed: 'failed', planning: 'planning', 'first-row': 'first row' };
   return [
     element('div', { class: 'legend' }, ...Object.entries(keys).map(([name, text]) => element('span', {}, element('i', { class: name }), text))),
-    element('div', { class: 'hint' }, 'Point at a request, or use the arrow keys in a track, to see its details.'),
+    element('div', { class: 'hint' }, 'A request appears when it has ended. For its details, point at it or use the arrow keys in its track.'),
   ];
 }
 
@@ -97,12 +97,14 @@ export class TimelineView {
     ];
     const phases = `Planning ${duration(stats.planning)}${stats.firstRow > 0 ? ` · first row ${duration(stats.firstRow)}` : ''}`;
     const unlisted = stats.members.reduce((sum, { requests }) => sum + requests, 0) - stats.requests.length;
+    /** @type {(member: MemberStats) => number} */
+    const firstAsked = ({ member }) => stats.requests.find((request) => request.member === member)?.queued ?? total;
     const focused = this.#tracks.querySelector(':focus')?.ariaLabel;
 
     this.#tracks.replaceChildren(
       element('div', { class: 'axis' }, element('div', { class: 'who' }, phases),
         element('div', { class: 'track' }, ...ticks(total).map((time) => during(element('span', {}, time > 0 ? duration(time) : '0'), time)))),
-      ...stats.members.map((member) => {
+      ...stats.members.toSorted((a, b) => firstAsked(a) - firstAsked(b)).map((member) => {
         const name = memberName(member.member, prefixes);
         const track = this.#track(stats.requests.filter((request) => request.member === member.member), during);
         track.ariaLabel = `Requests to ${name}`;
