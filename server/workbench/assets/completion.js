@@ -15,6 +15,8 @@ export class Completion {
   #list = byId('suggestions', HTMLElement);
   #offer = { start: 0, end: 0, suggestions: /** @type {Suggestion[]} */ ([]) };
   #chosen = 0;
+  /** Whether the list was open at the last key. */
+  #wasOpen = false;
 
   /**
    * @param {Editor} editor
@@ -26,11 +28,11 @@ export class Completion {
     const { field } = editor;
     // Capturing puts this ahead of the editor's own use of Tab and Enter.
     field.addEventListener('keydown', (event) => this.#key(event), { capture: true });
+    editor.addEventListener('change', () => this.#close());
     field.addEventListener('input', (event) => {
       const typed = event instanceof InputEvent && event.data?.length === 1 && event.data !== '\n';
       const erased = event instanceof InputEvent && event.inputType === 'deleteContentBackward';
-      if (typed || (erased && !this.#list.hidden)) this.#open(false);
-      else this.#close();
+      if (typed || (erased && this.#wasOpen)) this.#open(false);
     });
     for (const type of ['blur', 'pointerdown', 'wheel']) field.addEventListener(type, () => this.#close(), { passive: true });
     // The editor keeps the focus.
@@ -82,12 +84,12 @@ export class Completion {
       this.#editor.replace(0, 0, declaration);
       this.#editor.select(caret, caret);
     }
-    this.#close();
   }
 
   /** @param {KeyboardEvent} event */
   #key(event) {
     const suggestion = this.#offer.suggestions[this.#chosen];
+    this.#wasOpen = !this.#list.hidden;
     if (event.ctrlKey && event.key === ' ') {
       this.#open(true);
     } else if (this.#list.hidden || event.isComposing) {

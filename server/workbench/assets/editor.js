@@ -16,10 +16,12 @@ export class Editor extends EventTarget {
   #view = byId('highlighted', HTMLElement);
   /** After Esc, Tab leaves the editor. */
   #escaped = false;
+  /** An insertion sends an input event for each of its lines. */
+  #replacing = false;
 
   constructor() {
     super();
-    this.field.addEventListener('input', () => this.#changed());
+    this.field.addEventListener('input', (event) => (this.#replacing ? event.stopImmediatePropagation() : this.#changed()));
     this.field.addEventListener('keydown', (event) => this.#key(event));
     // The text area is as large as its text, but scrolls for a moment when a line is added.
     this.field.addEventListener('scroll', () => this.field.scrollTo(0, 0));
@@ -46,13 +48,15 @@ export class Editor extends EventTarget {
   replace(start, end, text) {
     this.field.focus({ preventScroll: true });
     this.field.setSelectionRange(start, end);
+    this.#replacing = true;
     // Behind a dialog the editor cannot have the focus, and the command would type into the dialog.
     if (document.activeElement === this.field) {
       document.execCommand(text ? 'insertText' : 'delete', false, text);
     } else {
       this.field.setRangeText(text, start, end, 'end');
-      this.#changed();
     }
+    this.#replacing = false;
+    this.#changed();
   }
 
   /** @param {string} text */

@@ -8,7 +8,7 @@ import { number } from './format.js';
 
 /** As --row in views.css. */
 const rowHeight = 28;
-const spareRows = 12;
+const spareRows = 6;
 /** Columns get their widths from this many rows. */
 const sampleRows = 200;
 
@@ -63,7 +63,7 @@ export class Table {
         this.#layOut();
       });
     };
-    return element('div', { role: 'columnheader' }, element('span', {}, name), grip);
+    return element('div', { role: 'columnheader' }, name, grip);
   }
 
   #measure() {
@@ -81,6 +81,7 @@ export class Table {
 
   #layOut() {
     this.view.style.setProperty('--columns', this.#widths.map((width) => `${width}px`).join(' '));
+    this.view.style.setProperty('--width', `${this.#widths.reduce((sum, width) => sum + width, 0)}px`);
   }
 
   #draw() {
