@@ -21,6 +21,10 @@ const defaultMaxMemory = 1 << 30
 type Options struct {
 	// Descriptions are the paths of federation descriptions, which are merged.
 	Descriptions []string
+	// Overlays add members to the descriptions and override their settings.
+	Overlays []federation.Overlay
+	// ExecID replaces {{execId}} in the descriptions' addresses. The default is the time and a random part.
+	ExecID string
 	// Members are further members, described in Go.
 	Members []federation.Member
 	// Custom maps service IRIs to members of the application's own kinds. The engine closes them.
@@ -75,12 +79,13 @@ type Engine struct {
 	maxMemory    int64
 	knowledge    planner.Knowledge
 	descriptions []string
+	overlays     []federation.Overlay
 	summaries    map[*plan.Member]*summary.Member
 }
 
 // Open reads the descriptions and the data. It makes no request to a member. Its error lists every problem found.
 func Open(options Options) (*Engine, error) {
-	described, descriptionErr := federation.Load(options.Descriptions...)
+	described, descriptionErr := federation.Sources{Descriptions: options.Descriptions, Overlays: options.Overlays, ExecID: options.ExecID}.Load()
 	data, dataErr := loadData(options)
 	if err := errors.Join(descriptionErr, dataErr); err != nil {
 		return nil, err
@@ -89,7 +94,7 @@ func Open(options Options) (*Engine, error) {
 		return nil, diag.Errorf("the memory limit must be positive")
 	}
 	e := &Engine{
-		data: data, prefixes: map[string]string{}, warnings: described.Warnings, descriptions: options.Descriptions,
+		data: data, prefixes: map[string]string{}, warnings: described.Warnings, descriptions: options.Descriptions, overlays: options.Overlays,
 		maxMemory: cmp.Or(options.MaxMemory, defaultMaxMemory),
 	}
 	maps.Copy(e.prefixes, described.Prefixes)

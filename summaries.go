@@ -5,9 +5,11 @@ import (
 	"encoding/hex"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/summary"
 )
@@ -18,9 +20,16 @@ func (e *Engine) digestOf(member *plan.Member) string {
 	if known := e.catalog.byIRI[member.Name]; known != nil {
 		d := known.descriptor
 		fmt.Fprintf(digest, "%q", []string{string(d.Protocol), d.Address, d.Template, d.Database, d.Access.Auth.UsernameEnv, d.Access.Auth.TokenEnv})
+		if d.Protocol == federation.File {
+			fmt.Fprint(digest, d.Files)
+		}
 		var files []string
 		if d.Mapping != nil {
-			files = e.descriptions
+			files = slices.Clone(e.descriptions)
+			for _, overlay := range e.overlays {
+				files = append(files, overlay.Name)
+				digest.Write(overlay.Text)
+			}
 		} else if d.VocabularyMappings != "" {
 			files = []string{d.VocabularyMappings}
 		}

@@ -33,13 +33,8 @@ type Files struct {
 // readFiles sets Address and Files. It needs Access.
 func (m *Member) readFiles(iface resource.Node) {
 	s := settingsOf(iface)
-	m.Files = Files{
-		SkipFailed: iface.Optional(vocab.FQSkipFailedFiles).Bool(), HostKey: strings.TrimSpace(s.Optional(vocab.FQHostKey).Text()),
-		KnownHostsFile: atHome(s.Optional(vocab.FQKnownHostsFile)).Path(),
-	}
-	if m.Files.HostKey != "" {
-		s.Optional(vocab.FQKnownHostsFile).Problemf("fq:hostKey and fq:knownHostsFile both say which key to trust; keep one of them")
-	}
+	m.Files = readHostKeys(s)
+	m.Files.SkipFailed = iface.Optional(vocab.FQSkipFailedFiles).Bool()
 	if contentType := iface.Optional(vocab.FQContentType); contentType.Exists() {
 		m.Files.MediaType = contentType.Text()
 		if _, isRDF := syntax.FormatOfMediaType(m.Files.MediaType); !isRDF {
@@ -67,6 +62,14 @@ func (m *Member) readFiles(iface resource.Node) {
 			value.Problemf("credentials, headers and TLS settings are for one origin, and this location is at another; make it a member of its own")
 		}
 	}
+}
+
+func readHostKeys(s settings) Files {
+	key, file := s.Optional(vocab.FQHostKey), s.Optional(vocab.FQKnownHostsFile)
+	if key.Exists() {
+		file.Problemf("fq:hostKey and fq:knownHostsFile both say which key to trust; keep one of them")
+	}
+	return Files{HostKey: strings.TrimSpace(key.Text()), KnownHostsFile: atHome(file).Path()}
 }
 
 func (m *Member) readFileLocation(value resource.Node) string {

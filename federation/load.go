@@ -2,11 +2,14 @@ package federation
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/payload"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/vocab"
 )
 
@@ -14,11 +17,36 @@ import (
 // no environment variable. With no paths it returns an empty Federation.
 //
 // The error lists every problem, one a line, with its file and place. It has an Unwrap() []error method.
-func Load(paths ...string) (*Federation, error) {
-	document := &resource.Document{}
+func Load(paths ...string) (*Federation, error) { return Sources{Descriptions: paths}.Load() }
+
+// Sources are all that a Federation is read from.
+type Sources struct {
+	// Descriptions are the paths of files, which are merged.
+	Descriptions []string
+	// Overlays are laid over them in order. None can send a secret of the descriptions to another origin.
+	Overlays []Overlay
+	// ExecID replaces {{execId}} in addresses and in the names of files. The default is the time and a random part.
+	ExecID string
+}
+
+// Load is like the function [Load].
+func (s Sources) Load() (*Federation, error) {
+	if s.ExecID = cmp.Or(s.ExecID, payload.NewExecID()); !isMadeOf(s.ExecID, "-_.") || strings.HasPrefix(s.ExecID, ".") {
+		return nil, diag.Errorf("the execution ID %q must be letters, digits, -, _ and ., with no . at its start", s.ExecID)
+	}
+	document, paths := &resource.Document{}, s.Descriptions
 	complete := true
 	for _, path := range paths {
 		complete = document.AddFile(path) && complete
+	}
+	fillExecID(document, s.ExecID)
+	var stored guard
+	if len(s.Overlays) > 0 {
+		stored = guardOf(document)
+	}
+	for _, overlay := range s.Overlays {
+		complete = overlay.apply(document) && complete
+		fillExecID(document, s.ExecID)
 	}
 	if !complete {
 		// Half a file would only add problems that are not there.
@@ -26,10 +54,12 @@ func Load(paths ...string) (*Federation, error) {
 	}
 
 	unknown := unknownTerms(document)
-	reader := reader{named: map[string]resource.Node{}, checked: map[string]bool{}}
+	reader := newReader()
 	federation := &Federation{Prefixes: document.Prefixes()}
 	for _, node := range memberNodes(document) {
-		federation.Members = append(federation.Members, reader.member(node))
+		member := reader.member(node)
+		stored.check(node, member)
+		federation.Members = append(federation.Members, member)
 	}
 	if len(federation.Members) == 0 && len(paths) > 0 {
 		document.Problemf(diag.Position{File: paths[0]}, "the description has no member; add an "+
@@ -53,6 +83,19 @@ func Load(paths ...string) (*Federation, error) {
 	return federation, nil
 }
 
+func fillExecID(document *resource.Document, id string) {
+	places := []string{vocab.FQLocation, vocab.FDEndpointAddress, vocab.FDExampleFragmentAddress, vocab.HydraTemplate, vocab.FQBaseAddress, vocab.FQErrorsFile}
+	all, changed := slices.Collect(document.Statements()), false
+	for i, s := range all {
+		if text := s.Object.Value(); strings.Contains(text, payload.ExecMacro) && slices.Contains(places, s.Predicate.Value()) {
+			all[i].Object, changed = rdf.String(strings.ReplaceAll(text, payload.ExecMacro, id)), true
+		}
+	}
+	if changed {
+		document.Replace(all)
+	}
+}
+
 // reader holds what the members of one description share.
 type reader struct {
 	// named holds the place where each service IRI was given.
@@ -60,6 +103,8 @@ type reader struct {
 	// checked holds the vocabulary mappings files that have been read.
 	checked map[string]bool
 }
+
+func newReader() reader { return reader{named: map[string]resource.Node{}, checked: map[string]bool{}} }
 
 func (r reader) member(node resource.Node) Member {
 	node = node.Within(memberLabel(node))

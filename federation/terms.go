@@ -92,7 +92,7 @@ var places = []place{
 	{vocab.FQWarmUp, onInterface, nil},
 	{vocab.FQPause, onInterface, nil},
 	{vocab.FQCache, onInterface, nil},
-	{vocab.FQCacheLifetime, onInterface, nil},
+	{vocab.FQCacheLifetime, onInterface, []Protocol{SPARQL, TPF, BrTPF, WebAPI, Bolt, GraphQL}},
 	{vocab.FQRetry, onInterface, nil},
 	{vocab.FQBackoffStart, onInterface, nil},
 	{vocab.FQBackoffCap, onInterface, nil},

@@ -56,6 +56,9 @@ func (f *checkFlags) run(ctx context.Context) error {
 	if f.probe && len(f.engine.options.Descriptions) == 0 {
 		return diag.Errorf("--probe asks the members of a description; give one with --fd FILE, which fedquery init can draft")
 	}
+	if len(f.engine.overlays.queries) > 0 && !f.probe {
+		return diag.Errorf("--overlay-query may ask members, which check does only with --probe; add that")
+	}
 	queries, unread := f.query.all(ctx)
 	f.engine.implyUnlisted()
 	engine, err := f.engine.open(ctx)

@@ -24,11 +24,13 @@ type engineFlags struct {
 	options                fedquery.Options
 	graphs, prefixes       []string
 	maxMemory, cacheMemory string
+	overlays               overlayFlags
 }
 
-// addDescriptions adds --fd.
+// addDescriptions adds --fd and its overlays.
 func (f *engineFlags) addDescriptions(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.options.Descriptions, "fd", nil, "read a federation description from `FILE` (repeatable)")
+	f.overlays.add(flags)
 }
 
 // addData adds the flags of the local dataset.
@@ -89,7 +91,10 @@ func (f *engineFlags) resolve(ctx context.Context) (fedquery.Options, error) {
 		options.MaxMemory, err = parseSize("--max-memory", f.maxMemory)
 		problems = append(problems, err)
 	}
-	return options, errors.Join(problems...)
+	if err = errors.Join(problems...); err == nil {
+		err = f.overlays.resolve(ctx, &options)
+	}
+	return options, err
 }
 
 // open opens the engine and prints its warnings. Its error lists every problem.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/progress"
 )
 
 const (
@@ -55,7 +56,7 @@ func run(args []string) int {
 		root.AddCommand(command)
 	}
 	root.SetArgs(withCommand(args))
-	command, err := root.ExecuteContextC(ctx)
+	command, err := root.ExecuteContextC(progress.With(ctx, &downloads))
 	switch {
 	case err == nil:
 		return exitComplete

@@ -41,6 +41,7 @@ func writeOutput(path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(streamOf(os.Stdout))
 	}
+	path = withExecID(path)
 	old, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return replaceFile(path, nil, write)
@@ -160,6 +161,7 @@ type sideFiles map[string]*os.File
 
 // create returns one file for all reports that name the same path.
 func (s sideFiles) create(path string) (io.Writer, error) {
+	path = withExecID(path)
 	if info, err := os.Stat(path); err == nil && standardFile(info) != nil {
 		return standardFile(info), nil
 	}

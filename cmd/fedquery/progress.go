@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -9,7 +10,12 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/fedquery/fedquery/internal/progress"
 )
+
+// downloads counts what file members fetch. While they do, that is the status.
+var downloads progress.Downloads
 
 // statusLine is the last line of a terminal, which each update and each message overwrites.
 var statusLine struct {
@@ -45,7 +51,7 @@ func showProgress(status func() string) (stop func()) {
 			case <-quit:
 				return
 			case <-time.After(wait):
-				overwrite(fmt.Sprintf("%v: %s", time.Since(began).Round(time.Second), status()))
+				overwrite(fmt.Sprintf("%v: %s", time.Since(began).Round(time.Second), cmp.Or(downloads.String(), status())))
 			}
 		}
 	})

@@ -55,6 +55,28 @@ func (d *Document) Add(triple rdf.Triple, position diag.Position) {
 	}
 }
 
+// Replace puts other statements in the place of all. The files, prefixes and faults stay.
+func (d *Document) Replace(statements []Statement) {
+	d.statements, d.known, d.bySubject, d.firstUse = nil, nil, nil, nil
+	for _, s := range statements {
+		d.Add(s.Triple, s.Position)
+	}
+}
+
+// About returns the statements that have a term as their subject.
+func (d *Document) About(term rdf.Term) (about []Statement) {
+	for _, index := range d.bySubject[term] {
+		about = append(about, d.statements[index])
+	}
+	return about
+}
+
+// IsValue reports whether a term is the object of a statement.
+func (d *Document) IsValue(term rdf.Term) bool {
+	_, used := d.firstUse[term]
+	return used
+}
+
 // Statements yields every statement, in the order of reading.
 func (d *Document) Statements() iter.Seq[Statement] { return slices.Values(d.statements) }
 

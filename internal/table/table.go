@@ -149,6 +149,11 @@ func (r *Reader) nextFilled() (Row, error) {
 	}
 }
 
+// Has reports whether a column has that name, in any letter case.
+func (r *Reader) Has(name string) bool {
+	return slices.ContainsFunc(r.Header, func(column string) bool { return sameName(column, name) })
+}
+
 // Column returns the index of the column with that name. An exact match goes before one in another letter case.
 func (r *Reader) Column(name string) (int, error) {
 	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, sameName} {

@@ -65,8 +65,8 @@ func (m *Member) Load(ctx context.Context, call members.Call, add func(rdf.Quad)
 	return m.client.RedactError(v.load(ctx, call.Predicates, add))
 }
 
-// Fetch gives each of the member's files, unread, to each. A File is valid until Fetch returns.
-func (m *Member) Fetch(ctx context.Context, each func(files []*File) error) error {
+// Fetch gives use all the member's files, and a function that reads them as Load would. Both are valid until it returns.
+func (m *Member) Fetch(ctx context.Context, use func(files []*File, load func(add func(rdf.Quad) error) error) error) error {
 	v := m.newVisit()
 	defer v.close()
 	err := v.list(ctx)
@@ -76,7 +76,7 @@ func (m *Member) Fetch(ctx context.Context, each func(files []*File) error) erro
 	if err != nil {
 		return err
 	}
-	return each(intact(v.files))
+	return use(intact(v.files), func(add func(rdf.Quad) error) error { return m.client.RedactError(v.load(ctx, nil, add)) })
 }
 
 // MayMatch implements [members.Vocabulary]. RDF files may hold anything.

@@ -19,6 +19,9 @@ import (
 	"github.com/fedquery/fedquery/wrappers/rml/sources"
 )
 
+// ErrNotRDF is wrapped by the error for a file of unknown syntax in a member without a mapping.
+var ErrNotRDF = errors.New("nothing says that it is RDF")
+
 // load downloads the listed files that are needed, and gives add their quads.
 func (v *visit) load(ctx context.Context, predicates []rdf.Term, add func(rdf.Quad) error) error {
 	r := reading{visit: v, predicates: predicates}
@@ -202,5 +205,5 @@ func (r *reading) syntaxOf(name string, f *File) (syntax.Format, error) {
 	if f.relative != "" {
 		remedy = "leave it out with fq:nameFilter, " + remedy
 	}
-	return 0, errors.New("nothing says that it is RDF; " + remedy)
+	return 0, fmt.Errorf("%w; %s", ErrNotRDF, remedy)
 }

@@ -153,7 +153,7 @@ func (v *visit) download(ctx context.Context, files []*File) error {
 	group.SetLimit(v.client.Limit())
 	meter, byOrigin := progress.From(ctx), map[remote][]*File{}
 	for _, f := range files {
-		if server, ok := f.origin.(remote); ok {
+		if server, ok := f.origin.(remote); ok && !f.failed && f.content.path == "" {
 			byOrigin[server] = append(byOrigin[server], f)
 			meter.Wanted.Add(1)
 		}

@@ -36,7 +36,8 @@ func (web) entries(context.Context, string) ([]entry, error) { return nil, error
 func (web) close() {}
 
 func (w web) request(method string) access.Request {
-	return access.Request{Method: method, URL: w.place.String(), Header: http.Header{"Accept": {w.accept()}}}
+	// The store keeps files, which may be far larger than the replies that the client shares and caches.
+	return access.Request{Method: method, URL: w.place.String(), Header: http.Header{"Accept": {w.accept()}}, Unrepeatable: true}
 }
 
 func (w web) version(ctx context.Context, _ *File) (string, error) {
@@ -60,8 +61,8 @@ func (w web) download(ctx context.Context, _ *File, known string, to *draft) (un
 	if response.Status == http.StatusNotModified && known != "" {
 		return true, nil
 	}
-	if response.Status == http.StatusAccepted || response.Status == http.StatusPartialContent {
-		return false, errors.New("the server replied " + http.StatusText(response.Status) + ", and not with the whole file; try again later")
+	if response.Status == http.StatusAccepted {
+		return false, errors.New("the server replied 202 Accepted, and not with the whole file; try again later")
 	}
 	l := label{Validator: condition(response.Header), Name: access.FileName(response.Header, w.place.Path), MediaType: response.Header.Get("Content-Type")}
 	// Some servers call a .gz file's own compression its encoding, which the client has then undone.

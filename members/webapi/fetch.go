@@ -1,8 +1,13 @@
 package webapi
 
 import (
+	"cmp"
 	"context"
+	"net/http"
+	"slices"
 
+	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -12,6 +17,19 @@ type Input struct {
 	Arguments map[string]rdf.Term
 	// Body, unless nil, is sent in place of the described body.
 	Body []byte
+	// ContentType is that of Body, unless the description has one.
+	ContentType string
+	// raw asks for a reply even if its way to the next page cannot be read.
+	raw bool
+}
+
+// WithoutBody returns a member whose calls bring their own bodies. The parameters of the described one fall away.
+func WithoutBody(member federation.Member) federation.Member {
+	member.Method, member.Call.BodyTemplate = cmp.Or(member.Method, http.MethodPost), ""
+	if t, err := newRequestTemplate(member, ""); err == nil { // New reports a fault
+		member.Parameters = slices.DeleteFunc(slices.Clone(member.Parameters), func(p members.Parameter) bool { return !t.uses(p.Name) })
+	}
+	return member
 }
 
 // Writes reports whether the member's call changes something, so that only Write can make it.
@@ -34,6 +52,7 @@ func (m *Member) Fetch(ctx context.Context, input Input, each func(*Reply) error
 
 // Write is Fetch for a caller who has allowed writes. A write is never sent again once it may have arrived.
 func (m *Member) Write(ctx context.Context, input Input, each func(*Reply) error) error {
+	input.raw = true
 	return m.settle(ctx, input.Arguments, m.walk(ctx, input, func(reply *Reply) (bool, error) { return true, each(reply) }))
 }
 

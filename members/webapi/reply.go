@@ -28,11 +28,16 @@ import (
 // maxPage is the most bytes of one reply that are held in memory to be mapped.
 const maxPage = int64(limits.Document)
 
+// ErrNotRDF is wrapped by the error for a reply of another type to a member without a mapping.
+var ErrNotRDF = errors.New("not RDF")
+
 // Reply is the answer to one request of a call. It is valid until the function that was given it returns.
 type Reply struct {
 	Request access.Request
 	// Page counts from 1.
-	Page   int
+	Page int
+	// More is set unless this page is known to be the last.
+	More   bool
 	Status int
 	Header http.Header
 	// URL is the address that answered, after redirects.
@@ -129,7 +134,7 @@ func readRDF(reply *Reply, text []byte, add func(rdf.Quad) error) error {
 		// Plain file servers call every RDF file text or bytes.
 		var err error
 		if format, err = syntax.FormatOfFile(reply.URL.Path); err != nil || strings.HasSuffix(reply.URL.Path, ".json") {
-			return fmt.Errorf("it replied with %q, which is not RDF; give the member an fd:wrapper with RML triples maps", contentType)
+			return fmt.Errorf("it replied with %q, which is %w; give the member an fd:wrapper with RML triples maps", contentType, ErrNotRDF)
 		}
 	}
 	options := syntax.Options{Base: reply.URL.String(), BlankPrefix: "p" + strconv.Itoa(reply.Page) + "_", Lenient: true}

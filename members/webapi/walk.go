@@ -1,6 +1,7 @@
 package webapi
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -69,11 +70,14 @@ func (w *walk) step(ctx context.Context, visit func(*Reply) (bool, error)) (more
 		w.origin = response.URL
 	}
 	next, err := w.turn(ctx, reply)
-	if err != nil {
+	if err != nil && w.input.raw && reply.content != nil {
+		next = step{fault: err}
+	} else if err != nil {
 		return false, err
 	}
 	pastTheEnd := next.blank && w.page > 1
 	if !pastTheEnd {
+		reply.More = !next.last && next.fault == nil
 		if more, err = visit(reply); err != nil {
 			return false, err
 		}
@@ -147,6 +151,7 @@ func (m *Member) request(input Input, at position) (access.Request, error) {
 	}
 	if request.URL = address.String(); input.Body != nil {
 		request.Body = input.Body
+		request.Header.Set("Content-Type", cmp.Or(m.template.contentType, input.ContentType, "application/octet-stream"))
 	}
 	return request, nil
 }

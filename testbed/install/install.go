@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -90,6 +91,36 @@ func Debian(ctx context.Context, program, pkg string) error {
 	}
 	return run(ctx, "", "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "--yes", "--quiet",
 		"--no-install-recommends", "-o", "DPkg::Lock::Timeout=300", pkg)
+}
+
+// Unpacked returns a folder with the files of Debian packages, and of those dependencies that the machine lacks.
+// Unlike installing a server's package, that adds no user and starts no service.
+func Unpacked(ctx context.Context, packages ...string) (string, error) {
+	dir, err := cached("debian", packages, func(dir string) error {
+		apt.Lock()
+		defer apt.Unlock()
+		if os.Geteuid() == 0 {
+			if err := run(ctx, "", "apt-get", "update", "--quiet"); err != nil {
+				return err
+			}
+		}
+		if err := os.Mkdir(filepath.Join(dir, "partial"), 0o755); err != nil {
+			return err
+		}
+		flags := []string{
+			"install", "--download-only", "--reinstall", "--yes", "--quiet", "--no-install-recommends",
+			"-o", "Debug::NoLocking=true", "-o", "Dir::Cache::archives=" + dir,
+		}
+		if err := run(ctx, dir, "apt-get", append(flags, packages...)...); err != nil {
+			return err
+		}
+		archives, err := filepath.Glob(filepath.Join(dir, "*.deb"))
+		for _, archive := range archives {
+			err = errors.Join(err, run(ctx, dir, "dpkg-deb", "--extract", archive, "root"))
+		}
+		return err
+	})
+	return filepath.Join(dir, "root"), err
 }
 
 // cached returns the folder of a set of packages, after calling fill unless an earlier call has finished.

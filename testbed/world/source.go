@@ -96,6 +96,16 @@ func (d Data) airports() ([]record, error) {
 	return airports, nil
 }
 
+// CityTable gives the cities as rows below a header: geonameid, name, subcountry, and country as an ISO 3166 code.
+func (d Data) CityTable() ([][]string, error) {
+	cities, err := d.cities()
+	rows := [][]string{{"geonameid", "name", "subcountry", "country"}}
+	for _, city := range cities {
+		rows = append(rows, []string{city["geonameid"], city["name"], city["subcountry"], city["country"]})
+	}
+	return rows, err
+}
+
 // cities reads the cities, with an ISO 3166 code in place of each country's name.
 func (d Data) cities() ([]record, error) {
 	countries, err := d.CountryRecords()
