@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"os/user"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -23,15 +22,24 @@ import (
 	"github.com/fedquery/fedquery/testbed/install"
 )
 
+const (
+	// account is the user of both servers. It exists only in a passwd file of their own, which nss_wrapper shows them.
+	account = "cities"
+	// unprivileged is the user ID that they run under when root starts them.
+	unprivileged = 65534
+)
+
 // FTP and SFTP serve the cities as CSV, in a file for each first letter of a country's code.
 var (
 	FTP = register(&Server{
 		Name: "ftp", Port: 18320, Start: startFTP,
-		Install: func(ctx context.Context) (string, error) { return install.Unpacked(ctx, "vsftpd") },
+		Install: func(ctx context.Context) (string, error) { return install.Unpacked(ctx, "vsftpd", "libnss-wrapper") },
 	})
 	SFTP = register(&Server{
 		Name: "sftp", Port: 18321, Start: startSFTP,
-		Install: func(ctx context.Context) (string, error) { return install.Unpacked(ctx, "openssh-server") },
+		Install: func(ctx context.Context) (string, error) {
+			return install.Unpacked(ctx, "openssh-server", "libnss-wrapper")
+		},
 	})
 )
 
@@ -73,21 +81,22 @@ anon_root=%s/pub
 anon_world_readable_only=NO
 secure_email_list_enable=YES
 email_password_file=%[2]s/password
+ftp_username=%s
+nopriv_user=%[3]s
 seccomp_sandbox=NO
-`, l.Port, dir),
+`, l.Port, dir, account),
 	}, "vsftpd", dir+"/vsftpd.conf")
 }
 
 func startSFTP(ctx context.Context, l *Launch) error {
-	account, err := serverAccount()
 	hostKey, hostPublic, hostErr := sshKey()
 	identity, identityPublic, identityErr := sshKey()
-	if err := errors.Join(err, hostErr, identityErr); err != nil {
+	if err := errors.Join(hostErr, identityErr); err != nil {
 		return err
 	}
 	dir := Keys(l.Host)
 	return l.serveCities(ctx, map[string]string{
-		"username": account.Username, "identity": identity, "known_hosts": knownhosts.Line([]string{l.Host}, hostPublic),
+		"username": account, "identity": identity, "known_hosts": knownhosts.Line([]string{l.Host}, hostPublic),
 		"host_key": hostKey, "authorized_keys": string(ssh.MarshalAuthorizedKey(identityPublic)),
 		"sshd_config": fmt.Sprintf(`ListenAddress %s
 HostKey %s/host_key
@@ -98,7 +107,7 @@ UsePAM no
 StrictModes no
 DisableForwarding yes
 Subsystem sftp internal-sftp
-ForceCommand internal-sftp -R -d %[2]s/pub
+ForceCommand internal-sftp -R
 `, l.Host, dir),
 	}, "sshd", "-D", "-e", "-f", dir+"/sshd_config")
 }
@@ -116,15 +125,7 @@ func sshKey() (private string, public ssh.PublicKey, err error) {
 	return string(pem.EncodeToMemory(block)), public, err
 }
 
-// serverAccount is never root, for whom both servers would need accounts and folders of their own on the machine.
-func serverAccount() (*user.User, error) {
-	if os.Geteuid() == 0 {
-		return user.Lookup("nobody")
-	}
-	return user.Current()
-}
-
-// serveCities runs an unpacked daemon as the server account, from the folder of Keys, with the cities in pub/cities.
+// serveCities runs an unpacked daemon without privileges, from the folder of Keys, with the cities in pub/cities.
 func (l *Launch) serveCities(ctx context.Context, files map[string]string, daemon string, args ...string) error {
 	rows, err := l.Data.CityTable()
 	if err != nil {
@@ -143,6 +144,12 @@ func (l *Launch) serveCities(ctx context.Context, files map[string]string, daemo
 		files[name] = text.String()
 	}
 	files["pub/cities/README.txt"] = "GeoNames, CC BY 4.0\n"
+	uid, gid := os.Geteuid(), os.Getegid()
+	if uid == 0 {
+		uid, gid = unprivileged, unprivileged
+	}
+	files["passwd"] = fmt.Sprintf("%s:*:%d:%d::%s/pub:/bin/false\n", account, uid, gid, Keys(l.Host))
+	files["group"] = fmt.Sprintf("%s:*:%d:\n", account, gid)
 	if err := l.writeKeys(files); err != nil {
 		return err
 	}
@@ -152,13 +159,18 @@ func (l *Launch) serveCities(ctx context.Context, files map[string]string, daemo
 	}
 	libraries, _ := filepath.Glob(root + "/usr/lib/*-linux-*")
 	older, _ := filepath.Glob(root + "/lib/*-linux-*")
-	command := append([]string{"env", "LD_LIBRARY_PATH=" + strings.Join(append(libraries, older...), ":"), root + "/usr/sbin/" + daemon}, args...)
+	command := append([]string{
+		"env", "LD_LIBRARY_PATH=" + strings.Join(append(libraries, older...), ":"), "LD_PRELOAD=libnss_wrapper.so",
+		"NSS_WRAPPER_PASSWD=" + Keys(l.Host) + "/passwd", "NSS_WRAPPER_GROUP=" + Keys(l.Host) + "/group", root + "/usr/sbin/" + daemon,
+	}, args...)
 	if os.Geteuid() == 0 {
-		account, err := handOver(Keys(l.Host))
+		err := filepath.WalkDir(Keys(l.Host), func(path string, _ fs.DirEntry, err error) error {
+			return errors.Join(err, os.Lchown(path, uid, gid))
+		})
 		if err != nil {
 			return err
 		}
-		command = append([]string{"setpriv", "--reuid", account.Uid, "--regid", account.Gid, "--clear-groups", "--pdeathsig", "keep"}, command...)
+		command = append([]string{"setpriv", "--reuid", strconv.Itoa(uid), "--regid", strconv.Itoa(gid), "--clear-groups", "--pdeathsig", "keep"}, command...)
 	}
 	if err := l.Spawn(command[0], command[1:]...); err != nil {
 		return err
@@ -169,20 +181,5 @@ func (l *Launch) serveCities(ctx context.Context, files map[string]string, daemo
 			return err
 		}
 		return conn.Close()
-	})
-}
-
-// handOver gives a folder to the server account.
-func handOver(dir string) (*user.User, error) {
-	account, err := serverAccount()
-	if err != nil {
-		return nil, err
-	}
-	uid, err := strconv.Atoi(account.Uid)
-	if err != nil {
-		return nil, err
-	}
-	return account, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		return errors.Join(err, os.Lchown(path, uid, -1))
 	})
 }

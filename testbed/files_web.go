@@ -79,7 +79,7 @@ func startSOAP(_ context.Context, l *Launch) error {
 	}
 	return l.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var call struct {
-			Prefix *string `xml:"urn:cities Body>GetCities>CountryPrefix"`
+			Prefix *string `xml:"Body>GetCities>CountryPrefix"`
 		}
 		if xml.NewDecoder(r.Body).Decode(&call) != nil || call.Prefix == nil || r.Header.Get("SOAPAction") != `"urn:cities#GetCities"` {
 			http.Error(w, "expected a SOAP call of GetCities", http.StatusBadRequest)

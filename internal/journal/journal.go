@@ -49,6 +49,7 @@ type Journal struct {
 	warnings []string
 	repeats  map[string]int
 	unlisted int
+	doubts   []doubt
 	partial  bool
 	requests []Request
 	totals   map[string]Totals
@@ -97,6 +98,23 @@ func WarnOnce(ctx context.Context, subject any, format string, args ...any) {
 }
 
 type warnedKey struct{ subject any }
+
+// WarnUnless records a warning that is dropped if settled is set by the time that the warnings are read.
+func (j *Journal) WarnUnless(settled *atomic.Bool, format string, args ...any) {
+	if j == nil {
+		return
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if !slices.ContainsFunc(j.doubts, func(d doubt) bool { return d.settled == settled }) {
+		j.doubts = append(j.doubts, doubt{fmt.Sprintf(format, args...), settled})
+	}
+}
+
+type doubt struct {
+	text    string
+	settled *atomic.Bool
+}
 
 // WarnPartial records a warning that makes the answer partial.
 func (j *Journal) WarnPartial(format string, args ...any) {
@@ -184,6 +202,11 @@ func (j *Journal) Warnings() []string {
 	for i, text := range warnings {
 		if count := j.repeats[text]; count > 1 {
 			warnings[i] = fmt.Sprintf("%s (%d times)", text, count)
+		}
+	}
+	for _, d := range j.doubts {
+		if !d.settled.Load() {
+			warnings = append(warnings, d.text)
 		}
 	}
 	if j.unlisted > 0 {

@@ -19,6 +19,8 @@ import (
 type JSON struct {
 	// SpreadArrays lets an array stand for its elements, as mappings with ql:JSONPath expect.
 	SpreadArrays bool
+	// VisitNulls makes an iteration, with no values, of each null that the iterator selects.
+	VisitNulls bool
 }
 
 // MediaType implements [Format].
@@ -189,7 +191,7 @@ func (s *jsonScan) iterate(item any) error {
 }
 
 func (s *jsonScan) visit(item any) error {
-	if item == nil {
+	if item == nil && !s.VisitNulls {
 		return nil
 	}
 	s.row.Number++
