@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 // say prints a message on standard error.
@@ -27,7 +26,7 @@ func oneLine(text string) string { return escapeControls(text, "") }
 func escapeControls(text, kept string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(kept, r) {
+		if steers(r) && !strings.ContainsRune(kept, r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/fedquery/fedquery/internal/diag"
 )
@@ -21,7 +22,7 @@ import (
 var errClosedPipe = errors.New("the output was closed")
 
 // stream is an output that is written in place and may be a pipe or a terminal.
-type stream struct{ file *os.File }
+type stream struct{ file io.Writer }
 
 func (s stream) Write(p []byte) (int, error) {
 	n, err := s.file.Write(p)
@@ -67,6 +68,9 @@ func writeOutput(path string, write func(io.Writer) error) error {
 func streamOf(file *os.File) io.Writer {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		return file
+	}
+	if term.IsTerminal(int(file.Fd())) {
+		return stream{&terminal{screen: file}}
 	}
 	return stream{file}
 }

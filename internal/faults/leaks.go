@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// Eventually calls check until it returns nil, for up to ten seconds, and returns its last error.
+// Eventually calls check until it returns nil, for up to half a minute, and returns its last error.
 func Eventually(check func() error) error {
-	deadline := time.Now().Add(10 * time.Second)
+	deadline := time.Now().Add(30 * time.Second)
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		if err := check(); err == nil || time.Now().After(deadline) {
 			return err

@@ -1,6 +1,7 @@
 package limits
 
 import (
+	"errors"
 	"fmt"
 	"io"
 )
@@ -46,20 +47,31 @@ type Reader struct {
 	input       io.Reader
 	limit, read Size
 	what        string
-	refusal     error
+	err         error
 }
 
 func (r *Reader) Read(into []byte) (int, error) {
-	if r.refusal != nil {
-		return 0, r.refusal
+	if r.err != nil {
+		return 0, r.err
 	}
 	// Short reads keep a parser's read-ahead, which counts towards the record before, small beside the limit.
 	n, err := r.input.Read(into[:min(len(into), 1<<20)])
 	if r.read += Size(n); r.read > r.limit {
-		r.refusal = r.limit.Refuse(r.what)
-		return 0, r.refusal
+		n, err = 0, r.limit.Refuse(r.what)
+	}
+	if err != io.EOF { // An error that wraps io.EOF tells of a broken connection.
+		r.err = err
 	}
 	return n, err
+}
+
+// Cause returns the failure of reading if a parser's error comes of that, and otherwise the error. The JSON decoder
+// passes such a failure off as a fault of syntax.
+func (r *Reader) Cause(err error) error {
+	if r.err != nil && errors.Is(err, r.err) {
+		return r.err
+	}
+	return err
 }
 
 // Restart counts anew. Called after each record, it makes the limit one on records.

@@ -38,7 +38,7 @@ func readJSON(in io.Reader, d *document) error {
 			r.err = err
 		}
 	}
-	switch {
+	switch r.err = d.input.Cause(r.err); {
 	case r.err == nil:
 		return nil
 	case errors.Is(r.err, io.EOF), errors.Is(r.err, io.ErrUnexpectedEOF):

@@ -38,7 +38,7 @@ func (j JSON) Read(document Document, scans []Scan) error {
 		if tokens.PeekKind() == 0 {
 			_, err := tokens.ReadToken()
 			if !errors.Is(err, io.EOF) {
-				return explainJSON(err)
+				return explainJSON(held.Cause(err))
 			} else if first {
 				return errors.New("it is empty, where JSON was expected")
 			}
@@ -46,7 +46,7 @@ func (j JSON) Read(document Document, scans []Scan) error {
 		}
 		held.Restart()
 		if err := readJSONValue(tokens, running); err != nil {
-			return explainJSON(err)
+			return explainJSON(held.Cause(err))
 		}
 	}
 }
