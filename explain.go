@@ -28,6 +28,8 @@ type Step struct {
 	Request string `json:"request,omitempty"`
 
 	EstimatedRows int64 `json:"estimatedRows"`
+	// Guessed is set if no member has said how many rows to expect, and the estimate means no more than "perhaps many".
+	Guessed bool `json:"guessed,omitempty"`
 	// ActualRows is nil until the query has begun to run.
 	ActualRows *int64 `json:"actualRows,omitempty"`
 	Inputs     []Step `json:"inputs,omitempty"`
@@ -36,18 +38,28 @@ type Step struct {
 // Plan returns the query's plan, with the rows that each step has given so far. A member may have to be asked for its
 // schema to show a request, which ctx bounds.
 func (r *Result) Plan(ctx context.Context) *Plan {
-	return &Plan{Root: r.stepOf(ctx, r.plan.Root), Assignment: sparql.Print(r.plan.Assignment()), Pruned: r.pruned()}
+	return &Plan{Root: r.stepOf(ctx, r.plan.Root, false), Assignment: sparql.Print(r.plan.Assignment()), Pruned: r.pruned()}
 }
 
-func (r *Result) stepOf(ctx context.Context, node plan.Node) Step {
+// fewRows is the size up to which a guess rests on constants or keys, and so says something.
+const fewRows = 1000
+
+func isGuess(node plan.Node) bool {
+	request, isRequest := node.(*plan.Request)
+	_, isLoad := node.(*plan.Load)
+	return isLoad || isRequest && request.Guessed
+}
+
+func (r *Result) stepOf(ctx context.Context, node plan.Node, withinCall bool) Step {
 	step := Step{EstimatedRows: int64(math.Ceil(node.Shape().Rows))}
+	step.Guessed = step.EstimatedRows > fewRows && (withinCall || plan.Any(node, isGuess))
 	step.Operator, step.Detail = plan.Describe(node, r.query.Prefixes)
 	if r.started.Load() {
 		step.ActualRows = new(r.execution.Emitted(node))
 	}
 	switch node := node.(type) {
 	case *plan.Load:
-		step.Member = node.Member.Name
+		step.Member, withinCall = node.Member.Name, true
 	case *plan.Request:
 		step.Member = node.Member.Name
 		if explainer, ok := node.Member.Source.(members.Explainer); ok {
@@ -59,7 +71,7 @@ func (r *Result) stepOf(ctx context.Context, node plan.Node) Step {
 	}
 	for _, input := range node.Inputs() {
 		if keys, ok := input.(*plan.Keys); !ok || len(keys.Vars) > 0 {
-			step.Inputs = append(step.Inputs, r.stepOf(ctx, input))
+			step.Inputs = append(step.Inputs, r.stepOf(ctx, input, withinCall))
 		}
 	}
 	return step
@@ -75,12 +87,21 @@ func (p *Plan) String() string {
 	return text.String()
 }
 
-func (s *Step) draw(text *strings.Builder, branch, indent string) {
-	rows := fmt.Sprintf("~%d rows", s.EstimatedRows)
-	if s.ActualRows != nil {
-		rows = fmt.Sprintf("%d rows, ~%d expected", *s.ActualRows, s.EstimatedRows)
+// Size puts the step's estimated and actual rows into words.
+func (s *Step) Size() string {
+	switch {
+	case s.ActualRows == nil && s.Guessed:
+		return "size unknown"
+	case s.ActualRows == nil:
+		return fmt.Sprintf("~%d rows", s.EstimatedRows)
+	case s.Guessed:
+		return fmt.Sprintf("%d rows", *s.ActualRows)
 	}
-	fmt.Fprintf(text, "%s%s  (%s)\n", branch, strings.TrimSpace(s.Operator+" "+s.Detail), rows)
+	return fmt.Sprintf("%d rows, ~%d expected", *s.ActualRows, s.EstimatedRows)
+}
+
+func (s *Step) draw(text *strings.Builder, branch, indent string) {
+	fmt.Fprintf(text, "%s%s  (%s)\n", branch, strings.TrimSpace(s.Operator+" "+s.Detail), s.Size())
 	for line := range strings.Lines(s.Request) {
 		fmt.Fprintf(text, "%s    %s\n", indent, strings.TrimRight(line, "\n"))
 	}

@@ -77,6 +77,9 @@ func (p *planner) continues(op algebra.Op, in plan.Node) bool {
 
 // buildOn evaluates op from the rows of in. The caller has made sure that this equals their join.
 func (p *planner) buildOn(op algebra.Op, in plan.Node, w want) plan.Node {
+	if p.exhausted(op) {
+		return project(in, in.Shape().Vars.With(algebra.Possible(op)...))
+	}
 	switch op := op.(type) {
 	case *algebra.BGP, *algebra.Join:
 		return p.buildGroup(op, nil, in, w)

@@ -37,6 +37,8 @@ func (p *planner) buildRequest(s *source, pattern algebra.Op, keys plan.Node, w 
 	node := &plan.Request{Member: s.member, KeyVars: keyVars, Dataset: s.dataset}
 	node.Vars = possible.Only(w.vars.With(keyVars...))
 	node.Certain, node.Rows = algebra.Certain(pattern).Only(node.Vars), p.rowsWith(keys, s.clause(pattern))
+	_, estimated := p.knownEstimate(s, pattern)
+	node.Guessed = !estimated && !p.isTallied(s, pattern)
 	if s.each != nil && len(keyVars) > 0 {
 		node.Route = p.router(s, pattern, keyVars)
 	}

@@ -15,11 +15,17 @@ import (
 
 const labelService = "http://wikiba.se/ontology#label"
 
-var builtinNamespaces = []string{"http://wikiba.se/ontology#", "http://www.bigdata.com/", "https://qlever.cs.uni-freiburg.de/"}
+// builtinVocabularies are whole IRIs, apart from their fragments: a member that lacks such a service takes its IRI for an
+// address, which a query must not be able to choose.
+var builtinVocabularies = []string{
+	"http://wikiba.se/ontology",
+	"http://www.bigdata.com/rdf", "http://www.bigdata.com/rdf/gas", "http://www.bigdata.com/rdf/search", "http://www.bigdata.com/rdf/geospatial",
+	"https://qlever.cs.uni-freiburg.de/pathSearch/", "https://qlever.cs.uni-freiburg.de/spatialSearch/", "https://qlever.cs.uni-freiburg.de/textSearch/",
+}
 
 func isBuiltinIRI(name rdf.Term) bool {
-	return name.IsIRI() && !strings.Contains(name.Value(), "/api/") &&
-		slices.ContainsFunc(builtinNamespaces, func(namespace string) bool { return strings.HasPrefix(name.Value(), namespace) })
+	vocabulary, _, _ := strings.Cut(name.Value(), "#")
+	return name.IsIRI() && slices.Contains(builtinVocabularies, vocabulary)
 }
 
 func isBuiltin(op algebra.Op) bool {
@@ -85,6 +91,7 @@ func withoutLabelMarks(pattern algebra.Op) algebra.Op {
 
 // attachBuiltins adds built-in services to the request that binds what they read, in a group that had to be split.
 func (p *planner) attachBuiltins(builtins []algebra.Op, located algebra.Op, s *source) algebra.Op {
+	p.checkForwarding(s, algebra.JoinOf(builtins...))
 	located = p.simplify(located)
 	var read algebra.Vars
 	for _, name := range algebra.Mentioned(algebra.JoinOf(builtins...)) {

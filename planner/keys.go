@@ -39,6 +39,9 @@ func standsAlone(op algebra.Op) bool {
 
 // keyable returns the variables of an assignment by which keys can narrow it.
 func (p *planner) keyable(op algebra.Op) (vars algebra.Vars) {
+	if p.exhausted(op) {
+		return nil
+	}
 	if s, pattern, ok := p.request(op); ok {
 		if s.member.Traits.BindJoin == members.BindNever {
 			return nil

@@ -26,6 +26,9 @@ func (at site) wrap(op algebra.Op) algebra.Op {
 
 // locate gives op to its source whole if the source accepts it, and otherwise part by part.
 func (p *planner) locate(op algebra.Op, at site) algebra.Op {
+	if p.exhausted(op) {
+		return nothing(op)
+	}
 	if at.source != nil && p.goesWhole(op, at) {
 		p.checkForwarding(at.source, op)
 		return at.source.clause(at.wrap(op))

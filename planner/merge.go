@@ -11,6 +11,9 @@ import (
 
 // simplify moves work into requests, from the leaves of an assignment up.
 func (p *planner) simplify(op algebra.Op) algebra.Op {
+	if p.exhausted(op) {
+		return op
+	}
 	if service, ok := op.(*algebra.Service); ok {
 		if s := p.sourceNamed(service.Name); s == nil || !service.Silent && (s.evaluator != nil || s.parts != nil) {
 			return op
@@ -49,6 +52,9 @@ func (p *planner) simplify(op algebra.Op) algebra.Op {
 func (p *planner) absorb(op algebra.Op) (algebra.Op, bool) {
 	var sources []*source
 	var patterns []algebra.Op
+	if p.exhausted(op) {
+		return op, false
+	}
 	ok := !slices.ContainsFunc(algebra.Exprs(op), callsExtension)
 	inner := mapPatterns(op, func(part algebra.Op) algebra.Op {
 		s, pattern, isRequest := p.request(part)

@@ -91,6 +91,7 @@ type planner struct {
 	ctx    context.Context
 	err    error
 	pruned []Pruning
+	effort int
 }
 
 func (p *planner) fail(err error) {

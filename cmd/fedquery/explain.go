@@ -121,10 +121,7 @@ func dotGraph(root fedquery.Step) string {
 	var draw func(fedquery.Step) int
 	draw = func(step fedquery.Step) int {
 		nodes++
-		id, rows := nodes, fmt.Sprintf("~%d rows", step.EstimatedRows)
-		if step.ActualRows != nil {
-			rows = fmt.Sprintf("%d rows, ~%d expected", *step.ActualRows, step.EstimatedRows)
-		}
+		id, rows := nodes, step.Size()
 		label := strings.TrimSpace(fmt.Sprintf("%s %s\n%s\n%s", step.Operator, step.Detail, rows, step.Request))
 		fmt.Fprintf(&out, "  n%d [label=\"%s\"];\n", id, escape.Replace(harmless(label)+"\n"))
 		for _, input := range step.Inputs {

@@ -104,6 +104,9 @@ func (d describer) call(node *Load) string {
 func (d describer) join(node *Join) (operator, detail string) {
 	kind := [...]string{Inner: "", Optional: "optional ", Minus: "minus ", Exists: "exists "}[node.Kind]
 	operator, detail = kind+"bind join", fmt.Sprintf("on %s, batches of up to %d", listVars(node.KeyVars), node.MaxKeys)
+	if node.MaxKeys == 1 {
+		detail = fmt.Sprintf("on %s, one key at a time", listVars(node.KeyVars))
+	}
 	if shared := node.Left.Shape().Vars.Only(node.Right.Shape().Vars); node.Fetch || len(node.KeyVars) == 0 {
 		if operator, detail = kind+"hash join", "on "+listVars(shared); len(shared) == 0 {
 			detail = "of all pairs"

@@ -74,6 +74,8 @@ type Request struct {
 	Pattern algebra.Op
 	KeyVars algebra.Vars
 	Dataset *algebra.Dataset
+	// Guessed is set if Rows rests on the form of the pattern alone.
+	Guessed bool
 	// Route, which only a fan-out with keys has, returns the keys for each of its members.
 	Route func(keys [][]rdf.Term) [][][]rdf.Term
 }
