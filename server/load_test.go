@@ -21,6 +21,7 @@ import (
 )
 
 // watched is a member that notes the most requests in flight, and its open connections.
+// It answers nothing until its limit has been reached once.
 type watched struct {
 	federation.Member
 	mu             sync.Mutex
@@ -30,14 +31,19 @@ type watched struct {
 
 func watch(t *testing.T, name string, limit int, handler http.Handler) *watched {
 	m := &watched{}
+	full, fill := context.WithTimeout(t.Context(), 30*time.Second)
+	t.Cleanup(fill)
 	count := func(change int) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		m.inFlight += change
-		m.most = max(m.most, m.inFlight)
+		if m.most = max(m.most, m.inFlight); m.most == limit {
+			fill()
+		}
 	}
 	mock := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		count(1)
+		<-full.Done()
 		time.Sleep(time.Millisecond)
 		count(-1)
 		handler.ServeHTTP(w, r)
@@ -84,7 +90,7 @@ func Test500ClientsAtOnce(t *testing.T) {
 	for _, m := range []*watched{a, b} {
 		await(t, "the connections to close", func() bool { return m.connections.Load() == 0 })
 		m.mu.Lock()
-		if m.most > m.Access.ParallelLimit || m.most < 2 {
+		if m.most != m.Access.ParallelLimit {
 			t.Errorf("%s had %d requests at once, with a limit of %d", m.ServiceIRIs[0], m.most, m.Access.ParallelLimit)
 		}
 		m.mu.Unlock()

@@ -35,9 +35,10 @@ function edge(place) {
   if (!place.parent) return [];
   const [from, to] = [corner(place), corner(place.parent)];
   const [fromX, toX, toY] = [from.x + card.width / 2, to.x + card.width / 2, to.y + card.height];
+  const { actualRows, estimatedRows, guessed } = place.step;
   return svg('path', {
     d: `M${fromX} ${from.y}C${fromX} ${toY} ${toX} ${from.y} ${toX} ${toY}`,
-    'stroke-width': Math.min(1.25 + Math.log10(1 + (place.step.actualRows ?? place.step.estimatedRows)), 8),
+    'stroke-width': Math.min(1.25 + Math.log10(1 + (actualRows ?? (guessed ? 0 : estimatedRows))), 8),
   });
 }
 
@@ -45,7 +46,7 @@ function edge(place) {
  * Whether a step gave far more rows than the planner expected. Fewer are normal under LIMIT and in a bind join.
  * @param {Step} step
  */
-const underestimated = ({ actualRows = 0, estimatedRows }) => actualRows >= 100 && actualRows > 10 * estimatedRows;
+const underestimated = ({ actualRows = 0, estimatedRows, guessed }) => !guessed && actualRows >= 100 && actualRows > 10 * estimatedRows;
 
 /** @param {Step} step */
 function drawStep(step) {
@@ -53,7 +54,7 @@ function drawStep(step) {
   return element('button', { class: `step ${step.member ? `asks ${hue(step.member)}` : ''}`, title: step.detail ?? '' },
     element('strong', {}, step.operator), element('span', { class: 'actual' }, actual),
     element('code', {}, step.detail ?? ''),
-    element('span', { class: `estimate ${underestimated(step) ? 'off' : ''}` }, `est. ${shortNumber(step.estimatedRows)}`));
+    element('span', { class: `estimate ${underestimated(step) ? 'off' : ''}` }, step.guessed ? 'no estimate' : `est. ${shortNumber(step.estimatedRows)}`));
 }
 
 /** @param {string} text */
@@ -67,7 +68,7 @@ function code(text) {
 function aboutStep(step) {
   const facts = Object.entries({
     Member: step.member,
-    'Estimated rows': number(step.estimatedRows),
+    'Estimated rows': step.guessed ? 'Unknown: no member has given a count' : number(step.estimatedRows),
     'Actual rows': step.actualRows === undefined ? undefined : number(step.actualRows),
   }).flatMap(([name, value]) => (value ? [element('dt', {}, name), element('dd', {}, value)] : []));
   return [

@@ -17,6 +17,7 @@
  * @property {string} [member]
  * @property {string} [request]
  * @property {number} estimatedRows
+ * @property {boolean} [guessed] The estimate means no more than "perhaps many".
  * @property {number} [actualRows]
  * @property {Step[]} [inputs]
  */
