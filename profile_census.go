@@ -38,14 +38,9 @@ func (e *Engine) sizeIfLarge(ctx context.Context, member *plan.Member, at QueryO
 	return triples, triples >= limit
 }
 
-// censusQuery counts, for each predicate, the terms in one position by their authority. Virtuoso groups by a
-// computed string only if its length has a bound, here one that no host name reaches.
+// censusQuery counts, for each predicate, the terms in one position by their family.
 const censusQuery = `SELECT ?p ?family ?triples ?terms { SERVICE ?member {
-	SELECT ?p ?family (COUNT(*) AS ?triples) (COUNT(DISTINCT ?%[1]s) AS ?terms) {
-		?s ?p ?o
-		BIND(IF(isIRI(?%[1]s), SUBSTR(REPLACE(STR(?%[1]s), "^([^:]*://[^/?#]*|[^:]*:).*$", "$1"), 1, 1000),
-			IF(isBlank(?%[1]s), %[2]q, %[3]q)) AS ?family)
-	} GROUP BY ?p ?family
+	SELECT ?p ?family (COUNT(*) AS ?triples) (COUNT(DISTINCT ?%[1]s) AS ?terms) { ?s ?p ?o BIND(%[2]s AS ?family) } GROUP BY ?p ?family
 } }`
 
 const classQuery = `SELECT ?class ?n { SERVICE ?member {
@@ -61,7 +56,7 @@ func (e *Engine) census(ctx context.Context, size int64, at QueryOption) (*summa
 	var builder summary.Builder
 	for position, name := range [...]string{summary.Subjects: "s", summary.Objects: "o"} {
 		position, counted := summary.Position(position), int64(0)
-		err := e.eachRow(ctx, fmt.Sprintf(censusQuery, name, summary.BlankFamily, summary.LiteralFamily), func(row Row) error {
+		err := e.eachRow(ctx, fmt.Sprintf(censusQuery, name, sparql.PrintExpr(summary.FamilyOf(name), nil)), func(row Row) error {
 			triples, triplesErr := countIn(row, "triples")
 			terms, termsErr := countIn(row, "terms")
 			counted += triples

@@ -110,9 +110,8 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 		r.journal.WriteRejectsTo(settings.rejects)
 	}
 	r.data = choose(e.data, r.query.Dataset, r.journal)
-	knobs := tuning.From(ctx)
 	settings.Catalog, settings.Knowledge, settings.Data, settings.Home = e.catalog, &e.knowledge, r.data, e.at
-	settings.Summaries, settings.MaxKeys, settings.NoPushdown = e.summaryOf, knobs.MaxKeys, knobs.NoPushdown
+	settings.Summaries, settings.Knobs = e.summaryOf, tuning.From(ctx)
 
 	r.ctx, r.cancel = context.WithCancel(journal.With(ctx, r.journal))
 	if r.plan, err = planner.Make(r.ctx, r.query, settings.Options); err != nil {

@@ -78,6 +78,32 @@ func shops(t *testing.T, n int) *bench {
 	return b
 }
 
+func TestManyMembersAreAskedWhoseIRIsTheyHold(t *testing.T) {
+	const query = "SELECT ?price { ?offer :product ?p ; :price ?price FILTER(?price < 2) }"
+	b := shops(t, 12)
+	b.expect(query, "0", "1")
+	if asked := b.asked["shop5"]; len(asked) != 3 || !strings.Contains(asked[2], "product") || !strings.Contains(asked[2], "price") {
+		t.Errorf("the join was not sent whole after two probes: %q", asked)
+	}
+	// A member that speaks of another's offer joins with it.
+	b.endpoint("rival", "<http://shop5.example/offer> :price -1 .")
+	b.expect(query, "-1", "0", "1")
+}
+
+func TestFamiliesThatDoNotAddUpAreIgnored(t *testing.T) {
+	b := shops(t, 12)
+	whole := standin.SPARQL(dataset(t, "<http://shop5.example/offer> :price -1 . <http://rival.example/offer> :price 9 ."))
+	short := standin.SPARQL(dataset(t, "<http://rival.example/offer> :price 9 ."))
+	b.serve("rival", federation.SPARQL, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(standin.QueryText(r), "?family") {
+			short.ServeHTTP(w, r)
+			return
+		}
+		whole.ServeHTTP(w, r)
+	}))
+	b.expect("SELECT ?price { ?offer :product ?p ; :price ?price FILTER(?price < 1) }", "-1", "0")
+}
+
 func (b *bench) summarise(lifetime time.Duration) {
 	var summary bytes.Buffer
 	profile, err := b.open().Profile(tuning.With(b.t.Context(), b.knobs), lifetime)

@@ -86,6 +86,7 @@ func (p *planner) gatherEvidence(sources []*source, triples []rdf.Triple) {
 	for i, s := range sources {
 		p.witnesses[s] = witnesses[i]
 	}
+	p.probeFamilies(sources, triples)
 }
 
 func (p *planner) summaryOf(s *source) *summary.Member {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/summary"
 )
 
 const (
@@ -21,6 +22,7 @@ const (
 type Knowledge struct {
 	estimates memo[members.Estimate]
 	evidence  memo[evidence]
+	families  memo[*summary.Terms]
 	versions  memo[string]
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fedquery/fedquery/internal/tuning"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/graph"
@@ -42,10 +43,7 @@ type Options struct {
 	Offline bool
 	// Patient waits for every probe, even when the first answers have settled the plan.
 	Patient bool
-	// NoPushdown sends members single triple patterns only. MaxKeys, if positive, caps every batch.
-	// Neither may change an answer, which is what they are there to show.
-	NoPushdown bool
-	MaxKeys    int
+	tuning.Knobs
 }
 
 // Plan is a planned query.

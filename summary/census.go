@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
 // A census describes a member from its own counts, without reading its triples.
@@ -36,9 +37,30 @@ type Family struct {
 
 // The names of the families of blank nodes, and of all other terms that are not IRIs.
 const (
-	BlankFamily   = "blank"
-	LiteralFamily = "literal"
+	blankFamily   = "blank"
+	literalFamily = "literal"
 )
+
+// FamilyOf returns the expression with which a member names the family of a variable's value. Virtuoso groups by a
+// computed string only if its length has a bound, here one that no host name reaches.
+func FamilyOf(variable string) algebra.Expr {
+	text := func(s string) algebra.Expr { return &algebra.Term{Term: rdf.String(s)} }
+	integer := func(n string) algebra.Expr { return &algebra.Term{Term: rdf.Literal(n, rdf.XSDInteger)} }
+	value := algebra.Var(variable)
+	authority := algebra.Apply("REPLACE", algebra.Apply("STR", value), text("^([^:]*://[^/?#]*|[^:]*:).*$"), text("$1"))
+	return algebra.Apply("IF", algebra.Apply("ISIRI", value), algebra.Apply("SUBSTR", authority, integer("1"), integer("1000")),
+		algebra.Apply("IF", algebra.Apply("ISBLANK", value), text(blankFamily), text(literalFamily)))
+}
+
+// TermsOf describes the terms of some families, and adds up their triples.
+func TermsOf(families []Family) (terms *Terms, triples int64) {
+	var tally termTally
+	for _, family := range families {
+		tally.addFamily(family)
+		triples += family.Triples
+	}
+	return new(tally.terms()), triples
+}
 
 // AddFamily counts triples that have not been seen one by one. They must be given once for each position.
 func (b *Builder) AddFamily(position Position, predicate string, family Family) {
@@ -52,13 +74,13 @@ func (b *Builder) AddFamily(position Position, predicate string, family Family) 
 func (t *termTally) addFamily(family Family) {
 	t.surplus += max(family.Terms, 1)
 	switch name := family.Name.Value(); {
-	case name == BlankFamily:
+	case name == blankFamily:
 		t.blanks = true
 	case family.Name.IsZero():
 		t.blanks = true
 		t.addKind(AnyIRI)
 		fallthrough
-	case name == LiteralFamily:
+	case name == literalFamily:
 		t.addKind(Strings)
 		t.addKind(Others)
 	default:

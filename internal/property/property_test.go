@@ -43,6 +43,7 @@ var variants = []struct {
 	{limit: 10, knobs: tuning.Knobs{MaxKeys: 1}}, {limit: 1, knobs: tuning.Knobs{MaxKeys: 1}},
 	{limit: 10, knobs: tuning.Knobs{MaxKeys: 2}}, {limit: 1, knobs: tuning.Knobs{MaxKeys: 2}},
 	{limit: 10, knobs: tuning.Knobs{NoPushdown: true}}, {limit: 10, keepOrder: true},
+	{limit: 10, knobs: tuning.Knobs{ManyMembers: 1}},
 }
 
 // setting is one kind of world and query.

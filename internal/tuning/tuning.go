@@ -9,6 +9,8 @@ type Knobs struct {
 	MaxKeys int
 	// NoPushdown sends members single triple patterns only.
 	NoPushdown bool
+	// ManyMembers, if positive, is the number of members from which a join has them probed for their authorities.
+	ManyMembers int
 	// MaxScanned, if positive, is the size from which a profile has a member count its own triples.
 	MaxScanned int64
 }
