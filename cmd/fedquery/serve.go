@@ -108,6 +108,7 @@ func newLogger(format, levelName string) (*slog.Logger, error) {
 // serve runs the server until ctx ends.
 func (f *serveFlags) serve(ctx context.Context) error {
 	hangUps := make(chan os.Signal, 1)
+	signal.Reset(syscall.SIGHUP) // It ends every other command.
 	signal.Notify(hangUps, syscall.SIGHUP)
 	options, optionsErr := f.serverOptions()
 	federation, federationErr := f.engine.resolve(ctx)

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	signals "os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -21,9 +22,14 @@ import (
 // A run that has spilled rows, buffered a reply and begun a download leaves nothing, however it ends.
 func TestTemporaryFilesAreRemovedOnEveryExit(t *testing.T) {
 	t.Parallel()
-	for name, signal := range map[string]syscall.Signal{"failure": 0, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM, "SIGKILL": syscall.SIGKILL} {
+	for name, signal := range map[string]syscall.Signal{
+		"failure": 0, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM, "SIGHUP": syscall.SIGHUP, "SIGKILL": syscall.SIGKILL,
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if signal == syscall.SIGHUP && signals.Ignored(signal) {
+				t.Skip("under nohup the command ignores SIGHUP too")
+			}
 			giveUp, wanted := make(chan struct{}), []string{"fedquery-rows-", "fedquery-reply-"}
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				w.Header().Set("Content-Type", "text/turtle")
