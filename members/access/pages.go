@@ -132,7 +132,7 @@ func (at place) keep(l *lookup, entry *cache.Entry) {
 		return
 	}
 	if wanted := p.listed(l.key); wanted != "" && (entry == nil || wanted != bodyDigest(entry)) {
-		journal.WarnOnce(l.ctx, p, "the cache had only some pages of an answer of %s, and the others have changed since, "+
+		journal.From(l.ctx).WarnPartial("the cache had only some pages of an answer of %s, and the others have changed since, "+
 			"so rows may be missing or repeated; run the query again", l.client.member)
 	}
 	p.mu.Lock()
