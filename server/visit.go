@@ -155,6 +155,9 @@ func (s *Server) report(r *http.Request, v *visit) {
 		if v.result.Partial() {
 			fields = append(fields, "partial", true)
 		}
+		if warnings := v.result.Warnings(); len(warnings) > 0 {
+			fields = append(fields, "warnings", warnings[:min(len(warnings), maxWarnings)])
+		}
 	}
 	if v.failure != nil {
 		fields = append(fields, "error", v.failure.Error(), "aborted", v.aborted)

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -175,11 +174,5 @@ func (l *Launch) serveCities(ctx context.Context, files map[string]string, daemo
 	if err := l.Spawn(command[0], command[1:]...); err != nil {
 		return err
 	}
-	return l.Await(ctx, func() error {
-		conn, err := net.Dial("tcp", l.Host)
-		if err != nil {
-			return err
-		}
-		return conn.Close()
-	})
+	return l.Await(ctx, func() error { return listens(l.Host) })
 }
