@@ -174,8 +174,11 @@ func TestPartialAnswers(t *testing.T) {
 	b.serve("down", federation.SPARQL, http.NotFoundHandler())
 	for query, want := range map[string][]string{
 		"SELECT ?o { ?s :p ?o }": {"[1]", "rows may be missing: "},
-		"SELECT ?o { SERVICE :a { ?s :p ?o } MINUS { SERVICE :down { ?s :p ?v } } }": {"[1]", "because of MINUS, wrong"},
-		"SELECT (COUNT(*) AS ?n) { ?s :p ?o }":                                       {"[1]", "because of an aggregate, wrong"},
+		"SELECT ?o { SERVICE :a { ?s :p ?o } MINUS { SERVICE :down { ?s :p ?v } } }":             {"[1]", "because of MINUS, wrong"},
+		"SELECT ?o { SERVICE :a { ?s :p ?o } OPTIONAL { SERVICE :down { ?s :p ?v } } }":          {"[1]", "because of OPTIONAL, wrong"},
+		"SELECT ?o { SERVICE :a { ?s :p ?o } FILTER NOT EXISTS { SERVICE :down { ?s :p ?v } } }": {"[1]", "because of EXISTS, wrong"},
+		"SELECT ?o { ?s :p ?o } ORDER BY ?o LIMIT 1":                                             {"[1]", "because of ORDER BY with LIMIT, wrong"},
+		"SELECT (COUNT(*) AS ?n) { ?s :p ?o }":                                                   {"[1]", "because of an aggregate, wrong"},
 	} {
 		b.expectError(query, ns+"down")
 		o := b.run(t.Context(), query, fedquery.WithPartialAnswers())

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -54,6 +55,18 @@ func TestPipeRemovesItsFile(t *testing.T) {
 		_, writeErr := p.Write([]byte("more"))
 		if !errors.Is(statErr, os.ErrNotExist) || !errors.Is(file.Close(), os.ErrClosed) || writeErr == nil {
 			t.Errorf("%s: the file is left, or open, or the pipe takes more", name)
+		}
+	}
+}
+
+func TestReplyPastTheLimitOnDiskIsRefused(t *testing.T) {
+	defer func(usual int64) { maxOverflow = usual }(maxOverflow)
+	maxOverflow = 2 << 20
+	for _, buffer := range []io.WriteCloser{NewPipe(), NewTape()} {
+		_, within := buffer.Write(make([]byte, 3<<20))
+		_, past := buffer.Write([]byte{0})
+		if buffer.Close(); within != nil || past == nil || !strings.Contains(past.Error(), "limit of 2 MiB") {
+			t.Errorf("%T: got %v up to the limit, and %v past it", buffer, within, past)
 		}
 	}
 }
