@@ -43,6 +43,16 @@ func TestOneProbeForEachMemberAndExclusivePatternsTogether(t *testing.T) {
 	}
 }
 
+func TestEachMemberGetsOnlyWhatItAccepts(t *testing.T) {
+	b := newBench(t)
+	b.endpoint("a", `:x :code "AT" .`)
+	b.endpoint("typed", `:y :code "AT" .`).TypedStrings = true
+	b.expect(`SELECT ?s { ?s :code ?code FILTER(?code != "DE") }`, ":x", ":y")
+	if plain, typed := b.asked["a"], b.asked["typed"]; !strings.Contains(strings.Join(plain, ""), "DE") || strings.Contains(strings.Join(typed, ""), "DE") {
+		t.Errorf("the filter must go to the first member only: %q", b.asked)
+	}
+}
+
 // A member whose probe fails may still have matches.
 func TestPitfall35RefusedProbeMeansUnknown(t *testing.T) {
 	b := newBench(t)

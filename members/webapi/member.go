@@ -55,6 +55,12 @@ func (m *Member) Traits() members.Traits {
 	return members.Traits{Kind: string(federation.WebAPI), Parallel: m.client.Limit(), Parameters: m.parameters}
 }
 
+// MayMatch implements [members.Vocabulary]. Replies in RDF may hold anything, and a kept row has terms of its own.
+func (m *Member) MayMatch(_ context.Context, pattern rdf.Triple) (bool, error) {
+	ofKeptRow := pattern.Predicate == rdf.IRI(vocab.FQStatus) || pattern.Predicate == rdf.IRI(vocab.FQError)
+	return m.mapping == nil || ofKeptRow || m.mapping.MayMatch(pattern), nil
+}
+
 // Load implements [members.Loader]. It refuses a call that writes. Before it returns [members.ErrSkipped] it has
 // recorded the row with journal.Reject.
 func (m *Member) Load(ctx context.Context, call members.Call, add func(rdf.Quad) error) error {
