@@ -43,6 +43,8 @@ type ftpServer struct {
 	root string
 	// cuts is how many transfers stop halfway and are reported as complete.
 	cuts atomic.Int32
+	// garbles is how many replies to PWD are cut short.
+	garbles atomic.Int32
 }
 
 func (s *ftpServer) serve(conn net.Conn) {
@@ -76,6 +78,8 @@ func (s *ftpServer) serve(conn net.Conn) {
 			reply("211-Features:\r\n MDTM\r\n211 End")
 		case verb == "TYPE":
 			reply("200 fine")
+		case verb == "PWD" && s.garbles.Add(-1) >= 0:
+			reply(`257 "`)
 		case verb == "PWD":
 			reply(`257 "/"`)
 		case verb == "EPSV":
@@ -126,6 +130,10 @@ func TestFTP(t *testing.T) {
 	ask(t, open(t, t.TempDir(), at("/pub/a.csv", basicLogin), cityMap), names).is(t, "Graz")
 	server.cuts.Store(4)
 	ask(t, open(t, t.TempDir(), at("/pub/a.csv", basicLogin), cityMap), names).fails(t, "after 5 of 10 bytes", "tried 4 times")
+	server.garbles.Store(1)
+	ask(t, open(t, t.TempDir(), at("/pub/a.csv", basicLogin), cityMap), names).is(t, "Graz")
+	server.garbles.Store(4)
+	ask(t, open(t, t.TempDir(), at("/pub/a.csv", basicLogin), cityMap), names).fails(t, "reply cannot be read")
 
 	checkDownloads(t, open(t, t.TempDir(), at("/pub/a.csv", basicLogin), cityMap), filepath.Join(server.root, "pub/a.csv"))
 

@@ -49,16 +49,27 @@ func (s *session) do(ctx context.Context, summary string, step func() (int64, er
 		s.step = ctx
 		defer context.AfterFunc(ctx, s.hangUp)()
 
-		if !s.connected {
-			if err = s.connect(); err == nil {
-				s.connected = true
-			}
-		}
-		if err == nil {
-			size, err = step()
-		}
+		size, err = s.connectAnd(step)
 		return size, s.settle(ctx, err)
 	})
+}
+
+// errGarbled stands for a panic of the FTP library, which has one for a reply that is cut short, such as `257 "`.
+var errGarbled = errors.New("the server's reply cannot be read")
+
+func (s *session) connectAnd(step func() (int64, error)) (size int64, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w (%v)", errGarbled, cause)
+		}
+	}()
+	if !s.connected {
+		if err := s.connect(); err != nil {
+			return 0, err
+		}
+		s.connected = true
+	}
+	return step()
 }
 
 // settle says what a step's error means, and ends a session that is of no more use.
@@ -72,7 +83,7 @@ func (s *session) settle(ctx context.Context, err error) error {
 		err = context.Cause(ctx)
 	case err == nil:
 		return nil
-	case broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || s.transient(err):
+	case broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, errGarbled) || s.transient(err):
 		err = access.Transient(fmt.Errorf("the transfer broke off: %s", err.Error()))
 	case s.connected:
 		return err
