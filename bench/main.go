@@ -1,5 +1,5 @@
 // Command bench times federation engines on real servers, checks every answer against an oracle, and prints Markdown
-// tables. docs/testing.md describes the method and the flags.
+// tables. docs/performance.md describes the method and the flags.
 package main
 
 import (
