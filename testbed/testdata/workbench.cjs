@@ -76,7 +76,7 @@ function visit(name, path, act) {
 }
 
 visit('opens onto members and examples', '/', async ({ page, sees, query, press, shot }) => {
-  await sees('.member', /^:routes\S+ m?sSPARQL10 at a time\|:airports\S+ m?sTPF10 at a time\|:countriesnot checkedWeb API10 at a timePARAMScode$/);
+  await sees('.member', /^:routes\S+ m?sSPARQL10 at a time\|:airports\S+ m?sTPF10 at a time\|:currencies\S+ m?sGraphQL10 at a time\|:countriesnot checkedWeb API10 at a timePARAMScode$/);
   await sees('#verdict', /No problems/);
   assert.match(await query(), /:from :VIE/);
   await shot('start');
@@ -111,7 +111,7 @@ visit('opens onto members and examples', '/', async ({ page, sees, query, press,
 visit('types a query, and reads rows, plan and timeline, with the keyboard alone', '/', async ({ page, sees, texts, query, press, rows, shot }) => {
   await press('Control+a', 'Delete');
   await page.keyboard.type('SELECT ?city ?km WHERE {\nSERVICE ');
-  await sees('#suggestions code', /^:routes\|:airports\|:countries$/);
+  await sees('#suggestions code', /^:routes\|:airports\|:currencies\|:countries$/);
   await shot('completion');
   await page.keyboard.type('rou\n { [] :from :KEF ; :to ?airport ; :km ?km }\nserv');
   await press('Tab');
@@ -223,6 +223,9 @@ visit('shares a query and remembers the draft and the theme', '/', async ({ page
 visit('scrolls through 100,000 rows with few elements', '/awkward/', async ({ page, sees, run, rows, press, shot }) => {
   await run('SELECT ?s ?n { SERVICE :numbers { ?s :value ?n } BIND(?n + 0 AS ?m) } ORDER BY ?m');
   await sees('#figures', /^100,000 rows/);
+  await page.click('#plan-tab');
+  await sees('.step.asks', /100,000 rows.*no estimate$/);
+  await page.click('#results-tab');
   await page.focus('.grid');
   await press('End');
   assert.deepEqual((await rows()).at(-1), ['100,000', ':n100000', '100000']);

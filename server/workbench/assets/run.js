@@ -142,7 +142,7 @@ export class Run {
       const answer = placeholder(String(end.boolean), state === 'complete' ? `The pattern has ${end.boolean ? 'a' : 'no'} solution.` : 'It rests on part of the data, and may be wrong.');
       this.#output?.showAnswer(element('div', { class: `boolean ${end.boolean}` }, answer));
     } else if (end && rows === 0) {
-      this.#output?.showAnswer(state === 'complete' ? placeholder('No results', 'The query ran to its end, and nothing matches.') : placeholder('No results'));
+      this.#output?.showAnswer(state === 'complete' ? placeholder('No results', 'The query ran to its end, and nothing matches.') : placeholder('No rows', 'The query did not give a whole answer, so there may be matches.'));
     }
   }
 }
