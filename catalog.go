@@ -107,8 +107,11 @@ func (c *catalog) Unlisted(iri string) (*plan.Member, error) {
 		return c.publicEndpoint(iri)
 	}
 	if nearest := diag.Nearest(iri, slices.Sorted(maps.Keys(c.byIRI))); nearest != "" {
-		return nil, diag.Errorf("no member has the service IRI <%s>; did you mean <%s>? "+
-			"To call an endpoint that is not described, use --allow-unlisted", iri, nearest)
+		remedy := "add its description with --fd."
+		if diag.Resembles(iri, nearest) {
+			remedy = "did you mean <" + nearest + ">?"
+		}
+		return nil, diag.Errorf("no member has the service IRI <%s>; %s To call an endpoint that is not described, use --allow-unlisted", iri, remedy)
 	}
 	return nil, diag.Errorf("no member has the service IRI <%s>; describe it in a file given with --fd", iri)
 }

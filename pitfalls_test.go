@@ -139,6 +139,7 @@ func TestPitfall12VariableService(t *testing.T) {
 	b.expect("SELECT ?o { SERVICE ?e { ?s :p ?o } } VALUES ?e { :b }", "2")
 	b.expectError("SELECT * { SERVICE ?e { ?s :p ?o } }", "?e", "nothing binds it")
 	b.expectError("SELECT * { VALUES ?e { :bb } SERVICE ?e { ?s :p ?o } }", "did you mean <"+ns+"b>")
+	b.expectError("SELECT * { VALUES ?e { <urn:other> } SERVICE ?e { ?s :p ?o } }", "add its description")
 }
 
 // SILENT turns a member that drops every connection into one empty solution, with a warning.

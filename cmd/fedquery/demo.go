@@ -22,7 +22,7 @@ func demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Run a query over a small built-in federation",
 		Long:  "Start a small federation on this machine and run a query over it. It needs no network and no files.",
-		Args:  cobra.NoArgs,
+		Args:  noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
 			federation, err := demo.Start()
 			if err != nil {

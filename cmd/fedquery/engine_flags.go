@@ -5,12 +5,15 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/pflag"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/diag"
@@ -76,6 +79,8 @@ func (f *engineFlags) resolve(ctx context.Context) (fedquery.Options, error) {
 	for _, path := range slices.Concat(options.Descriptions, options.Data) {
 		if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
 			problems = append(problems, diag.Errorf("--fd and --data take files, not addresses; download it first, or name an endpoint with --at"))
+		} else if extension := strings.ToLower(filepath.Ext(path)); extension == ".csv" || extension == ".tsv" {
+			problems = append(problems, diag.Errorf("%s is a table; join it with --values, or draft a member for it with fedquery init", path))
 		}
 	}
 	for _, path := range options.Data {
@@ -187,5 +192,7 @@ func readText(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", fileFault("read", path, err)
 	}
-	return string(content), nil
+	// PowerShell's > saves UTF-16.
+	text, _, err := transform.String(utf.BOMOverride(transform.Nop), string(content))
+	return text, err
 }

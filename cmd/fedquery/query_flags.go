@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -74,6 +75,10 @@ func (f *queryFlags) all(ctx context.Context) ([]source, error) {
 		}
 	}
 	for _, text := range f.texts {
+		if _, err := os.Stat(text); err == nil {
+			problems = append(problems, diag.Errorf("-e takes the query's text; give the file with --query %s", text))
+			continue
+		}
 		sources = append(sources, source{"<query>", text, base})
 	}
 	return sources, errors.Join(problems...)

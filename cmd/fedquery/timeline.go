@@ -24,6 +24,9 @@ func timeline(stats fedquery.Stats) string {
 					clipped(cmp.Or(r.Failure, count(r.Bytes, "byte"))), clipped(r.Summary)))
 			}
 		}
+		if member.Requests == 0 {
+			continue
+		}
 		text += oneLine(member.Member) + "\n" + aligned(lines)
 		if rest := member.Requests - int64(len(lines)); rest > 0 {
 			text += fmt.Sprintf("  and %d more; --format json lists up to 10,000\n", rest)

@@ -13,21 +13,25 @@ import (
 )
 
 // withCommand puts "query" before flags that come without a command, also in a shell's request for completions.
+// So it does before a file's name or a query's text, for which that command names the flag.
 func withCommand(args []string) []string {
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		return slices.Concat(args[:1], withCommand(args[1:]))
 	}
-	if len(args) > 0 && strings.HasPrefix(args[0], "-") && !slices.Contains([]string{"-h", "--help", "--version"}, args[0]) {
+	if len(args) > 0 && (strings.HasPrefix(args[0], "-") || strings.ContainsAny(args[0], ".{")) && !slices.Contains([]string{"-h", "--help", "--version"}, args[0]) {
 		return append([]string{"query"}, args...)
 	}
 	return args
 }
 
 func noArguments(_ *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("the argument %q belongs to no flag; write a flag, such as --fd or --query, before each file", args[0])
+	switch {
+	case len(args) == 0:
+		return nil
+	case strings.Contains(args[0], "{"):
+		return fmt.Errorf("the argument %q belongs to no flag; write -e before a query, and put all of it in quotes", args[0])
 	}
-	return nil
+	return fmt.Errorf("the argument %q belongs to no flag; write a flag, such as --fd or --query, before each file", args[0])
 }
 
 // offer gives the shell the choices of a flag to complete.

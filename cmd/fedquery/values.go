@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -36,18 +37,23 @@ func readValues(path string, wanted []string) (vars []string, rows [][]rdf.Term,
 		return nil, nil, err
 	}
 	var trimmed int
+	var keyless []int
 	for {
 		row, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			if trimmed > 0 {
 				warn(path + ": the space around " + count(trimmed, "cell") + " is left out")
 			}
+			if len(keyless) > 0 && len(keyless) < len(rows) {
+				warn(fmt.Sprintf("%s:%d: the row has no value for a variable of the query, so it joins with every solution (%s in all)",
+					path, keyless[0], count(len(keyless), "such row")))
+			}
 			return vars, rows, nil
 		}
 		if err != nil {
 			return nil, nil, tableFault(path, err)
 		}
-		terms := make([]rdf.Term, len(vars))
+		terms, keyed := make([]rdf.Term, len(vars)), false
 		for i, column := range columns {
 			// A stray space cannot be seen in a spreadsheet, and would keep its row from joining.
 			cell := strings.TrimSpace(row.Cells[column])
@@ -55,8 +61,11 @@ func readValues(path string, wanted []string) (vars []string, rows [][]rdf.Term,
 				trimmed++
 			}
 			if cell != "" {
-				terms[i] = rdf.String(cell)
+				terms[i], keyed = rdf.String(cell), keyed || slices.Contains(wanted, vars[i])
 			}
+		}
+		if !keyed {
+			keyless = append(keyless, row.Line)
 		}
 		rows = append(rows, terms)
 	}

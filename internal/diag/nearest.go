@@ -11,6 +11,9 @@ func Nearest(word string, candidates []string) string {
 	return nearest
 }
 
+// Resembles reports whether two words are so alike that one may be a slip for the other.
+func Resembles(a, b string) bool { return 3*editDistance(a, b) <= max(len(a), len(b)) }
+
 func editDistance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {

@@ -58,7 +58,7 @@ func constantMap(value resource.Node, role role) *termMap {
 	case value.Term.IsBlank() && value.Has(named("reference", "template", "constant", "column", "parentTriplesMap")...):
 		value.Problemf("rml:%s takes a constant; for a term map, write rml:%sMap", role.name, role.name)
 	case !slices.Contains(role.types, m.termType):
-		value.Problemf("%s cannot be a %s", value.Name(), role.name)
+		value.Problemf("%s cannot be the %s", value.Name(), role.name)
 	case role.name == languageRole.name && !isLanguageTag(m.written):
 		value.Problemf("%s is not a language tag; tags look like en or pt-BR", value.Name())
 	}
@@ -84,7 +84,7 @@ func (p *parser) termMap(node resource.Node, role role, source *logicalSource) *
 	switch {
 	case len(values) == 0 && m.termType == blankType:
 	case len(values) != 1:
-		node.Problemf("a %s map needs exactly one of rml:constant, rml:reference and rml:template", role.name)
+		node.Problemf("the %s map needs exactly one of rml:constant, rml:reference and rml:template", role.name)
 	case isReference:
 		m.refer(values[0], source)
 	case node.Has(named("template")...):
@@ -119,7 +119,7 @@ func (m *termMap) declareType(value resource.Node, role role) (declared bool) {
 	case !known:
 		value.Problemf("%s is not a term type; use rml:IRI, rml:URI, rml:UnsafeIRI, rml:BlankNode or rml:Literal", value.Name())
 	case !slices.Contains(role.types, termType):
-		value.Problemf("a %s map cannot have the term type %s", role.name, value.Name())
+		value.Problemf("the %s map cannot have the term type %s", role.name, value.Name())
 	case termType != literalType && (m.language != nil || m.datatype != nil):
 		value.Problemf("a term map with a language or datatype gives literals, not %s", value.Name())
 	default:
