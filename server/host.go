@@ -14,7 +14,13 @@ func (s *Server) mountWorkbench(mux *http.ServeMux) {
 		examples[i] = workbench.Example(example)
 	}
 	page := workbench.Page()
-	mux.Handle("/{$}", page)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/" || r.Method == http.MethodPost || r.URL.Query().Has("query") {
+			fail(w, r, refuse(http.StatusNotFound, "there is no endpoint at this address; send queries to /sparql"))
+			return
+		}
+		page.ServeHTTP(w, r)
+	})
 	mux.Handle("/assets/", page)
 	mux.Handle("/workbench/", s.visited("/workbench", http.MaxBytesHandler(workbench.API(host{s}, examples), s.options.MaxQuerySize)))
 }

@@ -229,3 +229,11 @@ func TestQueryInspect(t *testing.T) {
 	s.get("/query-inspect").is(t, 400, `{"error":`)
 	s.get("/query-inspect?query="+url.QueryEscape("ASK { SERVICE :broken { ?s ?p ?o } }")).is(t, 502, `{"error":`)
 }
+
+func TestWrongAddressNamesTheEndpoint(t *testing.T) {
+	s := start(t, over(), server.Options{})
+	s.get("/query?query=ASK%7B%7D").is(t, 404, "send queries to /sparql")
+	s.get("/?query=ASK%7B%7D").is(t, 404, "send queries to /sparql")
+	s.do("POST", "/", "ASK {}").is(t, 404, "send queries to /sparql")
+	s.get("/").is(t, 200, "fedquery workbench")
+}
