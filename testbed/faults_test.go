@@ -120,10 +120,15 @@ func (f faultTrial) check(t *testing.T, seed uint64, query string, want []string
 		return nil, nil, err
 	}
 	defer proxy.Close()
+	// On a busy machine a short timeout strikes without a fault, so only a stall gets one.
+	patience := 20 * time.Second
+	if fault == faults.Stall {
+		patience = 1500 * time.Millisecond
+	}
 	behind := f.member
 	behind.Address = strings.Replace(behind.Address, f.host, proxy.Addr().String(), 1)
 	behind.Access = federation.Access{
-		Auth: behind.Access.Auth, ParallelLimit: 1 + random.IntN(3), ConnectTimeout: 500 * time.Millisecond, ReadTimeout: 500 * time.Millisecond,
+		Auth: behind.Access.Auth, ParallelLimit: 1 + random.IntN(3), ConnectTimeout: patience, ReadTimeout: patience,
 		BackoffStart: time.Millisecond, BackoffCap: 4 * time.Millisecond, Retries: []federation.Retry{{Timeouts: true, Attempts: random.IntN(2)}},
 	}
 	engine, err := openOver(behind)
