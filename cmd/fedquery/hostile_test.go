@@ -33,7 +33,7 @@ func TestTextFromMembersStaysText(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set(c.header, c.value)
 			w.WriteHeader(c.status)
-			io.WriteString(w, c.body)
+			_, _ = io.WriteString(w, c.body)
 		}))
 		defer server.Close()
 		// The second clause makes the member's text the name of a member, for the statistics.
@@ -54,7 +54,7 @@ func TestATerminalGetsCharactersThatAreWrittenInPieces(t *testing.T) {
 	var screen strings.Builder
 	out := &terminal{screen: &screen}
 	for _, b := range []byte("é\u202e名\n") {
-		out.Write([]byte{b})
+		_, _ = out.Write([]byte{b})
 	}
 	if got, want := screen.String(), `é\u202E名`+"\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)

@@ -75,7 +75,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 			reply: func(w http.ResponseWriter, _ *http.Request) {
 				w.Header().Set("Content-Type", resultsJSON)
 				w.Header().Set("Content-Encoding", "gzip")
-				w.Write(bomb(bindings, `{"other":"`+letters+`"},`))
+				_, _ = w.Write(bomb(bindings, `{"other":"`+letters+`"},`))
 			}},
 		"page of a web API": {command: member, protocol: api, reply: endless("text/turtle", "", letters), code: 1, want: "limit of 256 MiB"},
 		"GraphQL reply":     {command: member, protocol: graphQL, reply: endless("application/json", `"`, letters), code: 1, want: "256 MiB"},
@@ -91,7 +91,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 			reply: func(w http.ResponseWriter, _ *http.Request) {
 				w.Header().Set("Content-Type", resultsJSON)
 				w.Header().Set("X-SPARQL-MaxRows", "2")
-				io.WriteString(w, bindings+"{},{}]}}")
+				_, _ = io.WriteString(w, bindings+"{},{}]}}")
 			}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -142,7 +142,7 @@ func bomb(start, repeated string) []byte {
 	pack := func(text string) []byte {
 		var packed bytes.Buffer
 		w := gzip.NewWriter(&packed)
-		io.WriteString(w, text)
+		_, _ = io.WriteString(w, text)
 		w.Close()
 		return packed.Bytes()
 	}

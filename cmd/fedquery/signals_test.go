@@ -35,15 +35,15 @@ func TestTemporaryFilesAreRemovedOnEveryExit(t *testing.T) {
 				w.Header().Set("Content-Type", "text/turtle")
 				if r.URL.Path == "/endpoint" {
 					w.Header().Set("Content-Type", "application/sparql-results+json")
-					io.WriteString(w, `{"results":{"bindings":[`)
+					_, _ = io.WriteString(w, `{"results":{"bindings":[`)
 					for i := range 20_000 {
 						fmt.Fprintf(w, `{"o":{"type":"literal","value":"%0100d"}},`, i)
 					}
 				}
-				io.WriteString(w, strings.Repeat(" ", 2<<20))
+				_, _ = io.WriteString(w, strings.Repeat(" ", 2<<20))
 				select {
 				case <-giveUp:
-					io.WriteString(w, "<<< broken")
+					_, _ = io.WriteString(w, "<<< broken")
 				case <-r.Context().Done():
 				}
 			}))

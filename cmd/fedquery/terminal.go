@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -21,7 +22,7 @@ type terminal struct {
 
 func (t *terminal) Write(p []byte) (int, error) {
 	var shown []byte
-	text := append(t.held, p...)
+	text := slices.Concat(t.held, p)
 	for utf8.FullRune(text) {
 		r, size := utf8.DecodeRune(text)
 		switch text = text[size:]; {
@@ -32,7 +33,7 @@ func (t *terminal) Write(p []byte) (int, error) {
 			shown = utf8.AppendRune(shown, r)
 		}
 	}
-	t.held = bytes.Clone(text)
+	t.held = text
 	if _, err := t.screen.Write(shown); err != nil {
 		return 0, err
 	}

@@ -76,7 +76,7 @@ var lookup = kind{"api lookup", `a fd:TemplateBasedInterface ; fd:supportedProto
 			writeJSON(w, t.with(t.rows[at:at+1]), "")
 			// A reply this long waits in a temporary file.
 			if at == 1 {
-				io.WriteString(w, strings.Repeat(" ", 1<<20+1<<16))
+				_, _ = io.WriteString(w, strings.Repeat(" ", 1<<20+1<<16))
 			}
 		})
 	}}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 )
@@ -34,7 +35,7 @@ func Leaks(directory string, work func()) error {
 			return fmt.Errorf("%d goroutines are left:\n%s", extra, stacks[:runtime.Stack(stacks, true)])
 		}
 		named, _ := filepath.Glob(filepath.Join(directory, "*"))
-		if left := append(named, OpenFiles(os.Getpid(), directory)...); len(left) > 0 {
+		if left := slices.Concat(named, OpenFiles(os.Getpid(), directory)); len(left) > 0 {
 			return fmt.Errorf("temporary files are left: %q", left)
 		}
 		return nil

@@ -142,7 +142,7 @@ type contextReader struct {
 
 func (r contextReader) Read(into []byte) (int, error) {
 	n, err := r.Reader.Read(into)
-	if err != nil && err != io.EOF && r.ctx.Err() != nil {
+	if err != nil && err != io.EOF && r.ctx.Err() != nil { //nolint:errorlint // only a bare EOF is a clean end
 		err = context.Cause(r.ctx)
 	}
 	return n, err
