@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yosida95/uritemplate/v3"
-
+	"github.com/fedquery/fedquery/internal/payload"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/vocab"
@@ -128,14 +127,11 @@ func (m *Member) templateVariables(value resource.Node) (variables []string, par
 		value.Problemf("the template's host has a variable, so a query could send the member's credentials anywhere, or its requests; " +
 			"write out the host, and end it with /")
 	}
-	template, err := uritemplate.New(m.Template)
+	template, err := payload.ParseAddress(m.Template)
 	if err != nil {
-		// The rest of the library's message repeats the template.
-		cause, _, _ := strings.Cut(err.Error(), ":")
-		cause = strings.TrimSuffix(cause, " (hint")
-		value.Problemf("hydra:template is not an RFC 6570 template (%s); write variables as {name} or {?name,other}, "+
-			"and percent-encode spaces, and signs in a variable's name, as in {?page%%2Dsize}", cause)
+		value.Problemf("hydra:template is not an RFC 6570 template (%v); write variables as {name} or {?name,other}, "+
+			"and percent-encode spaces, and other signs than -_.$[] in a variable's name", err)
 		return nil, false
 	}
-	return template.Varnames(), true
+	return template.Variables, true
 }

@@ -156,7 +156,7 @@ func TestProblems(t *testing.T) {
 		{member("", template("http://127.0.0.1/", x)), `has no variable "x"`},
 		{member("", template("http://127.0.0.1/{x}", x+";"+x)), "two hydra:mapping values"},
 		{member("", template("http://127.0.0.1/?key=SECRET&{x", x)), "not an RFC 6570 template"},
-		{member("", template("http://127.0.0.1/{?page-size}", "")), "as in {?page%2Dsize}"},
+		{member("", template("http://127.0.0.1/{?page size}", "")), "percent-encode spaces"},
 		{member("", template("/{x}", x)), "must start with http://"},
 		{member("", template("http://me:SECRET@127.0.0.1/{x}", x)), "holds credentials"},
 		{member("", template("http://127.0.0.1{+x}", x)+`fq:header [ fq:name "K" ; fq:envar "K" ]`), "could send the member's credentials anywhere"},

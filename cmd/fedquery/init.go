@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/payload"
 	"github.com/fedquery/fedquery/internal/table"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
@@ -151,11 +151,11 @@ func guess(address string, parameters []string) (draft, error) {
 		d.address += "{" + operator + strings.Join(parameters, ",") + "}"
 	}
 	if d.address != d.iri {
-		template, err := uritemplate.New(d.address)
+		template, err := payload.ParseAddress(d.address)
 		if err != nil || d.kind == kindBolt {
 			return d, diag.Errorf("%q is not an HTTP(S) URI template such as https://example.org/api/{id}{?lang}", d.address)
 		}
-		d.kind, d.parameters = kindWebAPI, template.Varnames()
+		d.kind, d.parameters = kindWebAPI, template.Variables
 	}
 	return d, nil
 }

@@ -34,3 +34,18 @@ func FuzzFill(f *testing.F) {
 		}
 	})
 }
+
+// FuzzAddress holds that no value leads away from the template's host.
+func FuzzAddress(f *testing.F) {
+	f.Add("{x:2}/{+x}{?x,y}{&x*}", "é/../%2e#")
+	f.Add("a{/x}{.x}{;x}", "")
+	f.Fuzz(func(t *testing.T, path, value string) {
+		template, err := ParseAddress("http://example.org/" + path)
+		if err != nil {
+			return
+		}
+		if address, err := template.Fill(map[string]rdf.Term{"x": rdf.String(value)}); err == nil && address.Host != "example.org" {
+			t.Errorf("got %s", address)
+		}
+	})
+}

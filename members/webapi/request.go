@@ -28,7 +28,7 @@ import (
 type requestTemplate struct {
 	method, accept, contentType string
 	writes                      bool
-	address                     *addressTemplate
+	address                     *payload.Address
 	body                        *payload.Template
 	headers, parts              []field
 	// variables are those of the body, the headers and the parts.
@@ -47,7 +47,7 @@ type unsendableError struct{ error }
 
 func newRequestTemplate(member federation.Member, accept string) (t *requestTemplate, err error) {
 	call := member.Call
-	t = &requestTemplate{method: member.Method, accept: accept, contentType: call.ContentType, address: &addressTemplate{tail: member.Address}}
+	t = &requestTemplate{method: member.Method, accept: accept, contentType: call.ContentType, address: payload.FixedAddress(member.Address)}
 	if call.BodyTemplate != "" || len(call.Parts) > 0 {
 		t.method = cmp.Or(t.method, http.MethodPost)
 	}
@@ -55,7 +55,7 @@ func newRequestTemplate(member federation.Member, accept string) (t *requestTemp
 	t.writes = call.Effect == federation.Writes ||
 		call.Effect != federation.Reads && t.method != http.MethodGet && t.method != http.MethodPost
 	if member.Template != "" {
-		if t.address, err = parseAddressTemplate(member.Template); err != nil {
+		if t.address, err = payload.ParseAddress(member.Template); err != nil {
 			return nil, fmt.Errorf("its URI template is malformed: %w", err)
 		}
 	}
@@ -88,7 +88,7 @@ func (t *requestTemplate) parseFields(parts []federation.Part) (fields []field, 
 }
 
 func (t *requestTemplate) uses(name string) bool {
-	return t.address.uses(name) || slices.Contains(t.variables, name)
+	return slices.Contains(t.address.Variables, name) || slices.Contains(t.variables, name)
 }
 
 // isLeftOut reports whether a field of plain text has a parameter that is unbound.
@@ -99,7 +99,7 @@ func (f field) isLeftOut(values map[string]rdf.Term) bool {
 // request returns the request apart from its address, which pagination may yet change.
 func (t *requestTemplate) request(values map[string]rdf.Term) (request access.Request, address *url.URL, err error) {
 	request = access.Request{Method: t.method, Header: http.Header{"Accept": {t.accept}}, Write: t.writes}
-	if address, err = t.address.address(values); err != nil {
+	if address, err = t.address.Fill(values); err != nil {
 		return request, nil, unsendableError{err}
 	}
 	for _, header := range t.headers {

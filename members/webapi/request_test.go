@@ -46,6 +46,18 @@ func TestAddresses(t *testing.T) {
 	}
 }
 
+func TestNamesWithSigns(t *testing.T) {
+	descriptor := federation.Member{Template: "https://api.test/a-b/{item-id:3}{?page-size,$top,filter[city],%40id}"}
+	m, err := New(descriptor, access.New("m", federation.Access{}, descriptor.Template))
+	if err != nil {
+		t.Fatal(err)
+	}
+	request, err := m.Preview(Input{Arguments: arguments("item-id", "1-23", "page-size", "5", "$top", "%2D", "filter[city]", "Graz", "%40id", "7")})
+	if want := "https://api.test/a-b/1-2?page-size=5&%24top=%252D&filter%5Bcity%5D=Graz&%40id=7"; request.URL != want {
+		t.Errorf("got %s and %v, want %s", request.URL, err, want)
+	}
+}
+
 func echo(w http.ResponseWriter, r *http.Request) {
 	var parts []string
 	if form, err := r.MultipartReader(); err == nil {

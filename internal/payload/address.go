@@ -1,4 +1,4 @@
-package webapi
+package payload
 
 import (
 	"cmp"
@@ -16,10 +16,13 @@ import (
 	"github.com/fedquery/fedquery/rdf"
 )
 
-// addressTemplate is an RFC 6570 template. The library expands it one expression at a time, so that three of its
+// Address is an RFC 6570 template. The library expands it one expression at a time, so that three of its
 // departures from the RFC can be put right: it percent-encodes code points and not UTF-8, counts the bytes of a prefix
 // and not its characters, and encodes the % of an escape in {+x} again.
-type addressTemplate struct {
+type Address struct {
+	// Variables are the names as they are written, in order.
+	Variables []string
+
 	expressions []expression
 	tail        string
 }
@@ -34,36 +37,55 @@ type expression struct {
 
 var doubleEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%25([0-9A-Fa-f]{2})`) })
 
-func parseAddressTemplate(text string) (*addressTemplate, error) {
-	if _, err := uritemplate.New(text); err != nil {
-		return nil, err
-	}
-	t := &addressTemplate{tail: text}
-	for strings.Contains(t.tail, "{") {
+// nameSigns encodes what RFC 6570 forbids in a name, but APIs use: page-size, $top, filter[city].
+var nameSigns = strings.NewReplacer("-", "%2D", "$", "%24", "[", "%5B", "]", "%5D")
+
+// FixedAddress returns the Address that is always this text.
+func FixedAddress(text string) *Address { return &Address{tail: text} }
+
+// ParseAddress reads a template. Its error does not repeat the text, which may hold a key.
+func ParseAddress(text string) (*Address, error) {
+	t := &Address{tail: text}
+	for {
 		before, rest, _ := strings.Cut(t.tail, "{")
-		inside, tail, _ := strings.Cut(rest, "}")
+		inside, tail, closed := strings.Cut(rest, "}")
+		if !closed {
+			_, err := parseWithLibrary(t.tail)
+			return t, err
+		}
+		if _, err := parseWithLibrary(before + "{" + nameSigns.Replace(inside) + "}"); err != nil {
+			return nil, err
+		}
 		e := expression{before: before, prefixes: map[string]int{}, reserved: inside[0] == '+'}
 		specs := strings.Split(inside, ",")
 		for i, spec := range specs {
-			name, length, _ := strings.Cut(spec, ":")
-			specs[i] = name
-			e.prefixes[strings.Trim(name, "+#./;?&*")], _ = strconv.Atoi(length) // 0 if there is none
+			spec, length, _ := strings.Cut(spec, ":")
+			name := strings.Trim(spec, "+#./;?&*")
+			specs[i] = nameSigns.Replace(spec)
+			e.prefixes[name], _ = strconv.Atoi(length) // 0 if there is none
+			if !slices.Contains(t.Variables, name) {
+				t.Variables = append(t.Variables, name)
+			}
 		}
 		var err error
-		if e.template, err = uritemplate.New("{" + strings.Join(specs, ",") + "}"); err != nil {
+		if e.template, err = parseWithLibrary("{" + strings.Join(specs, ",") + "}"); err != nil {
 			return nil, err
 		}
 		t.expressions, t.tail = append(t.expressions, e), tail
 	}
-	return t, nil
 }
 
-func (t *addressTemplate) uses(name string) bool {
-	return slices.ContainsFunc(t.expressions, func(e expression) bool { _, used := e.prefixes[name]; return used })
+func parseWithLibrary(text string) (*uritemplate.Template, error) {
+	template, err := uritemplate.New(text)
+	if err != nil {
+		cause, _, _ := strings.Cut(err.Error(), ":")
+		return nil, errors.New(strings.TrimSuffix(cause, " (hint"))
+	}
+	return template, nil
 }
 
-// address expands the template, and refuses values that would make it name something other than what it describes.
-func (t *addressTemplate) address(values map[string]rdf.Term) (*url.URL, error) {
+// Fill expands the template, and refuses values that would make it name something other than what it describes.
+func (t *Address) Fill(values map[string]rdf.Term) (*url.URL, error) {
 	address, err := url.Parse(t.expand(values, func(value string) string { return value }))
 	if err != nil {
 		return nil, errors.New("the values do not form an address")
@@ -84,16 +106,17 @@ func (t *addressTemplate) address(values map[string]rdf.Term) (*url.URL, error) 
 	return address, nil
 }
 
-func (t *addressTemplate) expand(values map[string]rdf.Term, change func(string) string) string {
+func (t *Address) expand(values map[string]rdf.Term, change func(string) string) string {
 	var address strings.Builder
 	for _, e := range t.expressions {
 		given := uritemplate.Values{}
 		for name, prefix := range e.prefixes {
 			if value := values[name]; !value.IsZero() {
-				given.Set(name, uritemplate.String(bytesAsRunes(change(value.Value()), prefix)))
+				given.Set(nameSigns.Replace(name), uritemplate.String(bytesAsRunes(change(value.Value()), prefix)))
 			}
 		}
 		expanded, _ := e.template.Expand(given) // it fails only on U+FFFD, and no rune here is above U+00FF
+		expanded = strings.ReplaceAll(expanded, "%2D", "-")
 		if e.reserved {
 			// What follows a # is never sent, so a value's own would cut the address short.
 			expanded = strings.ReplaceAll(doubleEscape().ReplaceAllString(expanded, "%$1"), "#", "%23")
