@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -113,23 +112,7 @@ func (f *fetchFlags) findMember(ctx context.Context) (federation.Member, error) 
 		return federation.Member{}, err
 	}
 	warn(described.Warnings...)
-	if f.member == "" && len(described.Members) == 1 {
-		return described.Members[0], nil
-	}
-	if f.member == "" || len(described.Members) == 0 {
-		return federation.Member{}, diag.Errorf("give a description with --fd FILE, and one of its members with --member IRI")
-	}
-	wanted, known := bareIRI(f.member), []string{}
-	if prefix, local, ok := strings.Cut(f.member, ":"); ok && described.Prefixes[prefix] != "" {
-		wanted = described.Prefixes[prefix] + local
-	}
-	for _, member := range described.Members {
-		if slices.Contains(member.ServiceIRIs, wanted) {
-			return member, nil
-		}
-		known = append(known, member.ServiceIRIs...)
-	}
-	return federation.Member{}, diag.Errorf("no member has the service IRI <%s>; did you mean <%s>?", wanted, diag.Nearest(wanted, known))
+	return chooseMember(f.member, described.Prefixes, described.Members, func(m federation.Member) []string { return m.ServiceIRIs })
 }
 
 // readParameters returns the values of each call: those of --param, with those of each row of --values.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/rmlfiles"
@@ -38,7 +39,7 @@ func materializeCommand() *cobra.Command {
 	flags.StringVar(&f.mapping, "mapping", "", "run the RML mapping in `FILE` over the files that it names")
 	flags.StringVar(&f.base, "base", "", "resolve the mapping's relative results against `IRI`")
 	f.engine.addDescriptions(flags)
-	flags.StringVar(&f.member, "member", "", "write the member with this service `IRI`")
+	flags.StringVar(&f.member, "member", "", "write the member with this service `IRI`, if there are several")
 	flags.StringVar(&f.format, "results", "", "the `FORMAT`: "+quadFormats+" (default: by the extension of -o, else nquads)")
 	offer(command, "results", quadFormats)
 	addOutputFlag(flags, &f.output)
@@ -68,7 +69,7 @@ func (f *materializeFlags) run(ctx context.Context) error {
 		return f.write(format, nil, func(emit func(rdf.Quad) error) error {
 			return rmlfiles.Materialize(ctx, f.mapping, base, func(message string) { warn(message) }, emit)
 		})
-	case f.mapping != "" || base != "" || !described || f.member == "":
+	case f.mapping != "" || base != "" || !described:
 		return diag.Errorf("give either --mapping FILE [--base IRI], or --fd FILE --member IRI")
 	}
 	engine, err := f.engine.open(ctx)
@@ -76,8 +77,12 @@ func (f *materializeFlags) run(ctx context.Context) error {
 		return err
 	}
 	defer engine.Close()
+	member, err := chooseMember(f.member, engine.Prefixes(), engine.Members(), func(m fedquery.MemberInfo) []string { return m.ServiceIRIs })
+	if err != nil {
+		return err
+	}
 	return f.write(format, engine.Prefixes(), func(emit func(rdf.Quad) error) error {
-		warnings, err := engine.Materialize(ctx, bareIRI(f.member), emit)
+		warnings, err := engine.Materialize(ctx, member.ServiceIRIs[0], emit)
 		warn(warnings...)
 		return err
 	})
