@@ -43,7 +43,10 @@ func lexicalForm(value sources.Value, datatype string) (lexical, example string)
 	switch name {
 	case "integer", "long", "int", "short", "byte", "nonNegativeInteger", "positiveInteger", "nonPositiveInteger",
 		"negativeInteger", "unsignedLong", "unsignedInt", "unsignedShort", "unsignedByte":
-		if whole, fraction, found := strings.Cut(withoutExponent(text), "."); !found || strings.Trim(fraction, "0") == "" {
+		// In a cell, 25.000 may be twenty-five thousand.
+		whole, fraction, _ := strings.Cut(withoutExponent(text), ".")
+		mayBeThousands := value.Kind == sources.Text && fraction == "000" && len(unsigned(whole)) <= 3 && unsigned(whole) != "0"
+		if strings.Trim(fraction, "0") == "" && !mayBeThousands {
 			text = whole
 		}
 		ok, example = isInteger(text), "1234"

@@ -154,28 +154,3 @@ func TestConcurrentRuns(t *testing.T) {
 	}
 	runs.Wait()
 }
-
-func BenchmarkCSV(b *testing.B) {
-	mapping := mappingOf(b, `:m rml:logicalSource [ `+csvRows+` ]; rml:subjectMap [ rml:template "http://example.org/city/{id}"; rml:class :City ];
-		rml:predicateObjectMap [ rml:predicate :name; rml:objectMap [ rml:reference "name" ] ],
-			[ rml:predicate :population; rml:objectMap [ rml:reference "population"; rml:datatype xsd:integer ] ],
-			[ rml:predicate :founded; rml:objectMap [ rml:reference "founded"; rml:datatype xsd:date ] ],
-			[ rml:predicate :country; rml:objectMap [ rml:template "http://example.org/country/{country}" ] ] .`)
-	const row = "3448439,São Paulo,12325232,1554-01-25,Federative Republic of Brazil\n"
-	for _, rows := range []int{1_000_000, 10_000_000} {
-		b.Run(fmt.Sprint(rows), func(b *testing.B) {
-			size := int64(rows * len(row))
-			b.SetBytes(size)
-			b.ReportAllocs()
-			input := rml.Input{Open: func(rml.Source) (io.ReadCloser, error) {
-				return io.NopCloser(io.MultiReader(strings.NewReader("id,name,population,founded,country\n"), io.LimitReader(&endless{text: row}, size))), nil
-			}}
-			for b.Loop() {
-				quads := 0
-				if err := mapping.Run(b.Context(), input, func(rdf.Quad) error { quads++; return nil }); err != nil || quads != 5*rows {
-					b.Fatal(quads, err)
-				}
-			}
-		})
-	}
-}

@@ -36,6 +36,8 @@ func TestTermsFromCells(t *testing.T) {
 		{"an empty cell as a number", csvRows, v + "; rml:datatype xsd:integer", "k,v\n1,\n2, 12 \n", `"12"^^<xsd:integer>`, ""},
 		{"an empty cell in an IRI", csvRows, `rml:template "e:{v}"`, "k,v\n1,\n2,a\n", `<e:a>`, ""},
 		{"a decimal comma", csvRows, v + "; rml:datatype xsd:decimal", "k;v\n1;1,5\n", `"1,5"^^<xsd:decimal>`, `line 2: "1,5" is not a valid xsd:decimal`},
+		{"a point that may group thousands", csvRows, v + "; rml:datatype xsd:integer", "v\n25.0\n1234.000\n0.000\n25.000\n",
+			`"25"^^<xsd:integer> "1234"^^<xsd:integer> "0"^^<xsd:integer> "25.000"^^<xsd:integer>`, `line 5: "25.000" is not a valid xsd:integer`},
 		{"dates", csvRows, v + "; rml:datatype xsd:date", "v\n-0044-03-15\n2024-02-01Z\n01/02/2024\n",
 			`"-0044-03-15"^^<xsd:date> "2024-02-01Z"^^<xsd:date> "01/02/2024"^^<xsd:date>`, "write it like 2024-12-31, or list it under rml:null if it means no value (the value was kept"},
 		{"times", csvRows, v + "; rml:datatype xsd:dateTime", "v\n2024-02-01 08:00:00.5\n2024-02-01\n",
