@@ -140,7 +140,12 @@ func (m *Member) warnOfUnknownProperties(ctx context.Context, bgp *algebra.BGP) 
 			continue
 		}
 		if known := view.Properties(); len(known) > 0 && !slices.Contains(known, iri) {
-			m.server.Warn(ctx, false, fmt.Sprintf("it has no property <%s>; the nearest is <%s>", iri, diag.Nearest(iri, known)))
+			nearest := diag.Nearest(iri, known)
+			// The likeliest slip is a field's name without its type.
+			if i := slices.IndexFunc(known, func(property string) bool { return strings.HasPrefix(property, iri+"_of_") }); i >= 0 {
+				nearest = known[i]
+			}
+			m.server.Warn(ctx, false, fmt.Sprintf("it has no property <%s>; the nearest is <%s>", iri, nearest))
 		}
 	}
 }

@@ -255,9 +255,11 @@ func TestPrefixesAndPlainIntegers(t *testing.T) {
 }
 
 func TestAMisspeltPropertyGetsAWarning(t *testing.T) {
-	got := ask(t, serve(t, itemSchema, items()).open(t, "", ""), selecting("*", "?x p:lable_of_Item ?label"))
-	if got.err != nil || got.rows != "" || !strings.Contains(got.warnings, "the nearest is <"+properties+"label_of_Item>") {
-		t.Errorf("got %+v", got)
+	for _, name := range []string{"lable_of_Item", "label"} {
+		got := ask(t, serve(t, itemSchema, items()).open(t, "", ""), selecting("*", "?x p:"+name+" ?label"))
+		if got.err != nil || got.rows != "" || !strings.Contains(got.warnings, "the nearest is <"+properties+"label_of_Item>") {
+			t.Errorf("%s: got %+v", name, got)
+		}
 	}
 }
 
