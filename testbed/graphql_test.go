@@ -20,7 +20,7 @@ func TestGraphQLPassesTheMemberSuite(t *testing.T) {
 		descriptor := must(federation.Load(describe(t, "atlas.ttl")))(t).Members[0]
 		client := access.New(GraphQL.Service, descriptor.Access, descriptor.Address)
 		t.Cleanup(func() { _ = client.Close() })
-		return membertest.Fixture{Member: must(graphql.New(descriptor, client))(t), View: must(atlasView(must(world.Find())(t)))(t), Rounds: 3}
+		return membertest.Fixture{Member: must(graphql.New(descriptor, client))(t), View: must(atlasView(must(world.Find())(t)))(t), Rounds: *graphRounds, Seed: *graphSeed}
 	})
 }
 
