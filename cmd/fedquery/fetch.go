@@ -172,11 +172,12 @@ func readCalls(path string, names []string, fixed map[string]string) (calls []ma
 	}
 	for {
 		row, err := reader.Next()
-		if errors.Is(err, io.EOF) && len(calls) == 0 {
+		switch {
+		case errors.Is(err, io.EOF) && len(calls) == 0:
 			return nil, diag.At(diag.Position{File: path}, "it has no row below its header, so there is no call to make")
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return calls, nil
-		} else if err != nil {
+		case err != nil:
 			return nil, err
 		}
 		values := maps.Clone(fixed)

@@ -52,18 +52,18 @@ func TestSFTP(t *testing.T) {
 	_, strangerKey := newKey(t)
 	private, userKey := newKey(t)
 	var logins atomic.Int32
-	admit := func(right bool) (*ssh.Permissions, error) {
+	admit := func(right bool) error {
 		if logins.Add(1); !right {
-			return nil, errors.New("no")
+			return errors.New("no")
 		}
-		return nil, nil
+		return nil
 	}
 	config := &ssh.ServerConfig{
 		PasswordCallback: func(_ ssh.ConnMetadata, password []byte) (*ssh.Permissions, error) {
-			return admit(string(password) == "open sesame")
+			return nil, admit(string(password) == "open sesame")
 		},
 		PublicKeyCallback: func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
-			return admit(bytes.Equal(key.Marshal(), userKey.PublicKey().Marshal()))
+			return nil, admit(bytes.Equal(key.Marshal(), userKey.PublicKey().Marshal()))
 		},
 	}
 	// The client would prefer this key, which nobody has told it of.

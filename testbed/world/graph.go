@@ -20,13 +20,13 @@ type PropertyGraph struct {
 	Edges []Edge
 }
 
-// A Node's "code" property is unique within its label. Values are strings, int64, float64 and bool.
+// A Node has a "code" property that is unique within its label. Values are strings, int64, float64 and bool.
 type Node struct {
 	Label      string
 	Properties map[string]any
 }
 
-// An Edge's ends are indexes of Nodes.
+// An Edge has indexes of Nodes as its ends.
 type Edge struct {
 	From, To   int
 	Type       string
