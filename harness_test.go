@@ -81,8 +81,8 @@ func (b *bench) fragments(name, turtle string) *federation.Member {
 	return b.serve(name, federation.TPF, standin.TPF(dataset(b.t, turtle).Default, standin.TPFOptions{PageSize: 100}))
 }
 
-// api adds a web API that answers ?id=KEY with the Turtle under that key, with 500 for "fail", and otherwise with 404.
-func (b *bench) api(name string, replies map[string]string) *federation.Member {
+// api adds a web API that answers ?id=KEY with the Turtle under that key, with 400 for "fail", and otherwise with 404.
+func (b *bench) api(name string, replies map[string]string) {
 	member := b.serve(name, federation.WebAPI, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/turtle")
 		switch reply, ok := replies[r.FormValue("id")]; {
@@ -96,7 +96,6 @@ func (b *bench) api(name string, replies map[string]string) *federation.Member {
 	}))
 	member.Template, member.Address = member.Address+"{?id,lang}", ""
 	member.Parameters = []members.Parameter{{Name: "id", Required: true, Datatype: rdf.XSDString}, {Name: "lang"}}
-	return member
 }
 
 func (b *bench) open() *fedquery.Engine {
@@ -169,7 +168,12 @@ func (b *bench) expect(query string, want ...string) (o outcome) {
 }
 
 // expectError checks that a query fails with a message that holds all the phrases.
-func (b *bench) expectError(query string, phrases ...string) error {
+func (b *bench) expectError(query string, phrases ...string) {
+	b.t.Helper()
+	_ = b.errorOf(query, phrases...)
+}
+
+func (b *bench) errorOf(query string, phrases ...string) error {
 	b.t.Helper()
 	o := b.run(b.t.Context(), query)
 	if o.err == nil {

@@ -124,7 +124,7 @@ func TestMemoryBudget(t *testing.T) {
 	if o := b.run(t.Context(), "SELECT ?s { SERVICE :a { ?s :p ?o } }"); o.err != nil || len(o.rows) != 20_000 {
 		t.Errorf("rows that pass through need no memory; got %d, %v", len(o.rows), o.err)
 	}
-	if err := b.expectError("SELECT (GROUP_CONCAT(?s) AS ?all) { SERVICE :a { ?s :p ?o } }", "--max-memory"); !errors.Is(err, fedquery.ErrMemory) {
+	if err := b.errorOf("SELECT (GROUP_CONCAT(?s) AS ?all) { SERVICE :a { ?s :p ?o } }", "--max-memory"); !errors.Is(err, fedquery.ErrMemory) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -127,7 +127,7 @@ func TestFaultsInParamsAreTheUsers(t *testing.T) {
 		`BIND(1 AS ?x) { SELECT ?s { SERVICE :api PARAMS(?x AS "id") { ?s ?p ?o } } }`:              "nothing binds it",
 		`SERVICE :aa { ?s ?p ?o }`:                                                                  "did you mean <" + ns + "a>",
 	} {
-		if _, ok := errors.AsType[*fedquery.InputError](b.expectError("SELECT * { "+query+" }", phrase)); !ok {
+		if _, ok := errors.AsType[*fedquery.InputError](b.errorOf("SELECT * { "+query+" }", phrase)); !ok {
 			t.Errorf("%s: not an InputError", query)
 		}
 	}
@@ -140,7 +140,7 @@ func TestBlankNodesKeepTheirIdentity(t *testing.T) {
 	b.expect("SELECT (COUNT(DISTINCT ?h) AS ?n) { VALUES ?s { :x :y :z } SERVICE :a { ?s :home ?h } }", "2")
 	b.expect("SELECT ?s ?c { SERVICE :a { ?s :home ?h } SERVICE :a { ?h :city ?c } }", `:x "Oslo"`, `:y "Oslo"`)
 	b.expect("SELECT ?s ?c { SERVICE :a { ?s :home ?h } SERVICE :b { ?s :age ?n } OPTIONAL { SERVICE :a { ?h :city ?c } } }", `:x "Oslo"`, ":z -")
-	err := b.expectError("SELECT ?s { SERVICE :a { ?s :home ?h } SERVICE SILENT :a { ?h :city ?c } }", "?h", ns+"a")
+	err := b.errorOf("SELECT ?s { SERVICE :a { ?s :home ?h } SERVICE SILENT :a { ?h :city ?c } }", "?h", ns+"a")
 	if !errors.Is(err, exec.ErrBlankIdentity) {
 		t.Errorf("got %v", err)
 	}
