@@ -53,6 +53,14 @@ func TestEachMemberGetsOnlyWhatItAccepts(t *testing.T) {
 	}
 }
 
+func TestFilterInExistsSeesOuterVariables(t *testing.T) {
+	b := newBench(t)
+	b.endpoint("a", ":x :p 1 ; :q 5 . :y :p 9 .")
+	b.endpoint("b", ":y :q 5 .")
+	b.expect("SELECT ?s { ?s :p ?n FILTER EXISTS { ?s :q ?v FILTER(?n < 3) } }", ":x")
+	b.expect("SELECT ?s { ?s :p ?n FILTER EXISTS { { SELECT ?s { ?s :q ?v } } FILTER(?n < 3) } }", ":x")
+}
+
 // A member whose probe fails may still have matches.
 func TestPitfall35RefusedProbeMeansUnknown(t *testing.T) {
 	b := newBench(t)

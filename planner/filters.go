@@ -69,7 +69,8 @@ func filterPasses(op algebra.Op, vars algebra.Vars) bool {
 	case *algebra.Unfold:
 		return !vars.Has(op.First) && !vars.Has(op.Second)
 	case *algebra.Project:
-		return !vars.Without(op.Vars).Meets(algebra.Possible(op.Input))
+		// Even a variable that is never bound inside may not pass: under EXISTS it may have a value from outside.
+		return algebra.Vars(op.Vars).Covers(vars)
 	case *algebra.Minus, *algebra.Filter, *algebra.Distinct, *algebra.Reduced, *algebra.OrderBy:
 		return true
 	}

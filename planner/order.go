@@ -21,12 +21,19 @@ type operand struct {
 	// member is the operand's first member, unless it is local. requests is what a full fetch takes.
 	member   *plan.Member
 	requests float64
+	// branches are those of a union, of which some may share no variable with the rows that it is joined to.
+	branches []*operand
 }
 
 func (p *planner) operandOf(op algebra.Op) *operand {
 	o := &operand{
 		op: op, vars: algebra.Possible(op), certain: algebra.Certain(op),
 		keyable: p.keyable(op), required: p.required(op), rows: p.rows(op),
+	}
+	if union, ok := op.(*algebra.Union); ok && !o.certain.Covers(o.vars) {
+		for _, branch := range union.Inputs {
+			o.branches = append(o.branches, p.operandOf(branch))
+		}
 	}
 	for part := range algebra.All(op) {
 		switch part := part.(type) {
@@ -61,6 +68,12 @@ func meets(vars algebra.Vars, bound map[string]bool) bool {
 // joined estimates the rows after joining the operand to the given number of rows with the given variables.
 func (o *operand) joined(rows float64, bound map[string]bool) float64 {
 	switch {
+	case o.branches != nil:
+		var sum float64
+		for _, branch := range o.branches {
+			sum += branch.joined(rows, bound)
+		}
+		return sum
 	case !meets(o.vars, bound):
 		return min(rows*o.rows, maxRows)
 	case !slices.ContainsFunc(o.vars, func(name string) bool { return !bound[name] }):
