@@ -71,7 +71,7 @@ func (c *catalog) list(descriptor federation.Member, source members.Member) erro
 	if _, ok := source.(members.Evaluator); ok && descriptor.Protocol != "" && descriptor.Mapping == nil && descriptor.VocabularyMappings == "" {
 		_, restricted := source.(members.Restricted)
 		if !restricted {
-			added.Alike = fmt.Sprint(added.Traits, descriptor.TypedStrings)
+			added.Alike = fmt.Sprint(added.Traits, descriptor.TypedStrings, descriptor.FullPushdown)
 		}
 	}
 	for _, iri := range descriptor.ServiceIRIs {

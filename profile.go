@@ -102,7 +102,10 @@ func (e *Engine) profile(ctx context.Context, member *plan.Member) (*summary.Mem
 		}
 	}
 	var described *summary.Member
-	at := WithBinding("member", rdf.IRI(member.Name))
+	at := func(s *querySettings) {
+		WithBinding("member", rdf.IRI(member.Name))(s)
+		s.Trusting = true // A census checks that its counts add up.
+	}
 	if size, large := e.sizeIfLarge(ctx, member, at); large {
 		described, err = e.census(ctx, size, at)
 		if _, named := errors.AsType[*MemberError](err); err != nil && !named {

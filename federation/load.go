@@ -169,6 +169,7 @@ func (m *Member) readOptions(node, iface resource.Node) {
 	switch m.Protocol {
 	case SPARQL:
 		m.NormalizeIntegers = node.Optional(vocab.FQNormalizeIntegers).Bool()
+		m.FullPushdown = node.Optional(vocab.FQFullPushdown).Bool()
 		m.TypedStrings = node.Optional(vocab.FQTypedStrings).Bool()
 		for _, service := range node.All(vocab.FQPassService) {
 			m.PassServices = append(m.PassServices, service.IRI())

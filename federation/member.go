@@ -56,6 +56,8 @@ type Member struct {
 	Call Call
 	// NormalizeIntegers turns xsd:int and the other integer types of a SPARQL or GraphQL member into xsd:integer.
 	NormalizeIntegers bool
+	// FullPushdown sends a SPARQL member even the constructs that Virtuoso answers wrongly, without asking what it is.
+	FullPushdown bool
 	// TypedStrings is for a SPARQL member that keeps "a"^^xsd:string apart from "a", and has data of the first kind.
 	TypedStrings bool
 	// PassServices are the IRIs of nested SERVICE clauses that a server may forward to a SPARQL member.

@@ -75,6 +75,7 @@ var places = []place{
 	{vocab.FQBindJoin, onMember, []Protocol{SPARQL, TPF, BrTPF, Bolt, GraphQL}},
 	{vocab.FQBatchSize, onMember, []Protocol{SPARQL, BrTPF, Bolt, GraphQL}},
 	{vocab.FQPassService, onMember, []Protocol{SPARQL}},
+	{vocab.FQFullPushdown, onMember, []Protocol{SPARQL}},
 	{vocab.FQTypedStrings, onMember, []Protocol{SPARQL}},
 	{vocab.FQNormalizeIntegers, onMember, []Protocol{SPARQL, GraphQL}},
 	{vocab.TDHasSecurityConfiguration, onInterface, nil},

@@ -43,6 +43,8 @@ type Options struct {
 	Offline bool
 	// Patient waits for every probe, even when the first answers have settled the plan.
 	Patient bool
+	// Trusting sends members even what they doubt, for a caller that checks the answer itself.
+	Trusting bool
 	tuning.Knobs
 }
 
@@ -77,9 +79,9 @@ type shared struct {
 	Options
 	dataset *algebra.Dataset
 	facts
-	witnesses        map[*source]witness
-	sources, tallies sync.Map
-	counter          atomic.Int64
+	witnesses                  map[*source]witness
+	sources, tallies, verdicts sync.Map
+	counter                    atomic.Int64
 }
 
 // planner makes one plan. Its methods go on after an error, of which it keeps the first, so that rewrites stay

@@ -75,7 +75,8 @@ func (p *planner) accepts(s *source, pattern algebra.Op) bool {
 			return false
 		}
 	}
-	return s.evaluator.Accepts(withoutLabelMarks(pattern))
+	pattern = withoutLabelMarks(pattern)
+	return s.evaluator.Accepts(pattern) && !p.mayErr(s, pattern)
 }
 
 // isAtomic reports whether the engine has no way to split a pattern, or would lose its graph by doing so.

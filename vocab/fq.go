@@ -16,6 +16,7 @@ const (
 	FQBatchSize         = FQ + "batchSize"
 	FQPassService       = FQ + "passService"
 	FQNormalizeIntegers = FQ + "normalizeIntegers"
+	FQFullPushdown      = FQ + "fullPushdown"
 	FQTypedStrings      = FQ + "typedStrings"
 )
 

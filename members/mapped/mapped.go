@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/doubt"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -35,6 +36,16 @@ func (m *member) Version(ctx context.Context) (string, error) {
 		return versioned.Version(ctx)
 	}
 	return "", nil
+}
+
+func (m *member) Doubts(pattern algebra.Op) bool {
+	doubter, ok := m.inner.(doubt.Doubter)
+	return ok && doubter.Doubts(pattern)
+}
+
+func (m *member) Conforms(ctx context.Context) bool {
+	doubter, ok := m.inner.(doubt.Doubter)
+	return !ok || doubter.Conforms(ctx)
 }
 
 func (m *member) Close() error {

@@ -42,23 +42,10 @@ func isStandard(op algebra.Op) bool {
 	case *algebra.Service:
 		return len(op.Params) == 0
 	case *algebra.Group:
-		return !groupsAnyObject(op) && !slices.ContainsFunc(op.Aggregates, func(a algebra.Aggregate) bool { return a.Name == "FOLD" })
+		return !slices.ContainsFunc(op.Aggregates, func(a algebra.Aggregate) bool { return a.Name == "FOLD" })
 	case *algebra.Join, *algebra.Union, *algebra.LeftJoin, *algebra.Minus, *algebra.Filter, *algebra.Extend,
 		*algebra.OrderBy, *algebra.Project, *algebra.Distinct, *algebra.Reduced, *algebra.Slice:
 		return true
-	}
-	return false
-}
-
-// groupsAnyObject reports whether a key is the object of a variable predicate. Virtuoso 7.2 drops such groups without a
-// word where numbers and other terms mix.
-func groupsAnyObject(group *algebra.Group) bool {
-	for op := range algebra.All(group.Input) {
-		if bgp, ok := op.(*algebra.BGP); ok && slices.ContainsFunc(bgp.Patterns, func(t rdf.Triple) bool {
-			return t.Predicate.IsVariable() && t.Object.IsVariable() && slices.Contains(group.Keys, t.Object.Value())
-		}) {
-			return true
-		}
 	}
 	return false
 }

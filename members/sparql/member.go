@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/members"
@@ -26,6 +27,8 @@ const (
 type Member struct {
 	settings federation.Member
 	client   *access.Client
+	// conforms is nil until the store has shown what it is.
+	conforms atomic.Pointer[bool]
 }
 
 // New returns the member for a descriptor. It makes no request.
@@ -74,6 +77,9 @@ func (m *Member) Evaluate(ctx context.Context, request members.Request, out memb
 // spelled returns a request's pattern with its terms as the store needs them.
 func (m *Member) spelled(request members.Request) algebra.Op {
 	pattern := withWritableTerms(request.Pattern)
+	if !m.settings.FullPushdown {
+		pattern = withTypeGuards(pattern)
+	}
 	if m.settings.TypedStrings {
 		return withBothConstants(pattern, algebra.Mentioned(pattern).With(request.Vars...))
 	}

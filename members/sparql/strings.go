@@ -86,9 +86,13 @@ func withBothKeys(table *algebra.Values, styles []style) algebra.Op {
 
 // watchForTypedStrings makes a reply warn if it shows that the member needs fq:typedStrings.
 func (m *Member) watchForTypedStrings(ctx context.Context, response *access.Response) {
-	if !m.settings.TypedStrings && strings.HasPrefix(response.Header.Get("Server"), "Virtuoso") {
+	if !m.settings.TypedStrings && isVirtuoso(response) {
 		response.Body = &typedStringWatch{response.Body, ctx, m}
 	}
+}
+
+func isVirtuoso(response *access.Response) bool {
+	return strings.HasPrefix(response.Header.Get("Server"), "Virtuoso")
 }
 
 type typedStringWatch struct {

@@ -1,0 +1,136 @@
+package sparql
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
+)
+
+// Virtuoso, which runs many public endpoints, answers much of standard SPARQL wrongly and with status 200. This file and
+// doubts_expr.go list what version 7.2.5 has been seen to get right. All else goes only to other stores.
+
+// Doubts implements doubt.Doubter. A pattern that uses a store's own functions or services has to go to it as it is.
+func (m *Member) Doubts(pattern algebra.Op) bool {
+	if m.settings.FullPushdown {
+		return false
+	}
+	doubted := false
+	for op := range algebra.All(pattern) {
+		if _, ok := op.(*algebra.Service); ok || slices.ContainsFunc(algebra.Exprs(op), callsStoreFunction) {
+			return false
+		}
+		doubted = doubted || !isSafe(op)
+	}
+	return doubted
+}
+
+func callsStoreFunction(e algebra.Expr) bool {
+	for part := range algebra.Parts(e) {
+		if function, ok := part.(*algebra.Function); ok && !strings.HasPrefix(function.IRI, rdf.XSDNamespace) {
+			return true
+		}
+	}
+	return false
+}
+
+// isSafe judges one node, its inputs aside.
+func isSafe(op algebra.Op) bool {
+	switch op := op.(type) {
+	case *algebra.PathPattern:
+		return false // Alternatives lose solutions, and repeated paths repeat them.
+	case *algebra.Join:
+		return shareOnlyCertain(op.Inputs...)
+	case *algebra.LeftJoin:
+		// A condition that reads the left side is always false.
+		return shareOnlyCertain(op.Left, op.Right) && (op.Condition == nil || isSafeCondition(op.Condition, op.Right) &&
+			algebra.Certain(op.Right).Covers(algebra.ExprVars(op.Condition).Only(algebra.Mentioned(op.Left))))
+	case *algebra.Minus:
+		// It is run as NOT EXISTS.
+		return shareOnlyCertain(op.Left, op.Right) && algebra.Certain(op.Left).Meets(algebra.Certain(op.Right)) && isFlat(op.Right)
+	case *algebra.Filter:
+		return isSafeCondition(op.Condition, op.Input)
+	case *algebra.Extend:
+		return kindOf(op.Expr) != unsafe && algebra.Possible(op.Input).Covers(algebra.ExprVars(op.Expr))
+	case *algebra.Group:
+		return !groupsAnyObject(op) && !slices.ContainsFunc(algebra.Exprs(op), isUnsafe)
+	case *algebra.OrderBy:
+		return !slices.ContainsFunc(algebra.Exprs(op), isUnsafe)
+	}
+	return true
+}
+
+// shareOnlyCertain reports whether every variable that two patterns name is always bound in both. Virtuoso joins an
+// unbound variable with nothing, as SQL does a NULL.
+func shareOnlyCertain(patterns ...algebra.Op) bool {
+	var named, open algebra.Vars
+	for _, pattern := range patterns {
+		vars := algebra.Mentioned(pattern)
+		uncertain := vars.Without(algebra.Certain(pattern))
+		if vars.Meets(open) || uncertain.Meets(named) {
+			return false
+		}
+		named, open = named.With(vars...), open.With(uncertain...)
+	}
+	return true
+}
+
+// isFlat reports whether a pattern is triple patterns with plain conditions.
+func isFlat(pattern algebra.Op) bool {
+	switch op := pattern.(type) {
+	case *algebra.Graph:
+		return isFlat(op.Input)
+	case *algebra.Filter:
+		for part := range algebra.Parts(op.Condition) {
+			if _, ok := part.(*algebra.Exists); ok {
+				return false
+			}
+		}
+		return isFlat(op.Input)
+	}
+	_, ok := pattern.(*algebra.BGP)
+	return ok
+}
+
+// groupsAnyObject reports whether a key is the object of a variable predicate. Such groups are dropped where numbers and
+// other terms mix.
+func groupsAnyObject(group *algebra.Group) bool {
+	for op := range algebra.All(group.Input) {
+		if bgp, ok := op.(*algebra.BGP); ok && slices.ContainsFunc(bgp.Patterns, func(t rdf.Triple) bool {
+			return t.Predicate.IsVariable() && t.Object.IsVariable() && slices.Contains(group.Keys, t.Object.Value())
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// halving tells Virtuoso from other stores, behind a proxy too: it divides integers as SQL does.
+var halving = &algebra.Query{Pattern: &algebra.Project{Vars: []string{"half"}, Input: &algebra.Extend{
+	Input: algebra.JoinOf(), Var: "half",
+	Expr: algebra.Apply("/", &algebra.Term{Term: rdf.Literal("1", rdf.XSDInteger)}, &algebra.Term{Term: rdf.Literal("2", rdf.XSDInteger)}),
+}}}
+
+// Conforms implements doubt.Doubter. A member is asked until it has answered once.
+func (m *Member) Conforms(ctx context.Context) bool {
+	if known := m.conforms.Load(); known != nil {
+		return *known
+	}
+	response, err := m.send(ctx, halving, false)
+	if err != nil {
+		return false
+	}
+	var half float64
+	if m.read(response, []string{"half"}, func(row []rdf.Term) error {
+		half, _ = strconv.ParseFloat(row[0].Value(), 64) // Anything else is not a half.
+		return nil
+	}) != nil {
+		return false
+	}
+	conforms := half == 0.5 && !isVirtuoso(response)
+	m.conforms.Store(&conforms)
+	return conforms
+}
