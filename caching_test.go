@@ -50,6 +50,20 @@ func TestPitfall14ColdAndWarmRunsAgree(t *testing.T) {
 	}
 }
 
+func TestASecondRunSendsTheSameBatches(t *testing.T) {
+	b := newBench(t)
+	for _, name := range []string{"p", "q", "r"} {
+		b.endpoint(name, repeated(2000, ":s# :"+name+" # .")).BindJoin = members.BindAlways
+	}
+	b.options.CacheDir = t.TempDir()
+	for _, state := range []string{"cold", "warm", "warm"} {
+		b.expect("SELECT (COUNT(*) AS ?n) { SERVICE :p { ?s :p ?x } SERVICE :q { ?s :q ?y } SERVICE :r { ?s :r ?z } }", "2000")
+		if asked := len(b.asked["q"]) + len(b.asked["r"]); state == "warm" && asked > 0 || state == "cold" && asked < 16 {
+			t.Errorf("%s: %d batches were sent", state, asked)
+		}
+	}
+}
+
 // With a cache in memory, an engine's second query makes no request. A reply that the endpoint calls incomplete is not kept.
 func TestOnlyCompleteAnswersStayInMemory(t *testing.T) {
 	var timesOut atomic.Bool

@@ -77,6 +77,7 @@ type Engine struct {
 	prefixes     map[string]string
 	warnings     []string
 	maxMemory    int64
+	resumable    bool
 	knowledge    planner.Knowledge
 	descriptions []string
 	overlays     []federation.Overlay
@@ -102,6 +103,7 @@ func Open(options Options) (*Engine, error) {
 	if options.NoCache {
 		options.CacheDir, options.CacheMemory = "", 0
 	}
+	e.resumable = options.CacheDir != ""
 	var err error
 	if e.catalog, err = newCatalog(slices.Concat(described.Members, options.Members), options); err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/tuning"
 	"github.com/fedquery/fedquery/planner"
+	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -118,6 +119,8 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 		r.cancel()
 		return nil, inFile(err, settings.parsing.File)
 	}
+	// Under a LIMIT, waiting for all keys could take many more requests than the cache saves.
+	r.execution.Repeatable = e.resumable && !plan.Any(r.plan.Root, func(node plan.Node) bool { _, ok := node.(*plan.Slice); return ok })
 	r.planned = time.Since(r.began)
 	return r, nil
 }

@@ -151,7 +151,7 @@ func TestExistsIsBatchedWhereThatIsExact(t *testing.T) {
 	b.endpoint("a", ":x :p 1 . :y :p 5 .")
 	const keys = "VALUES (?s ?min) { (:x 3) (:y 3) (:z 3) } "
 	b.expect("SELECT ?s { "+keys+"FILTER EXISTS { SERVICE :a { ?s :p ?o FILTER(?o > ?min) } } }", ":y")
-	b.expectRequests("a", 1)
+	b.expectRequests("a", 2) // One asks what store it is.
 	b.expect("SELECT ?s { "+keys+"FILTER EXISTS { SERVICE :a { SELECT ?s { ?s :p ?o } LIMIT 1 } } }", ":x", ":y")
 	b.expectRequests("a", 3)
 }

@@ -42,6 +42,8 @@ type Execution struct {
 	// AllowPartial, if set before Run, lets the query go on without the rows of a request that failed.
 	AllowPartial  bool
 	firstFailures sync.Map
+	// Repeatable, if set before Run, gives up the quick first row so that a second run makes the same requests.
+	Repeatable bool
 
 	budget  *budget
 	journal *journal.Journal

@@ -140,6 +140,7 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 		full := (r.waiting >= maxWaiting || r.waitingBytes > r.x.budget.limit/16) && !r.node.Whole
 		stalled := r.leftDone || full
 		r.considerFetch(ctx)
+		r.holding = r.repeatable && !stalled
 		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0 && !r.node.Thrifty) {
 			lingered, lingering = false, nil
 		}

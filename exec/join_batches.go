@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
@@ -41,10 +42,13 @@ type batching struct {
 	successes     int
 	inFlight      int
 	started       int
+	// A repeatable join is holding its keys for as long as it can take more, and sorts them once it has all.
+	repeatable, holding bool
 }
 
 func newBatching(j *join) batching {
 	b := batching{size: min(firstBatch, j.node.MaxKeys), ceiling: j.node.MaxKeys}
+	b.repeatable = j.x.Repeatable && j.remote && j.node.MaxKeys > 1
 	// The keys of an outer join have already started small.
 	if keys, nested := j.node.Left.(*plan.Keys); nested && len(keys.Vars) > 0 || !j.remote || j.node.Thrifty {
 		b.size = b.ceiling
@@ -65,6 +69,17 @@ func addToQueues(queues [][]*lookup, l *lookup) [][]*lookup {
 		}
 	}
 	return append(queues, []*lookup{l})
+}
+
+// sortQueues makes the batches independent of the order in which their keys came.
+func (b *batching) sortQueues() {
+	compare := func(x, y *lookup) int {
+		return slices.CompareFunc(x.key, y.key, func(x, y rdf.Term) int { return strings.Compare(x.Value(), y.Value()) })
+	}
+	for _, queue := range b.queues {
+		slices.SortFunc(queue, compare)
+	}
+	slices.SortFunc(b.queues, func(x, y []*lookup) int { return compare(x[0], y[0]) })
 }
 
 func bindsNothing(key Row) bool {
@@ -109,7 +124,7 @@ func (r *joinRun) nextBatch(partial bool) *batch {
 		if r.node.Whole {
 			count = len(queue)
 		}
-		if r.node.Whole && !r.leftDone || count < r.size && !partial {
+		if r.holding || r.node.Whole && !r.leftDone || count < r.size && !partial {
 			continue
 		}
 		if r.queues[i] = queue[count:]; count == len(queue) {

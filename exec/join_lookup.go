@@ -37,7 +37,9 @@ func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 		return message.err
 	}
 	if message.last {
-		r.leftDone = true
+		if r.leftDone = true; r.repeatable {
+			r.sortQueues()
+		}
 		return r.streamFetched()
 	}
 	var held int64

@@ -3,7 +3,6 @@
 package testbed
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,15 +20,7 @@ func TestPitfall28StoredStringsWithADatatype(t *testing.T) {
 		<x:c> <x:code> "DE"~ ; <x:name> "Germany" ; <x:near> <x:d> .
 		<x:d> <x:code> "SE" . <x:e> <x:code> "AT"@en . <x:f> <x:ref> "AT", "DE", "SE"~ .`
 	turtle := strings.ReplaceAll(data, "~", "^^<"+rdf.XSDString+">")
-	host := must(bed.launch(&Server{
-		Name: "virtuoso-strings", Path: Virtuoso.Path, Install: Virtuoso.Install,
-		Start: func(ctx context.Context, l *Launch) error {
-			if err := l.WriteFile("data.ttl", turtle); err != nil {
-				return err
-			}
-			return runVirtuoso(ctx, l, "DB.DBA.TTLP_MT(file_to_string_output('data.ttl'), '', 'x:graph');")
-		},
-	}))(t)
+	host := virtuosoWith(t, "virtuoso-strings", turtle)
 	write := func(name, text string) string {
 		path := filepath.Join(t.TempDir(), name)
 		must(0, os.WriteFile(path, []byte(text), 0o600))(t)

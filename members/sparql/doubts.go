@@ -18,14 +18,25 @@ func (m *Member) Doubts(pattern algebra.Op) bool {
 	if m.settings.FullPushdown {
 		return false
 	}
-	doubted := false
+	doubted, loops, leaves := false, false, 0
 	for op := range algebra.All(pattern) {
 		if _, ok := op.(*algebra.Service); ok || slices.ContainsFunc(algebra.Exprs(op), callsStoreFunction) {
 			return false
 		}
+		switch op := op.(type) {
+		case *algebra.BGP:
+			loops, leaves = loops || slices.ContainsFunc(op.Patterns, repeatsVariable), leaves+len(op.Patterns)
+		case *algebra.Values:
+			leaves++
+		}
 		doubted = doubted || !isSafe(op)
 	}
-	return doubted
+	return doubted || loops && leaves > 1
+}
+
+// repeatsVariable finds ?x :p ?x, which beside another pattern may be run as ?x :p ?y.
+func repeatsVariable(t rdf.Triple) bool {
+	return t.Subject.IsVariable() && (t.Subject == t.Predicate || t.Subject == t.Object) || t.Predicate.IsVariable() && t.Predicate == t.Object
 }
 
 func callsStoreFunction(e algebra.Expr) bool {
@@ -43,14 +54,14 @@ func isSafe(op algebra.Op) bool {
 	case *algebra.PathPattern:
 		return false // Alternatives lose solutions, and repeated paths repeat them.
 	case *algebra.Join:
-		return shareOnlyCertain(op.Inputs...)
+		return joinSafely(op.Inputs...)
 	case *algebra.LeftJoin:
 		// A condition that reads the left side is always false.
-		return shareOnlyCertain(op.Left, op.Right) && (op.Condition == nil || isSafeCondition(op.Condition, op.Right) &&
+		return joinSafely(op.Left, op.Right) && (op.Condition == nil || isSafeCondition(op.Condition, op.Right) &&
 			algebra.Certain(op.Right).Covers(algebra.ExprVars(op.Condition).Only(algebra.Mentioned(op.Left))))
 	case *algebra.Minus:
 		// It is run as NOT EXISTS.
-		return shareOnlyCertain(op.Left, op.Right) && algebra.Certain(op.Left).Meets(algebra.Certain(op.Right)) && isFlat(op.Right)
+		return joinSafely(op.Left, op.Right) && algebra.Certain(op.Left).Meets(algebra.Certain(op.Right)) && isFlat(op.Right, op.Left)
 	case *algebra.Filter:
 		return isSafeCondition(op.Condition, op.Input)
 	case *algebra.Extend:
@@ -63,14 +74,14 @@ func isSafe(op algebra.Op) bool {
 	return true
 }
 
-// shareOnlyCertain reports whether every variable that two patterns name is always bound in both. Virtuoso joins an
+// joinSafely wants every variable that two patterns name to be always bound in both. Virtuoso joins an
 // unbound variable with nothing, as SQL does a NULL.
-func shareOnlyCertain(patterns ...algebra.Op) bool {
+func joinSafely(patterns ...algebra.Op) bool {
 	var named, open algebra.Vars
 	for _, pattern := range patterns {
 		vars := algebra.Mentioned(pattern)
 		uncertain := vars.Without(algebra.Certain(pattern))
-		if vars.Meets(open) || uncertain.Meets(named) {
+		if vars.Meets(open) || uncertain.Meets(named) || isIntricateSubquery(pattern) {
 			return false
 		}
 		named, open = named.With(vars...), open.With(uncertain...)
@@ -78,18 +89,33 @@ func shareOnlyCertain(patterns ...algebra.Op) bool {
 	return true
 }
 
-// isFlat reports whether a pattern is triple patterns with plain conditions.
-func isFlat(pattern algebra.Op) bool {
+// isIntricateSubquery finds the subqueries that can lose an EXISTS when they are joined.
+func isIntricateSubquery(pattern algebra.Op) bool {
+	var selects, tests bool
+	for op := range algebra.All(pattern) {
+		_, isProject := op.(*algebra.Project)
+		_, isMinus := op.(*algebra.Minus)
+		selects, tests = selects || isProject, tests || isMinus || slices.ContainsFunc(algebra.Exprs(op), hasExists)
+	}
+	return selects && tests
+}
+
+func hasExists(e algebra.Expr) bool {
+	for part := range algebra.Parts(e) {
+		if _, ok := part.(*algebra.Exists); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// isFlat reports whether a pattern is triple patterns with plain conditions on variables that outer lacks.
+func isFlat(pattern, outer algebra.Op) bool {
 	switch op := pattern.(type) {
 	case *algebra.Graph:
-		return isFlat(op.Input)
+		return isFlat(op.Input, outer)
 	case *algebra.Filter:
-		for part := range algebra.Parts(op.Condition) {
-			if _, ok := part.(*algebra.Exists); ok {
-				return false
-			}
-		}
-		return isFlat(op.Input)
+		return !hasExists(op.Condition) && !algebra.ExprVars(op.Condition).Meets(algebra.Mentioned(outer)) && isFlat(op.Input, outer)
 	}
 	_, ok := pattern.(*algebra.BGP)
 	return ok

@@ -63,7 +63,7 @@ var instantTypes = []string{
 // isSafeCondition judges a condition on the solutions of input.
 func isSafeCondition(e algebra.Expr, input algebra.Op) bool {
 	if exists, ok := withoutNot(e).(*algebra.Exists); ok {
-		return shareOnlyCertain(input, exists.Pattern) && isFlat(exists.Pattern)
+		return joinSafely(input, exists.Pattern) && isFlat(exists.Pattern, input)
 	}
 	call, ok := e.(*algebra.Call)
 	if !ok {
