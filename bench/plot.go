@@ -96,7 +96,7 @@ func (s scale) x(exponent float64) float64 {
 
 func (t *table) panel(s scale) string {
 	var svg strings.Builder
-	fmt.Fprintf(&svg, "<text x=\"%d\" y=\"%d\" font-weight=\"bold\">%s</text>\n", labelWidth, lineHeight, html.EscapeString(t.conditions.String()))
+	fmt.Fprintf(&svg, "<text x=\"%d\" y=\"%d\" font-weight=\"bold\">%s</text>\n", labelWidth, lineHeight, html.EscapeString(t.String()))
 	bottom := float64(len(t.lines)+2) * lineHeight
 	for power := s.from; power <= s.to; power++ {
 		fmt.Fprintf(&svg, "<path d=\"M%.1f %dV%.0f\" stroke=\"#ccc\"/>\n", s.x(power), lineHeight*3/2, bottom-lineHeight/2)

@@ -3,6 +3,7 @@ package exec
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -136,7 +137,7 @@ func (x *Execution) comparable(e algebra.Expr, vars algebra.Vars) func(Row) erro
 	var pairs [][2]int
 	for part := range algebra.Parts(e) {
 		call, ok := part.(*algebra.Call)
-		if !ok || !strings.Contains(" = != SAMETERM IN NOT IN ", " "+call.Name+" ") {
+		if !ok || !slices.Contains([]string{"=", "!=", "SAMETERM", "IN", "NOT IN"}, call.Name) {
 			continue
 		}
 		for _, other := range call.Args[1:] {

@@ -50,7 +50,7 @@ type Sink interface {
 	EndResponse() error
 }
 
-// ErrTooManyKeys, wrapped or not, is what Evaluate returns when a request with several keys was refused or cut short
+// ErrTooManyKeys is what Evaluate returns or wraps when a request with several keys was refused or cut short
 // for its size. The engine drops any rows that it got, and asks again with fewer keys.
 var ErrTooManyKeys = errors.New("the request is too large for the member")
 

@@ -34,10 +34,10 @@ type Call struct {
 	Enough func() bool
 }
 
-// ErrNotFound, wrapped or not, is what Load returns when the source has nothing under the call's arguments.
+// ErrNotFound is what Load returns or wraps when the source has nothing under the call's arguments.
 // The call then has no solutions.
 var ErrNotFound = errors.New("not found")
 
-// ErrSkipped, wrapped or not, is what Load returns when the call failed and the member's settings say to go on
+// ErrSkipped is what Load returns or wraps when the call failed and the member's settings say to go on
 // without it. The call has no solutions, and the answer is partial.
 var ErrSkipped = errors.New("the call was skipped")

@@ -83,7 +83,7 @@ func (p *planner) decompose(candidates []candidate, at site, splits int) algebra
 func colocated(candidates []candidate) (groups [][]candidate) {
 	for _, c := range candidates {
 		linked, apart := partition(groups, func(group []candidate) bool { return slices.ContainsFunc(group, c.joinsLocally) })
-		groups = append(apart, append(slices.Concat(linked...), c))
+		groups = slices.Concat(apart, [][]candidate{append(slices.Concat(linked...), c)})
 	}
 	return groups
 }
@@ -99,6 +99,9 @@ func (c candidate) joinsLocally(other candidate) bool {
 	}
 	return false
 }
+
+// isDisjoint reports whether no two members can have the same match.
+func (c candidate) isDisjoint() bool { return c.joinsLocally(c) }
 
 func (c candidate) terms(position int) []*summary.Terms {
 	terms := make([]*summary.Terms, len(c.evidence))
@@ -205,7 +208,7 @@ func (p *planner) atEachMember(group []candidate, at site) algebra.Op {
 		}
 	}
 	all := algebra.UnionOf(branches...)
-	if len(sources) == 1 || slices.ContainsFunc(group, func(c candidate) bool { return c.joinsLocally(c) }) {
+	if len(sources) == 1 || slices.ContainsFunc(group, candidate.isDisjoint) {
 		return all
 	}
 	return &algebra.Distinct{Input: &algebra.Project{Input: all, Vars: algebra.Possible(at.wrap(bgp))}}

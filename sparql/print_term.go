@@ -11,7 +11,7 @@ import (
 	"github.com/fedquery/fedquery/rdf"
 )
 
-// ExplicitString, as a literal's datatype, has the literal printed with ^^xsd:string. Stores from before RDF 1.1 tell
+// ExplicitString is a datatype that has a literal printed with ^^xsd:string. Stores from before RDF 1.1 tell
 // that from a plain string. It is no IRI, so it is not [Printable] and never comes from a query.
 const ExplicitString = "explicit " + rdf.XSDString
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -47,7 +48,7 @@ func TestWorkbenchInChromium(t *testing.T) {
 		t.Cleanup(func() { _ = s.Shutdown(context.Background()) })
 		mux.Handle(prefix+"/", http.StripPrefix(prefix, s))
 	}
-	all := append(awkward, plain.Members...)
+	all := slices.Concat(awkward, plain.Members)
 	mount("", plain.Members, server.Options{Examples: examples})
 	mount("/awkward", all, server.Options{})
 	mount("/lenient", all, server.Options{AllowPartial: true})

@@ -183,36 +183,37 @@ func orderedBy(op algebra.Op, selected []string) (vars []string) {
 	return vars
 }
 
-func runAll(t *testing.T, tests []evaluation, known suite.KnownFailures, wantPassed int, check func(*testing.T, evaluation) error) {
+func runAll(t *testing.T, tests []evaluation, wantPassed int, check func(*testing.T, evaluation) error) {
 	passed := 0
 	for _, e := range tests {
 		t.Run(e.name, func(t *testing.T) {
-			if known.Check(t, e.name, check(t, e)) {
-				passed++
+			if err := check(t, e); err != nil {
+				t.Fatal(err)
 			}
+			passed++
 		})
 	}
-	if passed != wantPassed || passed+len(known) != len(tests) {
-		t.Errorf("%d of %d tests passed, want %d and %d known failures", passed, len(tests), wantPassed, len(known))
+	if passed != wantPassed || passed != len(tests) {
+		t.Errorf("%d of %d tests passed, want %d", passed, len(tests), wantPassed)
 	}
 }
 
 func overLocalData(t *testing.T, e evaluation) error { return e.check(t, e.localData(t), nil) }
 
 func TestSPARQL10(t *testing.T) {
-	runAll(t, evaluations(t, manifestsIn(t, "suites", "w3c", "sparql", "sparql10")...), nil, 283, overLocalData)
+	runAll(t, evaluations(t, manifestsIn(t, "suites", "w3c", "sparql", "sparql10")...), 283, overLocalData)
 }
 
 func TestSPARQL11(t *testing.T) {
-	runAll(t, evaluations(t, manifestsIn(t, "suites", "w3c", "sparql", "sparql11")...), nil, 232, overLocalData)
+	runAll(t, evaluations(t, manifestsIn(t, "suites", "w3c", "sparql", "sparql11")...), 232, overLocalData)
 }
 
 func TestSPARQL12(t *testing.T) {
-	runAll(t, evaluations(t, manifestsIn(t, "suites", "w3c", "sparql", "sparql12")...), nil, 63, overLocalData)
+	runAll(t, evaluations(t, manifestsIn(t, "suites", "w3c", "sparql", "sparql12")...), 63, overLocalData)
 }
 
 func TestCompositeDatatypes(t *testing.T) {
-	runAll(t, evaluations(t, suite.Dir(t, "suites", "sparql-cdt", "manifest-all.ttl")), nil, 659, overLocalData)
+	runAll(t, evaluations(t, suite.Dir(t, "suites", "sparql-cdt", "manifest-all.ttl")), 659, overLocalData)
 }
 
 // The expected files name their blank node "a", and their lines may end either way.

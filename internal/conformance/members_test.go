@@ -50,7 +50,7 @@ func (e evaluation) endpoints(t *testing.T) (all []federation.Member) {
 }
 
 func TestService(t *testing.T) {
-	runAll(t, evaluations(t, suite.Dir(t, "suites", "w3c", "sparql", "sparql11", "service", "manifest.ttl")), nil, 7, overLocalData)
+	runAll(t, evaluations(t, suite.Dir(t, "suites", "w3c", "sparql", "sparql11", "service", "manifest.ttl")), 7, overLocalData)
 }
 
 // overDefaultGraph returns the SPARQL 1.1 tests that use no named graph.
@@ -71,7 +71,7 @@ func behind(protocol federation.Protocol, serve func(*graph.Graph) http.Handler,
 
 func TestSPARQL11BehindAnEndpoint(t *testing.T) {
 	serve := func(g *graph.Graph) http.Handler { return standin.SPARQL(&graph.Dataset{Default: g}) }
-	runAll(t, overDefaultGraph(t), nil, 216, behind(federation.SPARQL, serve, nil))
+	runAll(t, overDefaultGraph(t), 216, behind(federation.SPARQL, serve, nil))
 }
 
 // As the protocol asks, the server gives its blank nodes IRIs. They are turned back before answers are compared.
@@ -85,5 +85,5 @@ func TestSPARQL11BehindTPF(t *testing.T) {
 		}
 		return term
 	}
-	runAll(t, overDefaultGraph(t), nil, 216, behind(federation.TPF, serve, unskolemise))
+	runAll(t, overDefaultGraph(t), 216, behind(federation.TPF, serve, unskolemise))
 }

@@ -59,7 +59,7 @@ func (r *Reader) Read(into []byte) (int, error) {
 	if r.read += Size(n); r.read > r.limit {
 		n, err = 0, r.limit.Refuse(r.what)
 	}
-	if err != io.EOF { // An error that wraps io.EOF tells of a broken connection.
+	if err != io.EOF { //nolint:errorlint // An error that wraps io.EOF tells of a broken connection.
 		r.err = err
 	}
 	return n, err

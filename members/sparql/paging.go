@@ -246,7 +246,7 @@ func totallyOrdered(op algebra.Op) algebra.Op {
 
 // unrepeatable names a function that gives the pattern another answer on each request, if it has one.
 func unrepeatable(pattern algebra.Op, others ...string) string {
-	names := append(others, "RAND", "UUID", "STRUUID")
+	names := append([]string{"RAND", "UUID", "STRUUID"}, others...)
 	for op := range algebra.All(pattern) {
 		for _, e := range algebra.Exprs(op) {
 			for part := range algebra.Parts(e) {

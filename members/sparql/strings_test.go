@@ -38,7 +38,7 @@ func TestOnlyVirtuosoIsSuspectedOfTypedStrings(t *testing.T) {
 		e := serve(t, federation.Member{}, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Server", server)
 			w.Header().Set("Content-Type", "application/sparql-results+json")
-			io.WriteString(w, `{"results": {"bindings": [{"c": {"type": "typed-literal", "datatype": "`+rdf.XSDString+`", "value": "AT"}}]}}`)
+			_, _ = io.WriteString(w, `{"results": {"bindings": [{"c": {"type": "typed-literal", "datatype": "`+rdf.XSDString+`", "value": "AT"}}]}}`)
 		}))
 		e.want(t, request(`SELECT ?c { ?s :code ?c }`, ""), `"AT"`)
 		if got := e.journal.Warnings(); len(got) != want {
