@@ -197,7 +197,7 @@ func (l *lexer) iri() (token, bool) {
 	}
 	start := l.at
 	t := l.unescaped(tokenIRI, start+1, end)
-	if t.kind == tokenIRI && strings.ContainsFunc(t.text, iri.Forbidden) {
+	if t.kind == tokenIRI && iri.HasForbidden(t.text) {
 		return fault(start, "an escape in this IRI stands for a character that no IRI may hold; percent-encode it"), true
 	}
 	l.at = end + 1

@@ -38,7 +38,7 @@ func isName(t rdf.Term) bool { return t.IsIRI() || t.IsVariable() }
 
 // isWritableIRI allows a relative IRI, which a query without a base passes on as it was written.
 func isWritableIRI(text string) bool {
-	return !strings.ContainsFunc(text, iri.Forbidden) && utf8.ValidString(text)
+	return !iri.HasForbidden(text) && utf8.ValidString(text)
 }
 
 func isWritableLiteral(t rdf.Term) bool {

@@ -34,10 +34,27 @@ func Forbidden(r rune) bool {
 	return r <= ' '
 }
 
+var forbiddenBytes = func() (table [256]bool) {
+	for c := range table {
+		table[c] = Forbidden(rune(c))
+	}
+	return table
+}()
+
+// HasForbidden reports whether text holds a Forbidden character. It runs on every IRI of a reply, so it decodes nothing.
+func HasForbidden(text string) bool {
+	for i := range len(text) {
+		if forbiddenBytes[text[i]] {
+			return true
+		}
+	}
+	return false
+}
+
 // Valid reports whether text is an absolute IRI that can stand between < and > as it is.
 // That is the test of the RDF and SPARQL grammars, which is looser than RFC 3987.
 func Valid(text string) bool {
-	return IsAbsolute(text) && !strings.ContainsFunc(text, Forbidden) && utf8.ValidString(text)
+	return IsAbsolute(text) && !HasForbidden(text) && utf8.ValidString(text)
 }
 
 // Resolve resolves a reference against a base as RFC 3986, section 5.2, says.

@@ -35,7 +35,7 @@ func (n Node) IRI() string {
 		n.Problemf("%s must be an IRI, such as <https://example.org/x>", n.role())
 	case !iri.IsAbsolute(text):
 		n.Problemf("%s must be an absolute IRI; start it with a scheme, such as https://", n.role())
-	case strings.ContainsFunc(text, iri.Forbidden):
+	case iri.HasForbidden(text):
 		at := strings.IndexFunc(text, iri.Forbidden)
 		n.Problemf("%s has the character %q, which an IRI cannot hold; write it as %%%02X", n.role(), text[at], text[at])
 	default:

@@ -70,7 +70,7 @@ func isNonstandardExpr(e algebra.Expr) bool {
 func writable(terms ...rdf.Term) bool {
 	return !slices.ContainsFunc(terms, func(t rdf.Term) bool {
 		if t.IsIRI() {
-			return strings.ContainsFunc(t.Value(), iri.Forbidden)
+			return iri.HasForbidden(t.Value())
 		}
 		return !t.IsZero() && !t.IsVariable() && !language.Printable(t)
 	})

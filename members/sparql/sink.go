@@ -2,7 +2,6 @@ package sparql
 
 import (
 	"context"
-	"strings"
 	"sync"
 
 	"github.com/fedquery/fedquery/internal/iri"
@@ -25,7 +24,7 @@ type malformedWarning struct{ member *Member }
 
 func (s *cleanSink) Row(terms []rdf.Term) error {
 	for _, term := range terms {
-		if term.IsIRI() && strings.ContainsFunc(term.Value(), iri.Forbidden) {
+		if term.IsIRI() && iri.HasForbidden(term.Value()) {
 			journal.PerQuery[sync.Once](s.ctx, malformedWarning{s.member}).Do(func() {
 				journal.From(s.ctx).Warn("<%s> returned malformed IRIs, such as %.200q; they are kept as they are",
 					s.member.client.Member(), term.Value())
