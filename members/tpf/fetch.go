@@ -24,7 +24,7 @@ const maxStatements = 1_000_000
 
 // firstPage returns the first page of a fragment. A probe is not retried.
 func (m *Member) firstPage(ctx context.Context, s *selector, probe bool) (*page, error) {
-	f, err := m.searchForm(ctx, probe)
+	f, err := m.searchForm(ctx, s, probe)
 	if err != nil {
 		return nil, err
 	}

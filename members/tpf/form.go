@@ -16,7 +16,10 @@ import (
 	"github.com/fedquery/fedquery/vocab"
 )
 
-var positionNames = [3]string{"subject", "predicate", "object"}
+var (
+	positionNames = [3]string{"subject", "predicate", "object"}
+	usualTemplate = uritemplate.MustNew("{?subject,predicate,object}")
+)
 
 // form is a server's search form: how to turn a triple pattern into an address.
 type form struct {
@@ -26,8 +29,8 @@ type form struct {
 	source *url.URL
 }
 
-// searchForm returns the server's form, which is read from the example fragment on first use.
-func (m *Member) searchForm(ctx context.Context, probe bool) (*form, error) {
+// searchForm returns the server's form, which is read from a fragment on first use.
+func (m *Member) searchForm(ctx context.Context, wanted *selector, probe bool) (*form, error) {
 	if known := m.form.Load(); known != nil {
 		return known, nil
 	}
@@ -40,6 +43,10 @@ func (m *Member) searchForm(ctx context.Context, probe bool) (*form, error) {
 	if known := m.form.Load(); known != nil {
 		return known, nil
 	}
+	if found := m.formOfLikelyPage(ctx, wanted); found != nil {
+		m.form.Store(found)
+		return found, nil
+	}
 	example, err := m.sharedPage(ctx, m.settings.Address, probe, true)
 	if err != nil {
 		// The status of this page says nothing about the fragment that is wanted, so it must not show through.
@@ -51,6 +58,26 @@ func (m *Member) searchForm(ctx context.Context, probe bool) (*form, error) {
 	}
 	m.form.Store(found)
 	return found, nil
+}
+
+// formOfLikelyPage reads the form from where most servers have the wanted fragment, or returns nil. That saves a round
+// trip if the form leads to the same address. Otherwise the page's data is never used.
+func (m *Member) formOfLikelyPage(ctx context.Context, wanted *selector) *form {
+	source, err := url.Parse(m.settings.Address)
+	if err != nil || strings.ContainsAny(m.settings.Address, "?#") {
+		return nil
+	}
+	usual := &form{template: usualTemplate, variables: positionNames, source: source}
+	address, err := usual.address(wanted, m.takesBindings())
+	if err != nil {
+		return nil
+	}
+	likely, err := m.sharedPage(ctx, address, true, true)
+	if err != nil {
+		return nil
+	}
+	found, _ := likely.searchForm() // The example fragment is asked next, and its fault is the one to report.
+	return found
 }
 
 // searchForm returns the first of the page's forms that has a field for each position of a triple.

@@ -66,6 +66,10 @@ type server struct {
 
 // serve gives the member a specific fragment as its example.
 func serve(t *testing.T, protocol federation.Protocol, handler http.Handler) *server {
+	return serveWithExample(t, protocol, handler, "/data?subject=a%3Aexample")
+}
+
+func serveWithExample(t *testing.T, protocol federation.Protocol, handler http.Handler, example string) *server {
 	s := &server{ctx: journal.With(t.Context(), &journal.Journal{})}
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
@@ -74,7 +78,7 @@ func serve(t *testing.T, protocol federation.Protocol, handler http.Handler) *se
 		handler.ServeHTTP(w, r)
 	}))
 	t.Cleanup(listener.Close)
-	settings := federation.Member{Protocol: protocol, Address: listener.URL + "/data?subject=a%3Aexample"}
+	settings := federation.Member{Protocol: protocol, Address: listener.URL + example}
 	s.Member = tpf.New(settings, access.New("a:member", settings.Access, listener.URL))
 	return s
 }
@@ -144,6 +148,39 @@ func TestEstimateSharesItsPage(t *testing.T) {
 	}
 	if s.want(t, everything(), 9); len(s.requests) != 6 {
 		t.Errorf("sent %q, want the example and five pages", s.requests)
+	}
+}
+
+func TestFormIsReadFromTheLikelyPage(t *testing.T) {
+	usual := fragments(t, `:s :p 1 . :t :p 2, 3 . :u :p 4, 5, 6, 7 .`, standin.TPFOptions{})
+	// unusual calls the subject "s", and answers the usual name with the triples of :u.
+	unusual := edited(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("subject") {
+			r.URL.RawQuery = "subject=a%3Au"
+		} else {
+			r.URL.RawQuery = strings.Replace(r.URL.RawQuery, "s=", "subject=", 1)
+		}
+		usual.ServeHTTP(w, r)
+	}), strings.NewReplacer("{?subject", "{?s", `"subject"`, `"s"`).Replace)
+	strict := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("subject") {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		unusual(w, r)
+	})
+	for name, c := range map[string]struct {
+		handler  http.Handler
+		requests []string
+	}{
+		"usual":   {usual, []string{"subject=a%3At"}},
+		"unusual": {unusual, []string{"subject=a%3At", "s=a%3At"}},
+		"strict":  {strict, []string{"subject=a%3At", "", "s=a%3At"}},
+	} {
+		s := serveWithExample(t, federation.TPF, c.handler, "/data")
+		if s.want(t, everything(rdf.IRI("a:t")), 2); !slices.Equal(s.requests, c.requests) {
+			t.Errorf("%s: sent %q, want %q", name, s.requests, c.requests)
+		}
 	}
 }
 
