@@ -7,7 +7,7 @@ const (
 	// requestCost is the burden of one more request that runs beside others.
 	requestCost = 0.15
 	// RowCost is the cost of moving one row or key over the network.
-	RowCost = 0.0005
+	RowCost = 0.001
 )
 
 // BindCost is the cost of sending keys to a member that answers with rows.
