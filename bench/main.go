@@ -50,7 +50,7 @@ func parseFlags() (o options, err error) {
 	latencies := flag.String("latencies", "0ms,20ms", "delays to add to each request")
 	flag.IntVar(&o.runs, "runs", 5, "timed runs of each query")
 	flag.Uint64Var(&o.seed, "seed", 1, "seed of the shop's data and constants")
-	flag.DurationVar(&o.limit, "limit", 10*time.Second, "time limit of one run")
+	flag.DurationVar(&o.limit, "limit", 20*time.Second, "time limit of one run")
 	flag.DurationVar(&o.patience, "patience", time.Second, "an engine stops repeating a query once it has spent this long on it")
 	flag.StringVar(&o.keep, "keep", "", "measure nothing: write one workload's files to this `folder` and keep its members running")
 	flag.StringVar(&o.plot, "plot", "", "draw the times at the last latency in this SVG `file`")
