@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"testing"
@@ -101,5 +102,62 @@ func TestSpillingChangesNoAnswer(t *testing.T) {
 	}
 	if left, _ := os.ReadDir(scratch); len(left) > 0 {
 		t.Errorf("files are left: %v", left)
+	}
+}
+
+// labelled is a member that gives each of size/2 labels to two subjects, far apart. A language or datatype serves only
+// a few labels, so that the collector frees it between the two.
+type labelled struct{ counting }
+
+func (l labelled) Evaluate(_ context.Context, request members.Request, out members.Sink) error {
+	subject, row := request.Pattern.(*algebra.BGP).Patterns[0].Subject.Value(), make([]rdf.Term, len(request.Vars))
+	for i := range l.size {
+		if i%4000 == 0 {
+			runtime.GC()
+		}
+		n := i % (l.size / 2)
+		label := rdf.LangString(strconv.Itoa(n), fmt.Sprint("x-l", n/100))
+		if n%2 == 0 {
+			label = rdf.Literal(strconv.Itoa(n), fmt.Sprint(ns, n/100))
+		}
+		for column, name := range request.Vars {
+			if row[column] = label; name == subject {
+				row[column] = rdf.IRI(ns + strconv.Itoa(i))
+			}
+		}
+		if err := out.Row(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func TestSpilledKeysMeetWhateverTheirLanguageOrDatatype(t *testing.T) {
+	member := labelled{counting{size: 40_000}}
+	engine, err := fedquery.Open(fedquery.Options{
+		Prefixes: prefixes, MaxMemory: 1 << 20, Custom: map[string]members.Member{ns + "a": member, ns + "b": member},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const a, b = " SERVICE :a { ?s :p ?label } ", " SERVICE :b { ?t :p ?label } "
+	for query, want := range map[string]int{
+		"SELECT DISTINCT ?label {" + a + "}":                         20_000,
+		"SELECT ?label (COUNT(*) AS ?n) {" + a + "} GROUP BY ?label": 20_000,
+		"SELECT * {" + a + b + "}":                                   80_000,
+	} {
+		result, err := engine.Query(t.Context(), query)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := 0
+		for _, err := range result.Rows() {
+			if got++; err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got != want {
+			t.Errorf("%s: %d rows, want %d", query, got, want)
+		}
 	}
 }

@@ -7,7 +7,8 @@ import (
 
 var hashSeed = maphash.MakeSeed()
 
-// hashOf hashes the given columns of a row, and reports whether all of them are bound.
+// hashOf hashes the given columns of a row, and reports whether all of them are bound. It hashes the address of a
+// term's interned language or datatype, so the row must be kept for as long as its hash.
 func hashOf(row Row, columns []int) (hash uint64, bound bool) {
 	bound = true
 	for _, column := range columns {

@@ -74,6 +74,7 @@ type partitions struct {
 	streams []*spool.Stream
 	// seed differs at each level of splitting, or a partition that is split again would stay in one piece.
 	seed maphash.Seed
+	key  []byte
 }
 
 func (x *Execution) newPartitions(count, width int, seed maphash.Seed) *partitions {
@@ -84,9 +85,13 @@ func (x *Execution) newPartitions(count, width int, seed maphash.Seed) *partitio
 	return p
 }
 
+// add goes by the text of the key, since hashOf holds only while a term stays in memory.
 func (p *partitions) add(row Row, columns []int) error {
-	hash, _ := hashOf(row, columns)
-	return p.streams[maphash.Comparable(p.seed, hash)%uint64(len(p.streams))].Write(row)
+	p.key = p.key[:0]
+	for _, column := range columns {
+		p.key = at(row, column).Append(p.key)
+	}
+	return p.streams[maphash.Bytes(p.seed, p.key)%uint64(len(p.streams))].Write(row)
 }
 
 func (p *partitions) flush() error {
