@@ -64,7 +64,8 @@ func newBag(rows [][]rdf.Term, seed maphash.Seed) bag {
 			}
 			term = rdf.TripleTerm(rdf.Triple{})
 		}
-		r.shape = b.mix(r.shape, maphash.Comparable(seed, term))
+		// The term itself would hash by an address, which can change for a literal inside a triple term.
+		r.shape = b.mix(r.shape, maphash.String(seed, term.String()))
 	}
 	for _, terms := range rows {
 		var r row

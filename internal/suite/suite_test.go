@@ -3,6 +3,8 @@ package suite_test
 import (
 	"errors"
 	"path/filepath"
+	"runtime/debug"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -53,6 +55,19 @@ func TestIsomorphicLooksInsideTripleTerms(t *testing.T) {
 	same := []rdf.Quad{quad("a", "a")}
 	if !suite.Isomorphic(same, []rdf.Quad{quad("b", "b"), quad("b", "b")}) || suite.Isomorphic(same, []rdf.Quad{quad("a", "b")}) {
 		t.Error("a blank node inside a triple term is not renamed with the one outside")
+	}
+}
+
+// Nothing keeps the language of a literal inside a triple term alive, so its address differs from one reading to the next.
+func TestIsomorphicOutlastsTheCollector(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1))
+	var same [][]rdf.Term
+	for i := range 20_000 {
+		p, label := rdf.IRI("a:p"), rdf.LangString("x", "x-l"+strconv.Itoa(i))
+		same = append(same, []rdf.Term{rdf.TripleTerm(rdf.Triple{Subject: p, Predicate: p, Object: label})})
+	}
+	if !suite.IsomorphicRows(same, same) {
+		t.Error("rows differ from themselves")
 	}
 }
 
