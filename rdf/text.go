@@ -3,6 +3,8 @@ package rdf
 import (
 	"fmt"
 	"strings"
+
+	"github.com/fedquery/fedquery/internal/iri"
 )
 
 // String returns the term as canonical N-Triples writes it. A variable is "?name" and the zero Term is "UNDEF".
@@ -56,23 +58,16 @@ func (t Term) appendLiteral(b []byte) []byte {
 	return b
 }
 
-var forbiddenInIRI = func() (forbidden [256]bool) {
-	for c := range forbidden {
-		forbidden[c] = c <= ' ' || strings.IndexByte("<>\"{}|^`\\", byte(c)) >= 0
-	}
-	return forbidden
-}()
-
-func appendIRI(b []byte, iri string) []byte {
+func appendIRI(b []byte, text string) []byte {
 	b = append(b, '<')
 	start := 0
-	for i := range len(iri) {
-		if forbiddenInIRI[iri[i]] {
-			b = fmt.Appendf(append(b, iri[start:i]...), `\u%04X`, iri[i])
+	for i := range len(text) {
+		if iri.ForbiddenByte(text[i]) {
+			b = fmt.Appendf(append(b, text[start:i]...), `\u%04X`, text[i])
 			start = i + 1
 		}
 	}
-	return append(append(b, iri[start:]...), '>')
+	return append(append(b, text[start:]...), '>')
 }
 
 // appendLabel escapes all but ASCII letters, digits and "_", so that different labels stay different.

@@ -41,10 +41,13 @@ var forbiddenBytes = func() (table [256]bool) {
 	return table
 }()
 
+// ForbiddenByte is Forbidden for one byte of UTF-8. That is enough, since every forbidden character is ASCII.
+func ForbiddenByte(c byte) bool { return forbiddenBytes[c] }
+
 // HasForbidden reports whether text holds a Forbidden character. It runs on every IRI of a reply, so it decodes nothing.
 func HasForbidden(text string) bool {
 	for i := range len(text) {
-		if forbiddenBytes[text[i]] {
+		if ForbiddenByte(text[i]) {
 			return true
 		}
 	}
