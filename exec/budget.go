@@ -39,7 +39,7 @@ func (a *account) charge(bytes int64) error {
 // share goes on, or one that has filled the budget would make all others spill every batch.
 func (a *account) pressedBy(bytes int64) bool {
 	a.bytes += bytes
-	return a.budget.used.Add(bytes) > a.budget.limit/3 && a.bytes > a.budget.limit/24
+	return a.budget.used.Add(bytes) > a.budget.limit/4 && a.bytes > a.budget.limit/24
 }
 
 func (a *account) refund(bytes int64) {
