@@ -32,11 +32,19 @@ func (c counting) Estimate(context.Context, members.Request) (members.Estimate, 
 }
 
 func (c counting) Evaluate(_ context.Context, request members.Request, out members.Sink) error {
-	subject, row := request.Pattern.(*algebra.BGP).Patterns[0].Subject.Value(), make([]rdf.Term, len(request.Vars))
+	return c.send(request, out, func(i int) (int, rdf.Term) {
+		return i * c.step % c.modulus, rdf.Literal(strconv.Itoa(i), rdf.XSDInteger)
+	})
+}
+
+// send answers a request with one triple for each i below size.
+func (c counting) send(request members.Request, out members.Sink, triple func(i int) (subject int, object rdf.Term)) error {
+	subjectVar, row := request.Pattern.(*algebra.BGP).Patterns[0].Subject.Value(), make([]rdf.Term, len(request.Vars))
 	for i := range c.size {
+		subject, object := triple(i)
 		for column, name := range request.Vars {
-			if row[column] = rdf.Literal(strconv.Itoa(i), rdf.XSDInteger); name == subject {
-				row[column] = rdf.IRI(ns + strconv.Itoa(i*c.step%c.modulus))
+			if row[column] = object; name == subjectVar {
+				row[column] = rdf.IRI(ns + strconv.Itoa(subject))
 			}
 		}
 		if err := out.Row(row); err != nil {
@@ -110,26 +118,16 @@ func TestSpillingChangesNoAnswer(t *testing.T) {
 type labelled struct{ counting }
 
 func (l labelled) Evaluate(_ context.Context, request members.Request, out members.Sink) error {
-	subject, row := request.Pattern.(*algebra.BGP).Patterns[0].Subject.Value(), make([]rdf.Term, len(request.Vars))
-	for i := range l.size {
+	return l.send(request, out, func(i int) (int, rdf.Term) {
 		if i%4000 == 0 {
 			runtime.GC()
 		}
 		n := i % (l.size / 2)
-		label := rdf.LangString(strconv.Itoa(n), fmt.Sprint("x-l", n/100))
 		if n%2 == 0 {
-			label = rdf.Literal(strconv.Itoa(n), fmt.Sprint(ns, n/100))
+			return i, rdf.Literal(strconv.Itoa(n), fmt.Sprint(ns, n/100))
 		}
-		for column, name := range request.Vars {
-			if row[column] = label; name == subject {
-				row[column] = rdf.IRI(ns + strconv.Itoa(i))
-			}
-		}
-		if err := out.Row(row); err != nil {
-			return err
-		}
-	}
-	return nil
+		return i, rdf.LangString(strconv.Itoa(n), fmt.Sprint("x-l", n/100))
+	})
 }
 
 func TestSpilledKeysMeetWhateverTheirLanguageOrDatatype(t *testing.T) {
