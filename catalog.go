@@ -69,7 +69,7 @@ func (c *catalog) list(descriptor federation.Member, source members.Member) erro
 	added := &entry{c.number(descriptor.ServiceIRIs[0], source), descriptor}
 	c.listed = append(c.listed, added)
 	if _, ok := source.(members.Evaluator); ok && descriptor.Protocol != "" && descriptor.Mapping == nil && descriptor.VocabularyMappings == "" {
-		_, restricted := source.(members.Restricted)
+		_, restricted := members.As[members.Restricted](source)
 		if !restricted {
 			added.Alike = fmt.Sprint(added.Traits, descriptor.TypedStrings, descriptor.FullPushdown)
 		}
@@ -172,7 +172,7 @@ func (c *catalog) MayForward(member *plan.Member, iri string) error {
 func (c *catalog) close() error {
 	problems := []error{c.clients.Close()}
 	for _, member := range c.listed {
-		if closer, ok := member.Source.(io.Closer); ok {
+		if closer, ok := members.As[io.Closer](member.Source); ok {
 			problems = append(problems, closer.Close())
 		}
 	}

@@ -62,7 +62,7 @@ func (r *Result) stepOf(ctx context.Context, node plan.Node, withinCall bool) St
 		step.Member, withinCall = node.Member.Name, true
 	case *plan.Request:
 		step.Member = node.Member.Name
-		if explainer, ok := node.Member.Source.(members.Explainer); ok {
+		if explainer, ok := members.As[members.Explainer](node.Member.Source); ok {
 			text, err := explainer.Explain(ctx, members.Request{Pattern: node.Pattern, Vars: node.Vars, KeyVars: node.KeyVars, Dataset: node.Dataset})
 			if step.Request = text; err != nil {
 				step.Request = fmt.Sprintf("(not available: %v)", r.engine.catalog.clients.RedactError(err))

@@ -55,7 +55,7 @@ func (e *Engine) Profile(ctx context.Context, lifetime time.Duration, options ..
 			mu.Lock()
 			defer mu.Unlock()
 			_, unreachable := errors.AsType[*diag.Error](err)
-			_, restricted := member.Source.(members.Restricted)
+			_, restricted := members.As[members.Restricted](member.Source)
 			switch {
 			case err == nil:
 				described.Expires = time.Now().Add(lifetime).UTC().Truncate(time.Second)
@@ -96,7 +96,7 @@ func (e *Engine) profile(ctx context.Context, member *plan.Member) (*summary.Mem
 	// The version is read first, so that a change during the scan makes the summary look old and not new.
 	var validator string
 	var err error
-	if versioned, ok := member.Source.(members.Versioned); ok {
+	if versioned, ok := members.As[members.Versioned](member.Source); ok {
 		if validator, err = versioned.Version(ctx); err != nil {
 			return nil, &MemberError{Member: member.Name, Err: e.catalog.clients.RedactError(err)}
 		}

@@ -61,6 +61,14 @@ type Estimate struct {
 	AtLeast bool
 	// Requests is how many requests the fetch takes. Less than 1 counts as 1.
 	Requests int64
+	// Columns may be nil.
+	Columns *ColumnStatistics
+}
+
+// ColumnStatistics describe the variables of the solutions that an Estimate counts.
+type ColumnStatistics struct {
+	// Distinct is the number of different values, for those variables where it is known.
+	Distinct map[string]int64
 }
 
 // Restricted is implemented by an Evaluator that cannot answer every accepted pattern without keys.

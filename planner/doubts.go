@@ -2,38 +2,38 @@ package planner
 
 import (
 	"context"
+	"slices"
 	"sync"
-	"sync/atomic"
 
-	"github.com/fedquery/fedquery/internal/doubt"
+	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
 // mayErr reports whether a source might give a wrong answer to a pattern that it accepts.
 func (p *planner) mayErr(s *source, pattern algebra.Op) bool {
-	doubter, ok := s.evaluator.(doubt.Doubter)
-	if !ok || p.Offline || p.Trusting || !doubter.Doubts(pattern) {
+	if p.Trusting {
 		return false
 	}
-	var errs atomic.Bool
 	var asking sync.WaitGroup
 	for _, member := range s.members() {
-		asking.Go(func() {
-			if !p.conforms(member) {
-				errs.Store(true)
-			}
-		})
+		if !p.Offline && members.Offer(member.evaluator, pattern) == members.Undecided {
+			asking.Go(func() { p.learn(member) })
+		}
 	}
 	asking.Wait()
-	return errs.Load()
+	return slices.ContainsFunc(s.members(), func(member *source) bool {
+		support := members.Offer(member.evaluator, pattern)
+		return support != members.Exact && (support != members.Undecided || !p.Offline)
+	})
 }
 
-// conforms asks a member once for each query, so that what it accepts does not change under the planner's hands.
-func (p *planner) conforms(s *source) bool {
-	verdict, _ := p.verdicts.LoadOrStore(s.member, sync.OnceValue(func() bool {
+// learn asks a member once for each query.
+func (p *planner) learn(s *source) {
+	once, _ := p.verdicts.LoadOrStore(s.member, sync.OnceFunc(func() {
 		ctx, cancel := context.WithTimeout(p.ctx, selectionDeadline)
 		defer cancel()
-		return s.evaluator.(doubt.Doubter).Conforms(ctx)
+		negotiator, _ := members.As[members.Negotiator](s.evaluator)
+		_ = negotiator.Learn(ctx) // its offers stay undecided
 	}))
-	return verdict.(func() bool)()
+	once.(func())()
 }

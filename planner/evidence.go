@@ -98,7 +98,7 @@ func (p *planner) summaryOf(s *source) *summary.Member {
 
 // isCurrent asks a member whether its data is still in the state that a summary describes.
 func (p *planner) isCurrent(s *source, validator string) bool {
-	versioned, ok := s.member.Source.(members.Versioned)
+	versioned, ok := members.As[members.Versioned](s.member.Source)
 	if !ok {
 		return false
 	}

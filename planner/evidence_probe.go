@@ -25,7 +25,7 @@ func (p *planner) probeShapes(s *source, shapes []rdf.Triple) map[rdf.Triple]evi
 	ctx, cancel := context.WithTimeout(p.ctx, selectionDeadline)
 	defer cancel()
 	found := map[rdf.Triple]evidence{}
-	if vocabulary, ok := s.member.Source.(members.Vocabulary); ok {
+	if vocabulary, ok := members.As[members.Vocabulary](s.member.Source); ok {
 		for _, shape := range shapes {
 			may, err := vocabulary.MayMatch(ctx, patternOf(shape))
 			found[shape] = evidence{none: err == nil && !may}

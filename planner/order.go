@@ -183,7 +183,7 @@ func (p *planner) reaches(op algebra.Op, keyVars algebra.Vars) error {
 	if !ok || p.Offline {
 		return nil
 	}
-	if restricted, ok := s.evaluator.(members.Restricted); ok {
+	if restricted, ok := members.As[members.Restricted](s.evaluator); ok {
 		if err := restricted.Reaches(p.ctx, pattern, keyVars); errors.Is(err, members.ErrUnreachable) {
 			return diag.Errorf("member <%s>: %v", s.member.Name, err)
 		}

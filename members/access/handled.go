@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
-	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
 // WithHandlers makes an Evaluator that uses this client obey fq:NoResults and fq:SkipAndRecord. Any other member,
@@ -26,6 +24,8 @@ type handled struct {
 	members.Evaluator
 	client *Client
 }
+
+func (h handled) Unwrap() members.Member { return h.Evaluator }
 
 func (h handled) Evaluate(ctx context.Context, request members.Request, out members.Sink) error {
 	sink := &watchedSink{Sink: out}
@@ -72,32 +72,4 @@ type watchedSink struct {
 func (s *watchedSink) Row(terms []rdf.Term) error {
 	s.used = true
 	return s.Sink.Row(terms)
-}
-
-func (h handled) Reaches(ctx context.Context, pattern algebra.Op, keyVars []string) error {
-	if restricted, ok := h.Evaluator.(members.Restricted); ok {
-		return restricted.Reaches(ctx, pattern, keyVars)
-	}
-	return nil
-}
-
-func (h handled) Explain(ctx context.Context, request members.Request) (string, error) {
-	if explainer, ok := h.Evaluator.(members.Explainer); ok {
-		return explainer.Explain(ctx, request)
-	}
-	return "", errors.ErrUnsupported
-}
-
-func (h handled) Version(ctx context.Context) (string, error) {
-	if versioned, ok := h.Evaluator.(members.Versioned); ok {
-		return versioned.Version(ctx)
-	}
-	return "", nil
-}
-
-func (h handled) Close() error {
-	if closer, ok := h.Evaluator.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/fedquery/fedquery/federation"
-	"github.com/fedquery/fedquery/internal/doubt"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -32,24 +31,31 @@ type member struct {
 func (m *member) Traits() members.Traits { return m.inner.Traits() }
 
 func (m *member) Version(ctx context.Context) (string, error) {
-	if versioned, ok := m.inner.(members.Versioned); ok {
+	if versioned, ok := members.As[members.Versioned](m.inner); ok {
 		return versioned.Version(ctx)
 	}
 	return "", nil
 }
 
-func (m *member) Doubts(pattern algebra.Op) bool {
-	doubter, ok := m.inner.(doubt.Doubter)
-	return ok && doubter.Doubts(pattern)
+func (m *member) Offer(pattern algebra.Op) members.Support {
+	if !m.Accepts(pattern) {
+		return members.Declined
+	}
+	if _, ok := members.As[members.Negotiator](m.inner); ok {
+		return members.Offer(m.inner, pattern)
+	}
+	return members.Exact
 }
 
-func (m *member) Conforms(ctx context.Context) bool {
-	doubter, ok := m.inner.(doubt.Doubter)
-	return !ok || doubter.Conforms(ctx)
+func (m *member) Learn(ctx context.Context) error {
+	if negotiator, ok := members.As[members.Negotiator](m.inner); ok {
+		return negotiator.Learn(ctx)
+	}
+	return nil
 }
 
 func (m *member) Close() error {
-	if closer, ok := m.inner.(io.Closer); ok {
+	if closer, ok := members.As[io.Closer](m.inner); ok {
 		return closer.Close()
 	}
 	return nil
@@ -127,7 +133,7 @@ func (m *member) Estimate(ctx context.Context, request members.Request) (sum mem
 }
 
 func (m *member) Explain(ctx context.Context, request members.Request) (string, error) {
-	explainer, ok := m.inner.(members.Explainer)
+	explainer, ok := members.As[members.Explainer](m.inner)
 	if !ok {
 		return "", errors.ErrUnsupported
 	}

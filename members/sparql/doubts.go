@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -13,8 +14,23 @@ import (
 // Virtuoso, which runs many public endpoints, answers much of standard SPARQL wrongly and with status 200. This file and
 // doubts_expr.go list what version 7.2.5 has been seen to get right. All else goes only to other stores.
 
-// Doubts implements doubt.Doubter. A pattern that uses a store's own functions or services has to go to it as it is.
-func (m *Member) Doubts(pattern algebra.Op) bool {
+// Offer takes what every store answers correctly at once, and the rest only from a store that is known to conform.
+func (m *Member) Offer(pattern algebra.Op) members.Support {
+	conforms := m.conforms.Load()
+	switch {
+	case !m.Accepts(pattern):
+		return members.Declined
+	case conforms != nil && *conforms || !m.doubts(pattern):
+		return members.Exact
+	case conforms == nil:
+		return members.Undecided
+	}
+	return members.Declined
+}
+
+// doubts reports whether some stores answer a pattern wrongly. One that uses a store's own functions or services has
+// to go to it as it is.
+func (m *Member) doubts(pattern algebra.Op) bool {
 	if m.settings.FullPushdown {
 		return false
 	}
@@ -140,23 +156,23 @@ var halving = &algebra.Query{Pattern: &algebra.Project{Vars: []string{"half"}, I
 	Expr: algebra.Apply("/", &algebra.Term{Term: rdf.Literal("1", rdf.XSDInteger)}, &algebra.Term{Term: rdf.Literal("2", rdf.XSDInteger)}),
 }}}
 
-// Conforms implements doubt.Doubter. A member is asked until it has answered once.
-func (m *Member) Conforms(ctx context.Context) bool {
-	if known := m.conforms.Load(); known != nil {
-		return *known
+// Learn finds out whether the store conforms. A member is asked until it has answered once.
+func (m *Member) Learn(ctx context.Context) error {
+	if m.conforms.Load() != nil {
+		return nil
 	}
 	response, err := m.send(ctx, halving, false)
 	if err != nil {
-		return false
+		return err
 	}
 	var half float64
-	if m.read(response, []string{"half"}, func(row []rdf.Term) error {
+	if err := m.read(response, []string{"half"}, func(row []rdf.Term) error {
 		half, _ = strconv.ParseFloat(row[0].Value(), 64) // Anything else is not a half.
 		return nil
-	}) != nil {
-		return false
+	}); err != nil {
+		return err
 	}
 	conforms := half == 0.5 && !isVirtuoso(response)
 	m.conforms.Store(&conforms)
-	return conforms
+	return nil
 }

@@ -20,7 +20,7 @@ func Describe(node Node, prefixes map[string]string) (operator, detail string) {
 	case *Table:
 		return "values", listVars(node.Vars)
 	case *Request:
-		if _, shown := node.Member.Source.(members.Explainer); shown {
+		if _, shown := members.As[members.Explainer](node.Member.Source); shown {
 			return "request", d.member(node.Member)
 		}
 		return "request", d.member(node.Member) + " " + sparql.PrintPattern(node.Pattern, prefixes)
