@@ -8,8 +8,8 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
@@ -27,7 +27,7 @@ func loadData(options Options) (*graph.Dataset, error) {
 		files = append(files, GraphFile{Path: path})
 	}
 	for _, file := range options.Graphs {
-		if !iri.IsAbsolute(file.IRI) {
+		if !lexical.IsAbsoluteIRI(file.IRI) {
 			problems = append(problems, diag.At(diag.Position{File: file.Path}, "the graph name %q is not an absolute IRI", file.IRI))
 		}
 		files = append(files, file)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/vocab"
@@ -52,7 +52,7 @@ func (s settings) withBase(address resource.Node) resource.Node {
 	text := strings.TrimSpace(address.Term.Value())
 	switch {
 	case base == "" || !address.Exists() || address.Term.IsBlank():
-	case iri.IsAbsolute(text):
+	case lexical.IsAbsoluteIRI(text):
 		// The profile's credentials are meant for its own origin.
 		if scheme, _, _ := strings.Cut(base, ":"); !strings.HasPrefix(text, scheme+":") || authority(text) != authority(base) {
 			address.Problemf(`the address is outside its profile's fq:baseAddress; write the rest of it as a string, such as "cities"`)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 )
 
 // String returns the term as canonical N-Triples writes it. A variable is "?name" and the zero Term is "UNDEF".
@@ -62,7 +62,7 @@ func appendIRI(b []byte, text string) []byte {
 	b = append(b, '<')
 	start := 0
 	for i := range len(text) {
-		if iri.ForbiddenByte(text[i]) {
+		if lexical.IsNonIRIByte(text[i]) {
 			b = fmt.Appendf(append(b, text[start:i]...), `\u%04X`, text[i])
 			start = i + 1
 		}

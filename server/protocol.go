@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/fedquery/fedquery"
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 )
 
 const formType, queryType = "application/x-www-form-urlencoded", "application/sparql-query"
@@ -129,7 +129,7 @@ func (s *Server) admitRequest(r *http.Request, parameters url.Values) (result *f
 			if graph == "" {
 				continue
 			}
-			if !iri.IsAbsolute(graph) {
+			if !lexical.IsAbsoluteIRI(graph) {
 				return nil, nil, refuse(http.StatusBadRequest, "%s %q is not an absolute IRI", name, graph)
 			}
 			graphs[i] = append(graphs[i], graph)

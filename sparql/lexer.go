@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/lexical"
 )
 
@@ -191,13 +190,13 @@ func (l *lexer) localName() string {
 
 // iri reports false where "<" does not open an IRI, and so is an operator.
 func (l *lexer) iri() (token, bool) {
-	end := l.span(l.at+1, func(r rune) bool { return r == '\\' || !iri.Forbidden(r) })
+	end := l.span(l.at+1, func(r rune) bool { return r == '\\' || !lexical.IsNonIRIChar(r) })
 	if l.runeAt(end) != '>' {
 		return token{}, false
 	}
 	start := l.at
 	t := l.unescaped(tokenIRI, start+1, end)
-	if t.kind == tokenIRI && iri.HasForbidden(t.text) {
+	if t.kind == tokenIRI && lexical.HasNonIRIChar(t.text) {
 		return fault(start, "an escape in this IRI stands for a character that no IRI may hold; percent-encode it"), true
 	}
 	l.at = end + 1

@@ -3,7 +3,6 @@ package sparql
 import (
 	"strings"
 
-	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -34,7 +33,7 @@ func (p *parser) fullIRI() string {
 	if p.token.kind != tokenIRI {
 		p.expected("an IRI between < and >")
 	}
-	return iri.Resolve(p.base, p.advance().text)
+	return lexical.ResolveIRI(p.base, p.advance().text)
 }
 
 func (p *parser) iri() string {
@@ -45,7 +44,7 @@ func (p *parser) iri() string {
 	if !declared {
 		p.failUndeclared(p.token.detail)
 	}
-	return iri.Resolve(p.base, namespace+p.advance().text)
+	return lexical.ResolveIRI(p.base, namespace+p.advance().text)
 }
 
 func (p *parser) variableOrIRI() rdf.Term {

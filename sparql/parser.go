@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -34,7 +34,7 @@ func Parse(text string, options Options) (*algebra.Query, error) {
 		return nil, diag.At(diag.Position{File: options.File}, "%v; give long tables of values apart from it, as --values does",
 			limits.Query.Refuse("the query"))
 	}
-	if options.Base != "" && !iri.Valid(options.Base) {
+	if options.Base != "" && !lexical.IsValidIRI(options.Base) {
 		return nil, diag.Errorf("the base %q is not an absolute IRI, such as http://example.org/", options.Base)
 	}
 	p := newParser(text, options)
@@ -180,7 +180,7 @@ func (p *parser) prologue() {
 			p.prefixDeclaration()
 		case p.accept("BASE"):
 			start := p.token.start
-			if p.base = p.fullIRI(); !iri.IsAbsolute(p.base) {
+			if p.base = p.fullIRI(); !lexical.IsAbsoluteIRI(p.base) {
 				p.failAt(start, "BASE needs an absolute IRI, such as <http://example.org/>")
 			}
 		case p.accept("VERSION"):

@@ -3,7 +3,7 @@ package sparql
 import (
 	"strconv"
 
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -122,7 +122,7 @@ func (p *printer) infix(call *algebra.Call, level int) {
 }
 
 func (p *printer) call(call *algebra.Call, level int) {
-	if call.Base != "" && p.base == "" && iri.Valid(call.Base) {
+	if call.Base != "" && p.base == "" && lexical.IsValidIRI(call.Base) {
 		p.base = call.Base
 	}
 	var only *algebra.Term

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -21,9 +20,9 @@ const ExplicitString = "explicit " + rdf.XSDString
 func Printable(t rdf.Term) bool {
 	switch t.Kind() {
 	case rdf.KindIRI:
-		return iri.Valid(t.Value())
+		return lexical.IsValidIRI(t.Value())
 	case rdf.KindLiteral:
-		return isWritableLiteral(t) && iri.IsAbsolute(t.Datatype())
+		return isWritableLiteral(t) && lexical.IsAbsoluteIRI(t.Datatype())
 	case rdf.KindVariable:
 		return isVariableName(t.Value())
 	case rdf.KindTriple:
@@ -38,7 +37,7 @@ func isName(t rdf.Term) bool { return t.IsIRI() || t.IsVariable() }
 
 // isWritableIRI allows a relative IRI, which a query without a base passes on as it was written.
 func isWritableIRI(text string) bool {
-	return !iri.HasForbidden(text) && utf8.ValidString(text)
+	return !lexical.HasNonIRIChar(text) && utf8.ValidString(text)
 }
 
 func isWritableLiteral(t rdf.Term) bool {
@@ -140,7 +139,7 @@ func (p *printer) label(blank rdf.Term) {
 }
 
 func (p *printer) literal(t rdf.Term) {
-	if lexical.IsBare(t) {
+	if lexical.IsBare(t.Value(), t.Datatype()) {
 		p.write(t.Value())
 		return
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/rmlfiles"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
@@ -63,7 +63,7 @@ func (f *materializeFlags) run(ctx context.Context) error {
 	}
 	described, base := len(f.engine.options.Descriptions) > 0, bareIRI(f.base)
 	switch {
-	case base != "" && !iri.IsAbsolute(base):
+	case base != "" && !lexical.IsAbsoluteIRI(base):
 		return diag.Errorf("--base %q is not an absolute IRI such as http://example.org/", f.base)
 	case f.mapping != "" && !described && f.member == "":
 		return f.write(format, nil, func(emit func(rdf.Quad) error) error {

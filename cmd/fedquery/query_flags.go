@@ -12,7 +12,7 @@ import (
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/sparql"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -54,7 +54,7 @@ func (f *queryFlags) one(ctx context.Context) (source, error) {
 // all returns the queries that can be read, and the problems with the others.
 func (f *queryFlags) all(ctx context.Context) ([]source, error) {
 	base := bareIRI(f.base)
-	if base != "" && !iri.IsAbsolute(base) {
+	if base != "" && !lexical.IsAbsoluteIRI(base) {
 		return nil, diag.Errorf("--base %q is not an absolute IRI such as http://example.org/", f.base)
 	}
 	var sources []source

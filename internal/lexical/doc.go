@@ -1,4 +1,5 @@
-// Package lexical holds the terminals that Turtle and SPARQL share: character classes, escapes and short forms.
+// Package lexical holds the terminals that Turtle and SPARQL share: IRIs, character classes, escapes and short forms.
 //
-// It is part of the engine's inside and may change in any release.
+// Unlike net/url it never changes the letter case or percent-encoding of an IRI, because two IRIs that differ in
+// either are different RDF terms.
 package lexical

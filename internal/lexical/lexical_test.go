@@ -43,7 +43,7 @@ func TestIsBare(t *testing.T) {
 		rdf.Literal("1", rdf.XSDBoolean):    false,
 		rdf.IRI(""):                         false,
 	} {
-		if lexical.IsBare(term) != want {
+		if lexical.IsBare(term.Value(), term.Datatype()) != want {
 			t.Errorf("IsBare(%s) is not %v", term, want)
 		}
 	}

@@ -3,8 +3,15 @@ package lexical
 import (
 	"strings"
 	"unicode/utf8"
+)
 
-	"github.com/fedquery/fedquery/rdf"
+// The datatypes that have a short form. Package rdf, which also names them, imports this one.
+const (
+	xsd        = "http://www.w3.org/2001/XMLSchema#"
+	xsdInteger = xsd + "integer"
+	xsdDecimal = xsd + "decimal"
+	xsdDouble  = xsd + "double"
+	xsdBoolean = xsd + "boolean"
 )
 
 // Abbreviate writes an IRI as a prefixed name, given namespaces by prefix. The longest namespace wins, then the
@@ -58,29 +65,28 @@ func Number[T string | []byte](text T) (length int, datatype string) {
 	start := skipSign(0)
 	end := skipDigits(start)
 	if end > start {
-		length, datatype = end, rdf.XSDInteger
+		length, datatype = end, xsdInteger
 	}
 	if end < len(text) && text[end] == '.' {
 		point := end
 		if end = skipDigits(point + 1); end > point+1 {
-			length, datatype = end, rdf.XSDDecimal
+			length, datatype = end, xsdDecimal
 		}
 	}
 	if length > 0 && end < len(text) && (text[end] == 'e' || text[end] == 'E') {
 		start = skipSign(end + 1)
 		if end = skipDigits(start); end > start {
-			return end, rdf.XSDDouble
+			return end, xsdDouble
 		}
 	}
 	return length, datatype
 }
 
 // IsBare reports whether a literal reads back as the same term when written without quotes, as 5, 1.5, 1e3 and true do.
-func IsBare(term rdf.Term) bool {
-	text := term.Value()
-	if term.Datatype() == rdf.XSDBoolean {
+func IsBare(text, datatype string) bool {
+	if datatype == xsdBoolean {
 		return text == "true" || text == "false"
 	}
-	length, datatype := Number(text)
-	return length > 0 && length == len(text) && datatype == term.Datatype()
+	length, implied := Number(text)
+	return length > 0 && length == len(text) && implied == datatype
 }

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 )
 
 // Text returns a literal's lexical form, whatever its datatype.
@@ -33,10 +33,10 @@ func (n Node) IRI() string {
 	switch {
 	case !n.Term.IsIRI() && !n.Term.IsLiteral():
 		n.Problemf("%s must be an IRI, such as <https://example.org/x>", n.role())
-	case !iri.IsAbsolute(text):
+	case !lexical.IsAbsoluteIRI(text):
 		n.Problemf("%s must be an absolute IRI; start it with a scheme, such as https://", n.role())
-	case iri.HasForbidden(text):
-		at := strings.IndexFunc(text, iri.Forbidden)
+	case lexical.HasNonIRIChar(text):
+		at := strings.IndexFunc(text, lexical.IsNonIRIChar)
 		n.Problemf("%s has the character %q, which an IRI cannot hold; write it as %%%02X", n.role(), text[at], text[at])
 	default:
 		return text

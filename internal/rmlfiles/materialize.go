@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/wrappers/rml"
@@ -26,7 +26,7 @@ const DefaultBase = "http://example.org/FixedBaseIRI/HardcodedInMaterializeRDFVi
 // [DefaultBase]. Faults in the mapping and in its data are of type *diag.Error.
 func Materialize(ctx context.Context, mappingPath, base string, warn func(string), emit func(rdf.Quad) error) error {
 	base = cmp.Or(base, DefaultBase)
-	if !iri.IsAbsolute(base) || iri.HasForbidden(base) {
+	if !lexical.IsAbsoluteIRI(base) || lexical.HasNonIRIChar(base) {
 		return diag.Errorf("the base %q is not an absolute IRI; write it like http://example.org/", base)
 	}
 	if warn == nil {

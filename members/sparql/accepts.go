@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 	language "github.com/fedquery/fedquery/sparql"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -70,7 +70,7 @@ func isNonstandardExpr(e algebra.Expr) bool {
 func writable(terms ...rdf.Term) bool {
 	return !slices.ContainsFunc(terms, func(t rdf.Term) bool {
 		if t.IsIRI() {
-			return iri.HasForbidden(t.Value())
+			return lexical.HasNonIRIChar(t.Value())
 		}
 		return !t.IsZero() && !t.IsVariable() && !language.Printable(t)
 	})

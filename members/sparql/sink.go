@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync"
 
-	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -24,7 +24,7 @@ type malformedWarning struct{ member *Member }
 
 func (s *cleanSink) Row(terms []rdf.Term) error {
 	for _, term := range terms {
-		if term.IsIRI() && iri.HasForbidden(term.Value()) {
+		if term.IsIRI() && lexical.HasNonIRIChar(term.Value()) {
 			journal.PerQuery[sync.Once](s.ctx, malformedWarning{s.member}).Do(func() {
 				journal.From(s.ctx).Warn("<%s> returned malformed IRIs, such as %.200q; they are kept as they are",
 					s.member.client.Member(), term.Value())

@@ -9,7 +9,7 @@ import (
 
 	"github.com/yosida95/uritemplate/v3"
 
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -150,7 +150,7 @@ func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text
 func explicit(term rdf.Term, brackets bool) string {
 	quoted := `"` + term.Value() + `"`
 	switch {
-	case term.IsIRI() && iri.IsAbsolute(term.Value()):
+	case term.IsIRI() && lexical.IsAbsoluteIRI(term.Value()):
 		return term.Value()
 	case !term.IsLiteral() || term.Direction() != "" || !sparql.Printable(term):
 		return ""
@@ -167,7 +167,7 @@ func explicit(term rdf.Term, brackets bool) string {
 // link returns the address that a page links to. A server behind a TLS proxy often gets its own scheme wrong, so a
 // link to the page's host takes the scheme that has just worked.
 func link(from *url.URL, reference string) string {
-	address := iri.Resolve(from.String(), reference)
+	address := lexical.ResolveIRI(from.String(), reference)
 	if to, err := url.Parse(address); err == nil && to.Host != "" && hostOf(to) == hostOf(from) {
 		_, rest, _ := strings.Cut(address, "://")
 		if end := strings.IndexAny(rest, "/?#"); end >= 0 {

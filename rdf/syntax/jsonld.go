@@ -14,7 +14,7 @@ import (
 	"github.com/piprate/json-gold/ld"
 
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -105,7 +105,7 @@ type contextLoader struct {
 }
 
 func (l *contextLoader) LoadDocument(url string) (*ld.RemoteDocument, error) {
-	url = iri.Resolve(l.base, url)
+	url = lexical.ResolveIRI(l.base, url)
 	if l.loaded[url] == nil && l.err == nil {
 		l.loaded[url], l.err = l.load(url)
 	}
@@ -132,7 +132,7 @@ func isPlainJSON(document any) bool {
 	return slices.ContainsFunc(ld.Arrayify(document), func(item any) bool {
 		object, isObject := item.(map[string]any)
 		return !isObject || len(object) > 0 && !slices.ContainsFunc(ld.GetKeys(object), func(key string) bool {
-			return strings.HasPrefix(key, "@") || iri.IsAbsolute(key)
+			return strings.HasPrefix(key, "@") || lexical.IsAbsoluteIRI(key)
 		})
 	})
 }
@@ -144,7 +144,7 @@ func announcePrefixes(document any, onPrefix func(prefix, namespace string)) {
 		terms, _ := context.(map[string]any)
 		for _, term := range slices.Sorted(maps.Keys(terms)) {
 			namespace, _ := terms[term].(string)
-			if onPrefix != nil && !strings.HasPrefix(term, "@") && iri.IsAbsolute(namespace) &&
+			if onPrefix != nil && !strings.HasPrefix(term, "@") && lexical.IsAbsoluteIRI(namespace) &&
 				strings.ContainsAny(namespace[len(namespace)-1:], ":/?#[]@") {
 				onPrefix(term, namespace)
 			}

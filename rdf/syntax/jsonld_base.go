@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 )
 
 // takeBase removes the @base from a document's outermost context and returns the base that holds throughout, so
@@ -19,10 +19,10 @@ func takeBase(document any, base string) (_ string, ok bool) {
 	for i, item := range items(root["@context"]) {
 		context, _ := item.(map[string]any)
 		if value, declared := context["@base"].(string); declared {
-			base, outermost = iri.Resolve(base, value), append(outermost, context)
+			base, outermost = lexical.ResolveIRI(base, value), append(outermost, context)
 		}
 		if vocabulary, declared := context["@vocab"].(string); declared && i == 0 && !strings.HasPrefix(vocabulary, "_:") {
-			context["@vocab"] = iri.Resolve(base, vocabulary) // No earlier @vocab or term can bear on the first.
+			context["@vocab"] = lexical.ResolveIRI(base, vocabulary) // No earlier @vocab or term can bear on the first.
 		}
 	}
 	if usesOfBase(document, len(outermost) > 0) > len(outermost) {
@@ -42,7 +42,7 @@ func usesOfBase(value any, moved bool) (uses int) {
 		if _, declared := object["@base"]; declared {
 			uses++
 		}
-		if vocabulary, declared := object["@vocab"].(string); declared && !iri.IsAbsolute(vocabulary) {
+		if vocabulary, declared := object["@vocab"].(string); declared && !lexical.IsAbsoluteIRI(vocabulary) {
 			uses++
 		}
 		if context, declared := object["@context"]; declared && moved && (context == nil || slices.Contains(items(context), nil)) {

@@ -13,7 +13,6 @@ import (
 	"github.com/piprate/json-gold/ld"
 
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -114,8 +113,8 @@ func (w *expandedWalker) identifier(id any) rdf.Term {
 	if label, ok := strings.CutPrefix(text, "_:"); ok {
 		return w.blanks.labelled(label)
 	}
-	text = iri.Resolve(w.base, text)
-	if !w.options.Lenient && !iri.Valid(text) {
+	text = lexical.ResolveIRI(w.base, text)
+	if !w.options.Lenient && !lexical.IsValidIRI(text) {
 		w.fail("%s", invalidIRI(text))
 	}
 	return rdf.IRI(text)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -93,7 +92,7 @@ func (p *xmlParser) addAttribute(e *element, a xml.Attr) {
 	}
 	switch name := namespace + local; {
 	case namespace == xmlNamespace && local == "base":
-		e.base = iri.Resolve(e.base, a.Value)
+		e.base = lexical.ResolveIRI(e.base, a.Value)
 	case namespace == xmlNamespace && local == "lang":
 		if e.language = a.Value; a.Value != "" && !p.options.Lenient && !lexical.IsLanguageTag(a.Value) {
 			p.reject("%q is not a language tag, such as en or pt-BR", a.Value)
@@ -134,7 +133,7 @@ func (p *xmlParser) allowOneOf(e *element, isProperty bool, allowed ...string) {
 }
 
 func (p *xmlParser) checkIRI(text string) {
-	if !p.options.Lenient && !iri.Valid(text) {
+	if !p.options.Lenient && !lexical.IsValidIRI(text) {
 		p.reject("%s", invalidIRI(text))
 	}
 }
@@ -164,7 +163,7 @@ func (p *xmlParser) reference(e *element, local string) rdf.Term {
 }
 
 func (p *xmlParser) resolve(e *element, reference string) rdf.Term {
-	resolved := iri.Resolve(e.base, reference)
+	resolved := lexical.ResolveIRI(e.base, reference)
 	p.checkIRI(resolved)
 	return rdf.IRI(resolved)
 }

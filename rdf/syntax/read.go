@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -156,7 +156,7 @@ func ParseTerm(text string) (rdf.Term, error) {
 
 // invalidIRI says what is wrong with a text that is not a valid IRI.
 func invalidIRI(text string) string {
-	if at := strings.IndexFunc(text, iri.Forbidden); at >= 0 {
+	if at := strings.IndexFunc(text, lexical.IsNonIRIChar); at >= 0 {
 		return fmt.Sprintf("the IRI %q cannot hold %q; write it as %%%02X", text, text[at], text[at])
 	}
 	return fmt.Sprintf("the IRI %q is relative and there is no base; write it in full", text)

@@ -8,7 +8,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -79,7 +78,7 @@ func (p *parser) expected(what string) {
 // plainInIRI marks the bytes that an IRI takes without a second look.
 var plainInIRI = func() (plain [256]bool) {
 	for c := range utf8.RuneSelf {
-		plain[c] = !iri.Forbidden(rune(c))
+		plain[c] = !lexical.IsNonIRIChar(rune(c))
 	}
 	return plain
 }()
@@ -110,7 +109,7 @@ func (p *parser) iriRef() string {
 		default:
 			r, size = p.character()
 		}
-		if iri.Forbidden(r) && !p.options.Lenient {
+		if lexical.IsNonIRIChar(r) && !p.options.Lenient {
 			p.fail(0, "an IRI cannot hold %q; write it as %%%02X", r, r)
 		}
 		p.text = utf8.AppendRune(p.text, r)
@@ -120,14 +119,14 @@ func (p *parser) iriRef() string {
 
 func (p *parser) resolve(reference string, start int) string {
 	switch {
-	case iri.IsAbsolute(reference), p.options.Lenient && p.base == "":
+	case lexical.IsAbsoluteIRI(reference), p.options.Lenient && p.base == "":
 		return reference
 	case p.isLineBased() && !p.options.Lenient:
 		p.failAt(start, "%s takes only absolute IRIs, such as <http://example.org/a>", p.format)
 	case p.base == "":
 		p.failAt(start, "the IRI <%s> is relative and there is no base; write it in full or declare a BASE", reference)
 	}
-	return iri.Resolve(p.base, reference)
+	return lexical.ResolveIRI(p.base, reference)
 }
 
 // character returns the next character without moving over it.

@@ -75,7 +75,7 @@ func (e turtleEncoder) term(b []byte, term rdf.Term) []byte {
 	case term.IsTriple():
 		return append(e.triple(append(b, "<<( "...), term.Triple()), " )>>"...)
 	case !term.IsLiteral():
-	case lexical.IsBare(term):
+	case lexical.IsBare(term.Value(), term.Datatype()):
 		return append(b, term.Value()...)
 	case term.Language() == "" && term.Datatype() != rdf.XSDString:
 		return e.term(append(rdf.String(term.Value()).Append(b), "^^"...), rdf.IRI(term.Datatype()))

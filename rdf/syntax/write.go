@@ -7,7 +7,6 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -34,7 +33,7 @@ type encoder interface {
 func NewWriter(w io.Writer, format Format, prefixes map[string]string) *Writer {
 	usable := map[string]string{}
 	for prefix, namespace := range prefixes {
-		if lexical.IsPrefix(prefix) && iri.Valid(namespace) {
+		if lexical.IsPrefix(prefix) && lexical.IsValidIRI(namespace) {
 			usable[prefix] = namespace
 		}
 	}
@@ -136,7 +135,7 @@ func checkTerm(term rdf.Term) error {
 	case !utf8.ValidString(term.Value()):
 		return errors.New("its text is not UTF-8")
 	case term.IsIRI():
-		if !iri.IsAbsolute(term.Value()) {
+		if !lexical.IsAbsoluteIRI(term.Value()) {
 			return fmt.Errorf("%s is not an absolute IRI", term)
 		}
 	case !term.IsLiteral():

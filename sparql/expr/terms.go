@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"sync/atomic"
 
-	"github.com/fedquery/fedquery/internal/iri"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -68,7 +67,7 @@ func makeIRI(site call, a, _, _ value) value {
 	if a.term.IsIRI() {
 		return a
 	}
-	if resolved := iri.Resolve(site.base, a.text()); a.isSimple() && iri.Valid(resolved) {
+	if resolved := lexical.ResolveIRI(site.base, a.text()); a.isSimple() && lexical.IsValidIRI(resolved) {
 		return value{term: rdf.IRI(resolved)}
 	}
 	return value{}

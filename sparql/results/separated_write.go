@@ -77,7 +77,7 @@ func (tsvEncoder) row(b []byte, terms []rdf.Term) ([]byte, error) {
 		if i > 0 {
 			b = append(b, '\t')
 		}
-		if lexical.IsBare(term) {
+		if lexical.IsBare(term.Value(), term.Datatype()) {
 			b = append(b, term.Value()...)
 		} else if !term.IsZero() {
 			b = term.Append(b)

@@ -112,7 +112,7 @@ func (e *tableEncoder) term(b []byte, term rdf.Term) []byte {
 			b = append(e.term(b, part), ' ')
 		}
 		return append(b, ")>>"...)
-	case lexical.IsBare(term):
+	case lexical.IsBare(term.Value(), term.Datatype()):
 		return append(b, term.Value()...)
 	case term.IsLiteral() && term.Language() == "" && term.Datatype() != rdf.XSDString:
 		return e.term(append(rdf.String(term.Value()).Append(b), "^^"...), rdf.IRI(term.Datatype()))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dlclark/regexp2"
 
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/vocab"
 )
@@ -133,7 +133,7 @@ func (m *Mapping) namesMayBeNodes() bool {
 	return false
 }
 
-func breaksIRI(r rune) bool { return r == '%' || iri.Forbidden(r) }
+func breaksIRI(r rune) bool { return r == '%' || lexical.IsNonIRIChar(r) }
 
 // escape percent-encodes the ASCII characters that must not stay.
 func escape(text string, must func(rune) bool) string {

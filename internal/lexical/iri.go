@@ -1,12 +1,12 @@
-package iri
+package lexical
 
 import (
 	"strings"
 	"unicode/utf8"
 )
 
-// IsAbsolute reports whether text starts with a scheme and a colon.
-func IsAbsolute(text string) bool { return schemeLength(text) > 0 }
+// IsAbsoluteIRI reports whether text starts with a scheme and a colon.
+func IsAbsoluteIRI(text string) bool { return schemeLength(text) > 0 }
 
 // schemeLength counts the scheme and its colon. It is 0 where there is none.
 func schemeLength(text string) int {
@@ -25,8 +25,8 @@ func schemeLength(text string) int {
 	return 0
 }
 
-// Forbidden reports whether Turtle and SPARQL forbid a character between < and >.
-func Forbidden(r rune) bool {
+// IsNonIRIChar reports whether Turtle and SPARQL forbid a character between < and >.
+func IsNonIRIChar(r rune) bool {
 	switch r {
 	case '<', '>', '"', '{', '}', '|', '^', '`', '\\':
 		return true
@@ -36,37 +36,38 @@ func Forbidden(r rune) bool {
 
 var forbiddenBytes = func() (table [256]bool) {
 	for c := range table {
-		table[c] = Forbidden(rune(c))
+		table[c] = IsNonIRIChar(rune(c))
 	}
 	return table
 }()
 
-// ForbiddenByte is Forbidden for one byte of UTF-8. That is enough, since every forbidden character is ASCII.
-func ForbiddenByte(c byte) bool { return forbiddenBytes[c] }
+// IsNonIRIByte is IsNonIRIChar for one byte of UTF-8. That is enough, since every forbidden character is ASCII.
+func IsNonIRIByte(c byte) bool { return forbiddenBytes[c] }
 
-// HasForbidden reports whether text holds a Forbidden character. It runs on every IRI of a reply, so it decodes nothing.
-func HasForbidden(text string) bool {
+// HasNonIRIChar reports whether text holds a character that IRIs forbid. It runs on every IRI of a reply,
+// so it decodes nothing.
+func HasNonIRIChar(text string) bool {
 	for i := range len(text) {
-		if ForbiddenByte(text[i]) {
+		if IsNonIRIByte(text[i]) {
 			return true
 		}
 	}
 	return false
 }
 
-// Valid reports whether text is an absolute IRI that can stand between < and > as it is.
+// IsValidIRI reports whether text is an absolute IRI that can stand between < and > as it is.
 // That is the test of the RDF and SPARQL grammars, which is looser than RFC 3987.
-func Valid(text string) bool {
-	return IsAbsolute(text) && !HasForbidden(text) && utf8.ValidString(text)
+func IsValidIRI(text string) bool {
+	return IsAbsoluteIRI(text) && !HasNonIRIChar(text) && utf8.ValidString(text)
 }
 
-// Resolve resolves a reference against a base as RFC 3986, section 5.2, says.
+// ResolveIRI resolves a reference against a base as RFC 3986, section 5.2, says.
 // An absolute reference comes back unchanged, and so does any reference when the base is "".
-func Resolve(base, reference string) string {
-	if base == "" || IsAbsolute(reference) {
+func ResolveIRI(base, reference string) string {
+	if base == "" || IsAbsoluteIRI(reference) {
 		return reference
 	}
-	b, r := split(base), split(reference)
+	b, r := splitIRI(base), splitIRI(reference)
 	switch {
 	case r.authority != "":
 		r.path = removeDotSegments(r.path)
@@ -86,10 +87,10 @@ func Resolve(base, reference string) string {
 	return b.scheme + b.authority + r.path + r.query + r.fragment
 }
 
-// parts holds each component with its delimiter, so that an empty component differs from an absent one.
-type parts struct{ scheme, authority, path, query, fragment string }
+// iriParts holds each component with its delimiter, so that an empty component differs from an absent one.
+type iriParts struct{ scheme, authority, path, query, fragment string }
 
-func split(text string) (p parts) {
+func splitIRI(text string) (p iriParts) {
 	if at := strings.IndexByte(text, '#'); at >= 0 {
 		text, p.fragment = text[:at], text[at:]
 	}

@@ -1,9 +1,9 @@
-package iri_test
+package lexical_test
 
 import (
 	"testing"
 
-	"github.com/fedquery/fedquery/internal/iri"
+	"github.com/fedquery/fedquery/internal/lexical"
 )
 
 func TestResolve(t *testing.T) {
@@ -23,7 +23,7 @@ func TestResolve(t *testing.T) {
 		{"urn:a", "../b", "urn:b"},
 		{"", "../b", "../b"},
 	} {
-		if got := iri.Resolve(c[0], c[1]); got != c[2] {
+		if got := lexical.ResolveIRI(c[0], c[1]); got != c[2] {
 			t.Errorf("<%s> against <%s>: got <%s>, want <%s>", c[1], c[0], got, c[2])
 		}
 	}
@@ -33,7 +33,7 @@ func TestValid(t *testing.T) {
 	for text, want := range map[string]bool{
 		"a:": true, "a+1:é#x": true, "": false, ":a": false, "1a:b": false, "a/b:c": false, "a:b c": false, "a:>": false, "a:\xff": false,
 	} {
-		if iri.Valid(text) != want {
+		if lexical.IsValidIRI(text) != want {
 			t.Errorf("Valid(%q) is not %v", text, want)
 		}
 	}
