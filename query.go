@@ -10,6 +10,7 @@ import (
 	"github.com/fedquery/fedquery/exec"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/langtag"
 	"github.com/fedquery/fedquery/internal/tuning"
 	"github.com/fedquery/fedquery/planner"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -103,6 +104,8 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 	}
 	r := &Result{engine: e, began: time.Now(), execution: exec.New(e.maxMemory), journal: &journal.Journal{}}
 	r.execution.AllowPartial = settings.allowPartial
+	ctx = journal.With(ctx, r.journal)
+	settings.parsing.OnLanguageTag = func(spelling string) { langtag.Note(ctx, spelling) }
 	var err error
 	if r.query, err = settings.parse(text); err != nil {
 		return nil, err
@@ -114,7 +117,7 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 	settings.Catalog, settings.Knowledge, settings.Data, settings.Home = e.catalog, &e.knowledge, r.data, e.at
 	settings.Summaries, settings.Knobs = e.summaryOf, tuning.From(ctx)
 
-	r.ctx, r.cancel = context.WithCancel(journal.With(ctx, r.journal))
+	r.ctx, r.cancel = context.WithCancel(ctx)
 	if r.plan, err = planner.Make(r.ctx, r.query, settings.Options); err != nil {
 		r.cancel()
 		return nil, inFile(err, settings.parsing.File)

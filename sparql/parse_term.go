@@ -92,6 +92,9 @@ func (p *parser) literal() rdf.Term {
 		p.expected("the base direction --ltr or --rtl")
 	}
 	p.advance()
+	if p.onTag != nil {
+		p.onTag(language)
+	}
 	return rdf.DirLangString(t.text, language, direction)
 }
 

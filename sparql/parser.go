@@ -18,6 +18,8 @@ const maxChain = 100_000
 
 // Options is what a query's text does not say itself.
 type Options struct {
+	// OnLanguageTag, if set, is told how the text spells each language tag. Terms hold their tags in lower case.
+	OnLanguageTag func(spelling string)
 	// File names the query in errors.
 	File string
 	// Base resolves relative IRIs until the query declares its own. With none, they stay relative.
@@ -80,6 +82,7 @@ type parser struct {
 	prefixes   map[string]string
 	names      names
 	tables     []*algebra.Values
+	onTag      func(spelling string)
 
 	depth, chained, existsDepth, existsCount int
 	// aggregates is nil where none is allowed.
@@ -89,7 +92,7 @@ type parser struct {
 func newParser(text string, options Options) *parser {
 	text = strings.TrimPrefix(text, "\uFEFF")
 	p := &parser{lexer: lexer{text: text}, file: options.File, base: options.Base, prefixes: map[string]string{}}
-	p.names.text, p.tables = text, options.Tables
+	p.names.text, p.tables, p.onTag = text, options.Tables, options.OnLanguageTag
 	for _, table := range p.tables {
 		p.names.text += " ?" + strings.Join(table.Vars, " ?")
 	}
