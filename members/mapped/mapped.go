@@ -54,6 +54,24 @@ func (m *member) Learn(ctx context.Context) error {
 	return nil
 }
 
+// builtinServices is the ability of a store that offers functions in the guise of services.
+type builtinServices interface {
+	IsBuiltinService(iri string) bool
+	BuiltinBinds(iri, variable string) (from string, ok bool)
+}
+
+func (m *member) IsBuiltinService(iri string) bool {
+	store, ok := members.As[builtinServices](m.inner)
+	return ok && store.IsBuiltinService(iri)
+}
+
+func (m *member) BuiltinBinds(iri, variable string) (from string, ok bool) {
+	if store, ok := members.As[builtinServices](m.inner); ok {
+		return store.BuiltinBinds(iri, variable)
+	}
+	return "", false
+}
+
 func (m *member) Close() error {
 	if closer, ok := members.As[io.Closer](m.inner); ok {
 		return closer.Close()

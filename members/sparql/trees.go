@@ -9,8 +9,6 @@ import (
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
-const labelService = "http://wikiba.se/ontology#label"
-
 func text(query *algebra.Query) string { return language.Print(query) }
 
 func freshName(stem string, taken algebra.Vars) string {
@@ -49,10 +47,8 @@ func projection(input algebra.Op, vars algebra.Vars) *algebra.Project {
 	possible := algebra.Possible(input)
 	if hasLabelService(input) {
 		for _, name := range vars {
-			for _, suffix := range [...]string{"AltLabel", "Label", "Description"} {
-				if base, ok := strings.CutSuffix(name, suffix); ok && possible.Has(base) {
-					vars = vars.With(base)
-				}
+			if base, ok := labelled(name); ok && possible.Has(base) {
+				vars = vars.With(base)
 			}
 		}
 	}
@@ -60,20 +56,6 @@ func projection(input algebra.Op, vars algebra.Vars) *algebra.Project {
 		vars = possible[:1] // SELECT needs a variable, and not every server allows one that is never bound.
 	}
 	return &algebra.Project{Input: input, Vars: vars}
-}
-
-func isLabelService(op algebra.Op) bool {
-	service, ok := op.(*algebra.Service)
-	return ok && service.Name == rdf.IRI(labelService)
-}
-
-func hasLabelService(pattern algebra.Op) bool {
-	for op := range algebra.All(pattern) {
-		if isLabelService(op) {
-			return true
-		}
-	}
-	return false
 }
 
 // joinTable returns the join of a table with op, which certainly binds keyVars. The table's other variables are new.
