@@ -69,11 +69,7 @@ func (c *compiler) setFunction(a algebra.Aggregate) func() setFunction {
 // sizeOf estimates the memory of a term with its place in a map or slice.
 func sizeOf(t rdf.Term) int {
 	const overhead = 48
-	if t.IsTriple() {
-		triple := t.Triple()
-		return sizeOf(triple.Subject) + sizeOf(triple.Predicate) + sizeOf(triple.Object)
-	}
-	return overhead + len(t.Value())
+	return overhead + TextBytes(t)
 }
 
 type set[T comparable] map[T]struct{}
@@ -180,7 +176,8 @@ type extreme struct {
 }
 
 func (e *extreme) add(t rdf.Term) int {
-	if e.failed = e.failed || t.IsZero(); e.failed || t == e.best.term {
+	e.failed = e.failed || t.IsZero()
+	if e.failed || t == e.best.term {
 		return 0
 	}
 	key := KeyOf(t)
@@ -191,7 +188,7 @@ func (e *extreme) add(t rdf.Term) int {
 	if order != e.better && !e.best.term.IsZero() {
 		return 0
 	}
-	grown := len(t.Value()) - len(e.best.term.Value())
+	grown := TextBytes(t) - TextBytes(e.best.term)
 	e.best = key
 	return max(0, grown)
 }
@@ -210,7 +207,7 @@ func (s *sample) add(t rdf.Term) int {
 		return 0
 	}
 	s.term = t
-	return len(t.Value())
+	return TextBytes(t)
 }
 
 func (s *sample) Result() rdf.Term { return s.term }
@@ -222,7 +219,8 @@ type groupConcat struct {
 }
 
 func (g *groupConcat) add(t rdf.Term) int {
-	if g.failed = g.failed || !t.IsIRI() && !t.IsLiteral(); g.failed {
+	g.failed = g.failed || !t.IsIRI() && !t.IsLiteral()
+	if g.failed {
 		return 0
 	}
 	before := g.text.Cap()

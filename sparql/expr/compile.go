@@ -22,6 +22,15 @@ type Env struct {
 	// Warn, which may be nil, hears of unknown functions, faulty patterns and limits that were reached.
 	// It is also called during evaluation, from any goroutine.
 	Warn func(message string)
+	// Memory, which may be nil, is asked for the large operands that wait while others are evaluated.
+	Memory Memory
+}
+
+// Memory is a query's memory budget. It is safe for concurrent use.
+type Memory interface {
+	// Reserve reports false, and reserves nothing, if the query has ended. Running out of memory ends it.
+	Reserve(bytes int) bool
+	Release(bytes int)
 }
 
 // Compile returns a function that evaluates e. EXISTS must have been replaced by a variable.
@@ -33,6 +42,15 @@ func Compile(e algebra.Expr, env Env) func(row []rdf.Term) rdf.Term {
 func CompileCondition(e algebra.Expr, env Env) func(row []rdf.Term) bool {
 	test := (&compiler{env: env}).test(e)
 	return func(row []rdf.Term) bool { return test(row) == yes }
+}
+
+// CompileTest is CompileCondition for a caller that tells an error from false.
+func CompileTest(e algebra.Expr, env Env) func(row []rdf.Term) (passes, isError bool) {
+	test := (&compiler{env: env}).test(e)
+	return func(row []rdf.Term) (bool, bool) {
+		result := test(row)
+		return result == yes, result == unknown
+	}
 }
 
 // Known reports whether the engine implements the function with this IRI.
@@ -102,6 +120,27 @@ func (c *compiler) refused(operands ...value) value {
 		c.failed(limitPassedBy(v.term))
 	}
 	return value{}
+}
+
+// largeText is the size from which an operand counts against the query's memory.
+const largeText = 16 << 10
+
+// reserve returns the bytes to release once v is no longer needed. If it reports false, evaluation must stop.
+func (c *compiler) reserve(v value) (bytes int, ok bool) {
+	bytes = TextBytes(v.term)
+	if bytes < largeText || c.env.Memory == nil {
+		return 0, true
+	}
+	if !c.env.Memory.Reserve(bytes) {
+		return 0, false
+	}
+	return bytes, true
+}
+
+func (c *compiler) release(bytes int) {
+	if bytes > 0 {
+		c.env.Memory.Release(bytes)
+	}
 }
 
 func (c *compiler) term(e algebra.Expr) func([]rdf.Term) rdf.Term {

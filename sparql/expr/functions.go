@@ -79,10 +79,15 @@ func ternary(least, most int, f func(site call, a, b, c value) value) function {
 		args := site.evaluators()
 		return func(row []rdf.Term) value {
 			var values [3]value
+			held := 0
+			defer func() { site.release(held) }()
 			for i, arg := range args {
-				if values[i] = arg(row); values[i].isError() {
+				values[i] = arg(row)
+				bytes, ok := site.reserve(values[i])
+				if !ok || values[i].isError() {
 					return value{}
 				}
+				held += bytes
 			}
 			result := f(site, values[0], values[1], values[2])
 			if result.isError() {
@@ -98,12 +103,19 @@ func variadic(least, most int, f func(args []rdf.Term) (rdf.Term, error)) functi
 	return function{least, most, func(site call) evaluator {
 		args := site.evaluators()
 		return func(row []rdf.Term) value {
-			terms, size := make([]rdf.Term, len(args)), 0
+			terms, size, held := make([]rdf.Term, len(args)), 0, 0
+			defer func() { site.release(held) }()
 			for i, arg := range args {
 				terms[i] = arg(row).asTerm()
-				if size += len(terms[i].Value()); size > maxText {
+				size += TextBytes(terms[i])
+				if size > maxText {
 					return site.failed(errTextTooLong)
 				}
+				bytes, ok := site.reserve(value{term: terms[i]})
+				if !ok {
+					return value{}
+				}
+				held += bytes
 			}
 			return site.built(f(terms))
 		}

@@ -30,6 +30,8 @@ func (t truth) and(other truth) truth {
 	return min(t, other)
 }
 
+func (t truth) or(other truth) truth { return t.not().and(other.not()).not() }
+
 func (t truth) asValue() value {
 	switch t {
 	case yes:
@@ -85,9 +87,9 @@ func (c *compiler) test(e algebra.Expr) tester {
 func (c *compiler) logical(e *algebra.Call) tester {
 	switch n := len(e.Args); e.Name {
 	case "&&":
-		return c.connective(e.Args, no)
+		return c.connective(Conjuncts(e), no)
 	case "||":
-		return c.connective(e.Args, yes)
+		return c.connective(mergeLists("||", flatten(nil, "||", e)), yes)
 	case "!":
 		if n == 1 {
 			return negated(c.test(e.Args[0]))
@@ -152,42 +154,6 @@ func (s side) in(row []rdf.Term, scratch *operand) *operand {
 	return scratch
 }
 
-// membership compiles IN, of which = is the case with one candidate.
-func (c *compiler) membership(tested algebra.Expr, candidates []algebra.Expr) tester {
-	// An IRI equals only itself and is never incomparable, so a long list of them is one look-up.
-	const fewCandidates = 4
-	left, iris := c.side(tested), map[rdf.Term]bool{}
-	var others []side
-	for _, candidate := range candidates {
-		if t, _ := constantOf(candidate); t.IsIRI() && len(candidates) > fewCandidates {
-			iris[t] = true
-		} else {
-			others = append(others, c.side(candidate))
-		}
-	}
-	return func(row []rdf.Term) truth {
-		var x, y operand
-		a, result := left.in(row, &x), no
-		if len(iris) > 0 {
-			if a.isError() {
-				return unknown
-			} else if iris[a.term] {
-				return yes
-			}
-		}
-		for _, other := range others {
-			switch b := other.in(row, &y); equal(a, b) {
-			case yes:
-				return yes
-			case unknown:
-				c.refused(a.value, b.value)
-				result = unknown
-			}
-		}
-		return result
-	}
-}
-
 func (c *compiler) inequality(operator string, leftArg, rightArg algebra.Expr) tester {
 	left, right := c.side(leftArg), c.side(rightArg)
 	verdicts := [...]truth{
@@ -199,7 +165,13 @@ func (c *compiler) inequality(operator string, leftArg, rightArg algebra.Expr) t
 	}
 	return func(row []rdf.Term) truth {
 		var x, y operand
-		a, b := left.in(row, &x), right.in(row, &y)
+		a := left.in(row, &x)
+		held, ok := c.reserve(a.value)
+		defer c.release(held)
+		if !ok {
+			return unknown
+		}
+		b := right.in(row, &y)
 		found := compare(a, b)
 		if found == incomparable {
 			c.refused(a.value, b.value)

@@ -58,7 +58,13 @@ func (c call) withPattern(flagsAt int, apply func(*xregexp.Pattern, value, []rdf
 	}
 	var timeouts atomic.Int32
 	return func(row []rdf.Term) value {
-		t, p := text(row), pattern(row)
+		t := text(row)
+		held, ok := c.reserve(t)
+		defer c.release(held)
+		if !ok {
+			return value{}
+		}
+		p := pattern(row)
 		if !t.isText() || p == nil || p.Backtracks() && timeouts.Load() >= maxTimeouts {
 			return value{}
 		}

@@ -127,6 +127,11 @@ func substring(_ call, text, start, length value) value {
 
 func concat(args []rdf.Term) (rdf.Term, error) {
 	var text strings.Builder
+	size := 0
+	for _, arg := range args {
+		size += len(arg.Value())
+	}
+	text.Grow(size)
 	var language, direction string
 	for i, arg := range args {
 		switch {

@@ -58,7 +58,24 @@ func (v value) text() string { return v.term.Value() }
 
 // withText returns text with the language and direction of v.
 func (v value) withText(text string) value {
+	// A short part of a long text would keep all of it in memory, and be counted as short.
+	if len(v.text()) > 2*len(text)+64 {
+		text = strings.Clone(text)
+	}
 	return value{term: rdf.DirLangString(text, v.term.Language(), v.term.Direction())}
+}
+
+// TextBytes returns the length of a term's text, or of the texts inside a triple term.
+func TextBytes(t rdf.Term) int {
+	if t.IsTriple() {
+		return tripleBytes(t.Triple())
+	}
+	return len(t.Value())
+}
+
+func tripleBytes(t rdf.Triple) int {
+	const framing = 51 // the kinds and lengths of three terms
+	return framing + TextBytes(t.Subject) + TextBytes(t.Predicate) + TextBytes(t.Object) + len(t.Object.Datatype())
 }
 
 // typeName returns the local name of an XML Schema datatype, and "" for any other term.
