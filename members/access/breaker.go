@@ -108,9 +108,8 @@ func verdict(ctx context.Context, err error) error {
 	return errNoVerdict
 }
 
-// showsOutage leaves out throttling, and statuses that the description expects and has a use for.
+// showsOutage leaves out throttling, failures of one request, and statuses that the description expects and has a use for.
 func (e *StatusError) showsOutage() bool {
-	_, waitGiven := retryAfter(e.Header)
-	return http.StatusBadGateway <= e.Status && e.Status <= http.StatusGatewayTimeout && !throttles(e.Status, waitGiven) &&
-		(e.Action == "" || e.Action == federation.Fail)
+	return http.StatusBadGateway <= e.Status && e.Status <= http.StatusGatewayTimeout &&
+		!e.class.Throttled && !e.class.Final && (e.Action == "" || e.Action == federation.Fail)
 }

@@ -33,6 +33,8 @@ type Request struct {
 	StayHome bool
 	// Unrepeatable marks a request whose answer is meant to differ each time. Like a write, it is neither shared nor cached.
 	Unrepeatable bool
+	// Classify, unless nil, tells throttled and final replies that the status does not show to be so.
+	Classify Classifier
 }
 
 // isConditional reports whether the caller has a copy, so that 304 Not Modified is a success.
@@ -167,14 +169,15 @@ func (c *call) failed(err error) error {
 
 func (c *call) replied(x *exchange, home bool) (*Response, error) {
 	status, header := x.reply.StatusCode, x.reply.Header
-	handler := c.client.policy.handler(status)
-	if handler.Action == "" && c.follows(status) && header.Get("Location") != "" {
+	if c.client.policy.handler(status).Action == "" && c.follows(status) && header.Get("Location") != "" {
 		io.CopyN(io.Discard, x, smallBody) //nolint:errcheck // only so that the connection can be reused
 		x.finish(nil)
 		return nil, c.redirect(status, header.Get("Location"))
 	}
-	if wait, given := retryAfter(header); given && throttles(status, given) && wait <= maxRetryAfter {
-		c.client.budget.hold(wait)
+	class := classify(c.Classify, status, header, x.start)
+	handler := c.client.policy.handlerFor(status, class)
+	if class.Throttled && class.Wait <= maxRetryAfter {
+		c.client.budget.hold(class.Wait)
 	}
 	switch {
 	case c.Write:
@@ -182,16 +185,20 @@ func (c *call) replied(x *exchange, home bool) (*Response, error) {
 	case status == http.StatusUnauthorized && home && !c.renewed && c.client.forgetToken(x.reply.Request):
 		c.wait, c.isRetry, c.renewed = 0, true, true
 	default:
-		c.wait, c.isRetry = c.retries.afterStatus(status, header)
+		c.wait, c.isRetry = c.retries.afterReply(status, class)
 	}
-	if !c.isRetry && (accepts(handler, status) || status == http.StatusNotModified && c.isConditional()) {
+	isData := accepts(handler, status) || status == http.StatusNotModified && c.isConditional()
+	if handler.Action == "" && (class.Throttled || class.Final) {
+		isData = false
+	}
+	if isData && !c.isRetry {
 		content, err := x.takeBody(c.Await)
 		if err != nil {
 			return nil, c.failed(err)
 		}
 		return &Response{Status: status, Header: header, URL: c.target, Body: content, echoed: &x.echoed, endUnsure: endUnsure(x.reply)}, nil
 	}
-	refusal := x.refusal(handler, home)
+	refusal := x.refusal(handler, class, home)
 	x.finish(refusal)
 	if c.isRetry {
 		return nil, nil

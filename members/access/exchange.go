@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -25,6 +26,9 @@ type exchange struct {
 	ended bool
 	// echoed is set once a secret has been masked in the body.
 	echoed atomic.Bool
+	// readAhead is what start has taken from the network and Read has yet to give. Its error follows it.
+	readAhead    []byte
+	readAheadErr error
 }
 
 // send returns when the reply's headers have arrived. Unless it fails, finish must follow.
@@ -68,7 +72,27 @@ func (u *watchedUpload) Read(into []byte) (int, error) {
 	return u.content.Read(into)
 }
 
+// start returns the beginning of the body, decompressed and redacted. Read still gives all of the body.
+func (x *exchange) start() string {
+	// Reading past what is kept lets a secret that straddles the cut be recognised.
+	if x.readAhead == nil {
+		x.readAhead, x.readAheadErr = io.ReadAll(io.LimitReader(x, 2*maxReply))
+	}
+	// A broken body is still worth quoting.
+	start, _ := io.ReadAll(io.LimitReader(x.decoded(bytes.NewReader(x.readAhead)), 2*maxReply))
+	text := x.client.Redact(string(start))
+	return strings.ToValidUTF8(text[:min(len(text), maxReply)], "\uFFFD")
+}
+
 func (x *exchange) Read(into []byte) (int, error) {
+	if len(x.readAhead) > 0 {
+		n := copy(into, x.readAhead)
+		x.readAhead = x.readAhead[n:]
+		return n, nil
+	}
+	if x.readAheadErr != nil {
+		return 0, x.readAheadErr
+	}
 	if x.ended {
 		return 0, io.EOF
 	}

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"strconv"
 	"time"
 )
 
 const (
 	defaultRetries  = 3
 	throttleRetries = 10
-	// maxRetryAfter is the longest Retry-After that is waited out.
+	// maxRetryAfter is the longest wait that a member can ask for and that is waited out.
 	maxRetryAfter = 5 * time.Minute
 )
 
@@ -55,29 +54,26 @@ func (r *retrier) afterFailure(err error) (wait time.Duration, again bool) {
 	return 0, false
 }
 
-func (r *retrier) afterStatus(status int, header http.Header) (wait time.Duration, again bool) {
-	asked, given := retryAfter(header)
-	if asked > maxRetryAfter {
+func (r *retrier) afterReply(status int, class Class) (wait time.Duration, again bool) {
+	if class.Final || class.Wait > maxRetryAfter {
 		return 0, false
 	}
-	switch rule := r.policy.retryRule(status); {
+	rule := r.policy.retryRule(status)
+	if rule < 0 && class.Throttled {
+		rule = r.policy.retryRule(http.StatusTooManyRequests)
+	}
+	switch {
 	case rule >= 0:
 		wait, again = r.take(cause(rule), r.policy.retryRules[rule].Attempts)
-	case throttles(status, given):
+	case class.Throttled:
 		wait, again = r.take(byThrottling, throttleRetries)
 	case status >= 500:
 		wait, again = r.take(byServerError, defaultRetries)
 	}
-	if asked > 0 {
-		wait = asked
+	if class.Wait > 0 {
+		wait = class.Wait
 	}
 	return wait, again
-}
-
-// throttles reports whether a reply says "slow down". Some servers say it with 405 or 503 and a Retry-After.
-func throttles(status int, hasRetryAfter bool) bool {
-	return status == http.StatusTooManyRequests ||
-		hasRetryAfter && (status == http.StatusMethodNotAllowed || status == http.StatusServiceUnavailable)
 }
 
 // take uses one retry of an allowance. The wait doubles up to the cap, and up to half of it is left to chance.
@@ -103,24 +99,4 @@ func (r *retrier) giveUp(err error) error {
 		return err
 	}
 	return fmt.Errorf("%w (tried %d times)", err, r.made+1)
-}
-
-// retryAfter reads the header as seconds or as a date. A date is compared with the server's own clock.
-func retryAfter(header http.Header) (wait time.Duration, given bool) {
-	text := header.Get("Retry-After")
-	if text == "" {
-		return 0, false
-	}
-	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds >= 0 {
-		return time.Duration(min(seconds, 1e9) * float64(time.Second)), true
-	}
-	then, err := http.ParseTime(text)
-	if err != nil {
-		return 0, false
-	}
-	now, err := http.ParseTime(header.Get("Date"))
-	if err != nil {
-		now = time.Now()
-	}
-	return max(then.Sub(now), 0), true
 }

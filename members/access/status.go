@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"html"
-	"io"
 	"net/http"
 	"regexp"
 	"strings"
@@ -33,6 +32,7 @@ type StatusError struct {
 	Action federation.Action
 
 	errorsFile, advice string
+	class              Class
 }
 
 func (e *StatusError) Error() string {
@@ -72,20 +72,16 @@ func accepts(handler federation.StatusHandler, status int) bool {
 }
 
 // refusal reads the start of a reply that is not wanted as data.
-func (x *exchange) refusal(handler federation.StatusHandler, home bool) *StatusError {
+func (x *exchange) refusal(handler federation.StatusHandler, class Class, home bool) *StatusError {
 	c := x.client
-	// Reading past what is kept lets a secret that straddles the cut be recognised. A broken body is still worth quoting.
-	start, _ := io.ReadAll(io.LimitReader(x.decoded(x), 2*maxReply))
-	reply := c.Redact(string(start))
-	reply = strings.ToValidUTF8(reply[:min(len(reply), maxReply)], "\uFFFD")
-	header := x.reply.Header
+	reply, header := x.start(), x.reply.Header
 	for _, values := range header {
 		for i, value := range values {
 			values[i] = c.Redact(value)
 		}
 	}
 	refusal := c.statusError(x.reply.StatusCode, header, reply, handler)
-	refusal.advice = x.advice(home)
+	refusal.class, refusal.advice = class, x.advice(class, home)
 	return refusal
 }
 
@@ -110,13 +106,15 @@ func (c *Client) excerpt(reply string) string {
 	return string(line)
 }
 
-func (x *exchange) advice(home bool) string {
+func (x *exchange) advice(class Class, home bool) string {
 	status, auth := x.reply.StatusCode, x.client.settings.Auth
-	wait, given := retryAfter(x.reply.Header)
 	switch denied := status == http.StatusUnauthorized || status == http.StatusForbidden; {
-	case wait > maxRetryAfter:
-		return fmt.Sprintf("it asks for a wait of %v, and no more than %v is waited out; try again later", wait.Round(time.Second), maxRetryAfter)
-	case throttles(status, given):
+	case class.Wait > maxRetryAfter:
+		return fmt.Sprintf("it asks for a wait of %v, and no more than %v is waited out; try again later",
+			class.Wait.Round(time.Second), maxRetryAfter)
+	case class.Advice != "":
+		return class.Advice
+	case class.Throttled:
 		return "lower fd:parallelRequestLimit or set fq:requestsPerSecond"
 	case denied && auth.Scheme == "":
 		return "if it needs credentials, give it a td:hasSecurityConfiguration"
