@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/catalog"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf/graph"
-	"github.com/fedquery/fedquery/summary"
 )
 
 const defaultMaxMemory = 1 << 30
@@ -71,23 +71,25 @@ type GraphFile struct{ IRI, Path string }
 
 // Engine answers queries over one federation. Members' limits hold across all its queries.
 type Engine struct {
-	catalog      *catalog
-	data         *graph.Dataset
-	at           []*plan.Member
-	prefixes     map[string]string
-	warnings     []string
-	maxMemory    int64
-	resumable    bool
-	knowledge    planner.Knowledge
-	descriptions []string
-	overlays     []federation.Overlay
-	summaries    map[*plan.Member]*summary.Member
+	catalog   *wiring
+	data      *graph.Dataset
+	at        []*plan.Member
+	prefixes  map[string]string
+	warnings  []string
+	maxMemory int64
+	resumable bool
+	knowledge planner.Knowledge
 }
 
 // Open reads the descriptions and the data. It makes no request to a member. Its error lists every problem found.
 func Open(options Options) (*Engine, error) {
-	described, descriptionErr := federation.Sources{Descriptions: options.Descriptions, Overlays: options.Overlays, ExecID: options.ExecID}.Load()
-	data, dataErr := loadData(options)
+	sources := federation.Sources{Descriptions: options.Descriptions, Overlays: options.Overlays, ExecID: options.ExecID}
+	described, descriptionErr := sources.Load()
+	var graphs []catalog.GraphFile
+	for _, file := range options.Graphs {
+		graphs = append(graphs, catalog.GraphFile(file))
+	}
+	data, dataErr := catalog.LoadData(options.Data, graphs, options.FetchContexts)
 	if err := errors.Join(descriptionErr, dataErr); err != nil {
 		return nil, err
 	}
@@ -95,7 +97,7 @@ func Open(options Options) (*Engine, error) {
 		return nil, diag.Errorf("the memory limit must be positive")
 	}
 	e := &Engine{
-		data: data, prefixes: map[string]string{}, warnings: described.Warnings, descriptions: options.Descriptions, overlays: options.Overlays,
+		data: data, prefixes: map[string]string{}, warnings: described.Warnings,
 		maxMemory: cmp.Or(options.MaxMemory, defaultMaxMemory),
 	}
 	maps.Copy(e.prefixes, described.Prefixes)
@@ -104,12 +106,17 @@ func Open(options Options) (*Engine, error) {
 		options.CacheDir, options.CacheMemory = "", 0
 	}
 	e.resumable = options.CacheDir != ""
-	var err error
-	if e.catalog, err = newCatalog(slices.Concat(described.Members, options.Members), options); err != nil {
+	listed, err := catalog.New(slices.Concat(described.Members, options.Members), catalog.Options{
+		Sources: sources, Custom: options.Custom,
+		AllowUnlisted: options.AllowUnlisted, RestrictForwarding: options.RestrictForwarding,
+		CacheMemory: options.CacheMemory, CacheDir: options.CacheDir, Redis: options.Redis, NoCache: options.NoCache,
+	})
+	if err != nil {
 		return nil, err
 	}
+	e.catalog = wire(listed)
 	for _, iri := range options.At {
-		member, err := e.catalog.home(iri)
+		member, err := e.catalog.Home(iri)
 		if err != nil {
 			return nil, errors.Join(err, e.Close())
 		}
@@ -118,14 +125,16 @@ func Open(options Options) (*Engine, error) {
 		}
 	}
 	if len(options.At) == 0 {
-		e.at = e.catalog.parameterless()
+		e.at = e.catalog.Parameterless()
 	} else if data != nil {
 		e.warnings = append(e.warnings, "patterns outside SERVICE match the local data, so --at has no effect")
 	}
 	if options.Summary != "" {
-		if err := e.loadSummary(options.Summary); err != nil {
+		warnings, err := e.catalog.LoadSummary(options.Summary, e.at)
+		if err != nil {
 			return nil, errors.Join(err, e.Close())
 		}
+		e.warnings = append(e.warnings, warnings...)
 	}
 	return e, nil
 }
@@ -137,4 +146,4 @@ func (e *Engine) Warnings() []string { return slices.Clone(e.warnings) }
 func (e *Engine) Prefixes() map[string]string { return maps.Clone(e.prefixes) }
 
 // Close releases the members' connections. Queries should have ended.
-func (e *Engine) Close() error { return e.catalog.close() }
+func (e *Engine) Close() error { return e.catalog.Close() }

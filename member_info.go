@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/catalog"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
@@ -21,9 +21,9 @@ type MemberInfo struct {
 
 // Members returns the members, in the order of the descriptions.
 func (e *Engine) Members() []MemberInfo {
-	infos := make([]MemberInfo, len(e.catalog.listed))
-	for i, member := range e.catalog.listed {
-		infos[i] = MemberInfo{slices.Clone(member.descriptor.ServiceIRIs), member.Traits}
+	infos := make([]MemberInfo, len(e.catalog.Entries()))
+	for i, member := range e.catalog.Entries() {
+		infos[i] = MemberInfo{slices.Clone(member.Descriptor.ServiceIRIs), member.Traits}
 	}
 	return infos
 }
@@ -31,19 +31,18 @@ func (e *Engine) Members() []MemberInfo {
 // Probe makes a small request to see whether a member answers. It returns [errors.ErrUnsupported] for a member that
 // cannot be asked without parameters.
 func (e *Engine) Probe(ctx context.Context, serviceIRI string) error {
-	member := e.catalog.Listed(serviceIRI)
-	if member == nil {
-		return diag.Errorf("no member has the service IRI <%s>", serviceIRI)
+	member, err := e.catalog.Find(serviceIRI)
+	if err != nil {
+		return err
 	}
-	if needsParameters(member) {
+	if catalog.NeedsParameters(member) {
 		return errors.ErrUnsupported
 	}
 	ctx, cancel := context.WithCancel(journal.With(ctx, &journal.Journal{}))
 	defer cancel()
-	var err error
 	switch source := member.Source.(type) {
 	case members.Evaluator:
-		var pattern algebra.Op = &algebra.BGP{Patterns: []rdf.Triple{{Subject: rdf.Variable("s"), Predicate: rdf.Variable("p"), Object: rdf.Variable("o")}}}
+		pattern := anyTriple()
 		if first := (&algebra.Slice{Input: pattern, Limit: 1}); source.Accepts(first) {
 			pattern = first
 		}
@@ -55,7 +54,7 @@ func (e *Engine) Probe(ctx context.Context, serviceIRI string) error {
 	if err == nil || errors.Is(err, errStopped) || errors.Is(err, members.ErrUnreachable) {
 		return nil
 	}
-	return &MemberError{Member: member.Name, Err: e.catalog.clients.RedactError(err)}
+	return &MemberError{Member: member.Name, Err: e.catalog.RedactError(err)}
 }
 
 type firstRowOnly struct{}

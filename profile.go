@@ -1,6 +1,7 @@
 package fedquery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,9 +13,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/tuning"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
 	"github.com/fedquery/fedquery/summary"
 )
 
@@ -98,7 +101,7 @@ func (e *Engine) profile(ctx context.Context, member *plan.Member) (*summary.Mem
 	var err error
 	if versioned, ok := members.As[members.Versioned](member.Source); ok {
 		if validator, err = versioned.Version(ctx); err != nil {
-			return nil, &MemberError{Member: member.Name, Err: e.catalog.clients.RedactError(err)}
+			return nil, &MemberError{Member: member.Name, Err: e.catalog.RedactError(err)}
 		}
 	}
 	var described *summary.Member
@@ -106,8 +109,11 @@ func (e *Engine) profile(ctx context.Context, member *plan.Member) (*summary.Mem
 		WithBinding("member", rdf.IRI(member.Name))(s)
 		s.Trusting = true // A census checks that its counts add up.
 	}
-	if size, large := e.sizeIfLarge(ctx, member, at); large {
-		described, err = e.census(ctx, size, at)
+	ask := func(query string, take func(summary.Row) error) error {
+		return e.eachRow(ctx, query, func(row Row) error { return take(row) }, at)
+	}
+	if size, large := sizeIfLarge(ctx, member, ask); large {
+		described, err = summary.Census(ask, size)
 		if _, named := errors.AsType[*MemberError](err); err != nil && !named {
 			err = &MemberError{Member: member.Name, Err: err}
 		}
@@ -117,8 +123,24 @@ func (e *Engine) profile(ctx context.Context, member *plan.Member) (*summary.Mem
 	if err != nil {
 		return nil, err
 	}
-	described.Description, described.Validator = e.digestOf(member), validator
+	described.Description, described.Validator = e.catalog.Digest(member), validator
 	return described, nil
+}
+
+// sizeIfLarge counts the triples of a member that can count and has more than are worth reading. One that fails to say
+// is read, so that its failure is reported from there.
+func sizeIfLarge(ctx context.Context, member *plan.Member, ask summary.Asker) (triples int64, large bool) {
+	counting := &algebra.Group{Input: anyTriple(), Aggregates: []algebra.Aggregate{{Var: "n", Name: "COUNT"}}}
+	if evaluator, ok := member.Source.(members.Evaluator); !ok || !evaluator.Accepts(counting) {
+		return 0, false
+	}
+	triples, _ = summary.Count(ask)
+	return triples, triples >= cmp.Or(tuning.From(ctx).MaxScanned, summary.OneReply)
+}
+
+func anyTriple() algebra.Op {
+	s, p, o := rdf.Variable("s"), rdf.Variable("p"), rdf.Variable("o")
+	return &algebra.BGP{Patterns: []rdf.Triple{{Subject: s, Predicate: p, Object: o}}}
 }
 
 func (e *Engine) eachRow(ctx context.Context, query string, take func(Row) error, options ...QueryOption) error {

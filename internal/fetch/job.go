@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/catalog"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
@@ -53,30 +54,33 @@ type Name struct {
 
 // Run does the job. Faults in its settings are of type *diag.Error.
 func (j *Job) Run(ctx context.Context) error {
-	var pool access.Pool
-	defer pool.Close()
-	client := pool.Client(j.Member)
-	switch j.Member.Protocol {
-	case federation.WebAPI:
-		return pool.RedactError(j.runCalls(ctx, client))
-	case federation.File:
-		return pool.RedactError(j.runFiles(ctx, client))
+	descriptor := j.Member
+	switch {
+	case descriptor.Protocol != federation.WebAPI && descriptor.Protocol != federation.File:
+		return diag.Errorf("fetch is for web APIs and files, and this is a %s member; see its requests with explain, "+
+			"and its triples with materialize", descriptor.Protocol)
+	case len(j.Bodies) > 0 && len(descriptor.Call.Parts) > 0:
+		return diag.Errorf("the member's body is a form, so a file cannot replace it; " +
+			"name the file in its fq:part, with --overlay")
+	case len(j.Bodies) > 0 && descriptor.Protocol == federation.WebAPI:
+		descriptor = webapi.WithoutBody(descriptor)
 	}
-	return diag.Errorf("fetch is for web APIs and files, and this is a %s member; see its requests with explain, and its triples with materialize", j.Member.Protocol)
-}
-
-func (j *Job) runFiles(ctx context.Context, client *access.Client) error {
-	if len(j.Bodies) > 0 || len(j.Values) != 1 || len(j.Values[0]) > 0 {
-		return diag.Errorf("a file member takes no parameters and no body; to change its location use --overlay")
-	}
-	if j.Member.Access.NoCache {
-		j.CacheDir = ""
-	}
-	member, err := file.New(j.Member, client, j.CacheDir)
+	member, client, err := catalog.Direct(descriptor, j.CacheDir)
+	defer client.Close()
 	if err != nil {
 		return err
 	}
-	defer member.Close()
+	if files, ok := member.(*file.Member); ok {
+		defer files.Close()
+		return client.RedactError(j.runFiles(ctx, files))
+	}
+	return client.RedactError(j.runCalls(ctx, member.(*webapi.Member), descriptor.Parameters))
+}
+
+func (j *Job) runFiles(ctx context.Context, member *file.Member) error {
+	if len(j.Bodies) > 0 || len(j.Values) != 1 || len(j.Values[0]) > 0 {
+		return diag.Errorf("a file member takes no parameters and no body; to change its location use --overlay")
+	}
 	return member.Fetch(ctx, func(files []*file.File, load func(func(rdf.Quad) error) error) error {
 		if j.Save == nil {
 			return j.previewFiles(files, load)
@@ -99,8 +103,8 @@ func withContent(f *file.File, use func(io.Reader) error) error {
 	return use(content)
 }
 
-func (j *Job) runCalls(ctx context.Context, client *access.Client) error {
-	member, calls, err := j.prepare(client)
+func (j *Job) runCalls(ctx context.Context, member *webapi.Member, parameters []members.Parameter) error {
+	calls, err := j.completeCalls(parameters)
 	if err != nil {
 		return err
 	}
@@ -108,7 +112,8 @@ func (j *Job) runCalls(ctx context.Context, client *access.Client) error {
 		return j.refuseWrites(member, calls)
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
-	if group.SetLimit(client.Limit()); member.Writes() || j.Save == nil || j.InOrder {
+	group.SetLimit(member.Traits().Parallel)
+	if member.Writes() || j.Save == nil || j.InOrder {
 		group.SetLimit(1)
 	}
 	var missing atomic.Int64
@@ -144,31 +149,20 @@ func about(c call, err error) error {
 	return fmt.Errorf("for %s: %w", c, err)
 }
 
-// prepare returns the member and its calls, of which none lacks a value.
-func (j *Job) prepare(client *access.Client) (*webapi.Member, []call, error) {
-	descriptor := j.Member
-	if len(j.Bodies) > 0 {
-		if len(descriptor.Call.Parts) > 0 {
-			return nil, nil, diag.Errorf("the member's body is a form, so a file cannot replace it; name the file in its fq:part, with --overlay")
-		}
-		descriptor = webapi.WithoutBody(descriptor)
-	}
-	member, err := webapi.New(descriptor, client)
+// completeCalls returns the calls, of which none lacks a required value.
+func (j *Job) completeCalls(parameters []members.Parameter) ([]call, error) {
+	calls, err := j.calls(parameters)
 	if err != nil {
-		return nil, nil, err
-	}
-	calls, err := j.calls(descriptor.Parameters)
-	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, c := range calls {
-		for _, parameter := range descriptor.Parameters {
+		for _, parameter := range parameters {
 			if parameter.Required && c.arguments[parameter.Name].IsZero() {
-				return nil, nil, about(c, diag.Errorf("the parameter %q has no value; give it with --param %[1]s=VALUE or in a column of --values", parameter.Name))
+				return nil, about(c, diag.Errorf("the parameter %q has no value; give it with --param %[1]s=VALUE or in a column of --values", parameter.Name))
 			}
 		}
 	}
-	return member, calls, nil
+	return calls, nil
 }
 
 func (c call) input() (input webapi.Input, err error) {

@@ -1,4 +1,4 @@
-package fedquery
+package catalog
 
 import (
 	"github.com/fedquery/fedquery/federation"
@@ -20,9 +20,6 @@ func connect(descriptor federation.Member, clients *access.Pool, cacheDir string
 		return nil, diag.Errorf("a member needs a service IRI")
 	}
 	client := clients.Client(descriptor)
-	if descriptor.Access.NoCache {
-		cacheDir = ""
-	}
 	member, err := ofProtocol(descriptor, client, cacheDir)
 	if err != nil {
 		return nil, err
@@ -34,8 +31,19 @@ func connect(descriptor federation.Member, clients *access.Pool, cacheDir string
 	return member, nil
 }
 
+// Direct builds one member with no cache of replies and no decorator, for a caller that needs its concrete type.
+// The caller closes the client, and the member if that is an io.Closer.
+func Direct(descriptor federation.Member, cacheDir string) (members.Member, *access.Client, error) {
+	client := new(access.Pool).Client(descriptor)
+	member, err := ofProtocol(descriptor, client, cacheDir)
+	return member, client, err
+}
+
 // ofProtocol is the one place that knows all kinds of member.
 func ofProtocol(descriptor federation.Member, client *access.Client, cacheDir string) (members.Member, error) {
+	if descriptor.Access.NoCache {
+		cacheDir = ""
+	}
 	switch descriptor.Protocol {
 	case federation.SPARQL:
 		return sparql.New(descriptor, client), nil

@@ -1,4 +1,4 @@
-package fedquery
+package catalog
 
 import (
 	"context"
@@ -8,25 +8,26 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/graph"
 	"github.com/fedquery/fedquery/rdf/syntax"
-	"github.com/fedquery/fedquery/sparql/algebra"
 	"github.com/fedquery/fedquery/sparql/expr"
 )
 
-// loadData reads the local dataset, which is nil if the options name no file.
-func loadData(options Options) (*graph.Dataset, error) {
+// GraphFile is an RDF file whose triples form a named graph.
+type GraphFile struct{ IRI, Path string }
+
+// LoadData reads the local dataset, which is nil if there is no file.
+func LoadData(paths []string, graphs []GraphFile, fetchContexts bool) (*graph.Dataset, error) {
 	var files []GraphFile
 	var problems []error
-	for _, path := range options.Data {
+	for _, path := range paths {
 		files = append(files, GraphFile{Path: path})
 	}
-	for _, file := range options.Graphs {
+	for _, file := range graphs {
 		if !lexical.IsAbsoluteIRI(file.IRI) {
 			problems = append(problems, diag.At(diag.Position{File: file.Path}, "the graph name %q is not an absolute IRI", file.IRI))
 		}
@@ -38,7 +39,7 @@ func loadData(options Options) (*graph.Dataset, error) {
 	var builder graph.DatasetBuilder
 	for number, file := range files {
 		reading := syntax.Options{BlankPrefix: fmt.Sprintf("d%d_", number)}
-		if options.FetchContexts {
+		if fetchContexts {
 			reading.FetchContext = fetchContext
 		}
 		problems = append(problems, readInto(&builder, file, reading))
@@ -81,16 +82,4 @@ func fetchContext(address string) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	return limits.Description.ReadAll(response.Body, "the context")
-}
-
-// choose returns the dataset that FROM clauses pick from the local graphs. It never fetches an IRI.
-func choose(data *graph.Dataset, from *algebra.Dataset, j *journal.Journal) *graph.Dataset {
-	if data == nil || from == nil {
-		return data
-	}
-	chosen, missing := data.Choose(from.Default, from.Named)
-	for _, name := range missing {
-		j.Warn("there is no graph <%s>, so it counts as empty; load it with --graph", name)
-	}
-	return chosen
 }

@@ -1,4 +1,4 @@
-package fedquery
+package catalog
 
 import (
 	"time"
