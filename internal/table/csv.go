@@ -3,8 +3,8 @@ package table
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -41,31 +41,50 @@ func CSV(input io.Reader, options Options) (*Reader, error) {
 	reader.options.Delimiter = found.delimiter
 
 	// A title need not be valid CSV, so it is skipped as lines.
-	skipped := max(found.header.Line, options.HeaderRow, 1) - 1
-	for range skipped {
-		if _, err := text.ReadString('\n'); errors.Is(err, io.EOF) {
+	rows := newSplitter(text, reader.options.Dialect)
+	for rows.line+1 < max(found.header.Line, options.start()) {
+		if err := rows.readLine(); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	records := csv.NewReader(text)
-	records.Comma, records.FieldsPerRecord, records.ReuseRecord = found.delimiter, -1, true
-	records.TrimLeadingSpace = found.padded()
+	rows.trimStart = rows.trimStart || found.padded() && !options.KeepStart
+	rows.lenient = found.delimiter == '\t' || len(found.header.Cells) == 1
 	reader.next = func() (Row, error) {
 		row.Restart()
-		cells, err := records.Read()
-		if err == nil {
-			line, _ := records.FieldPos(0)
-			return Row{cells, skipped + line}, nil
-		}
-		if fault, ok := errors.AsType[*csv.ParseError](err); ok {
-			err = reader.errorf(skipped+fault.StartLine, `%v; put the whole cell in quotes and write "" for each quote inside it%s`,
-				fault.Err, reader.layoutRemedy())
-		}
-		return Row{}, err
+		return reader.split(rows)
 	}
 	return reader, reader.readHeader()
+}
+
+func (r *Reader) split(rows *splitter) (Row, error) {
+	row, err := rows.next()
+	switch {
+	case errors.Is(err, errBareQuote), errors.Is(err, errOpenQuote):
+		return Row{}, r.errorf(row.Line, `%v; put the whole cell in quotes and write "" for each quote inside it%s%s`,
+			err, clause(". If quotes are plain text, ", r.options.Remedies.NoQuotes), r.layoutRemedy())
+	case err == nil && len(rows.delimiters) > 1 && r.options.Delimiter == '\t' && r.options.Quote == 0:
+		err = r.checkSpan(row.Line, rows.delimiters)
+	}
+	return r.options.apply(row), err
+}
+
+// checkSpan judges a quoted cell of several lines in TSV. Spreadsheets write such cells, but the format itself has no
+// quoting, so two stray quotes would swallow the rows between them.
+func (r *Reader) checkSpan(line int, tabs []int) error {
+	cause := fmt.Sprintf("a quote opens a cell that goes on to line %d", line+len(tabs)-1)
+	remedy := clause(". If quotes are plain text, ", r.options.Remedies.NoQuotes) +
+		clause(". If they enclose cells, ", r.options.Remedies.Quotes)
+	if slices.Min(tabs) == slices.Max(tabs) && tabs[0] > 0 && tabs[0]+1 >= len(r.Header) {
+		return r.errorf(line, "%s, but each of those lines could be a row of its own; remove the quotes, "+
+			"or save the table as CSV%s", cause, remedy)
+	}
+	if !r.spanSeen {
+		r.spanSeen = true
+		r.warnf("line %d: %s, and is read as one cell%s", line, cause, remedy)
+	}
+	return nil
 }
 
 // layout is one way to read the top of a file.
@@ -90,21 +109,23 @@ func findLayout(sample []byte, options Options) layout {
 }
 
 func tryLayout(sample []byte, delimiter rune, options Options) layout {
-	skipped := max(options.HeaderRow-1, 0)
-	for range skipped {
-		_, sample, _ = bytes.Cut(sample, []byte("\n"))
+	options.Delimiter = delimiter
+	lines := newSplitter(bufio.NewReader(bytes.NewReader(sample)), options.Dialect)
+	lines.lenient = true
+	for lines.line+1 < options.start() {
+		if lines.readLine() != nil {
+			break
+		}
 	}
-	records := csv.NewReader(bytes.NewReader(sample))
-	records.Comma, records.FieldsPerRecord, records.LazyQuotes = delimiter, -1, true
 	var rows []Row
 	for len(rows) < sampleRows {
-		cells, err := records.Read()
+		row, err := lines.next()
 		if err != nil {
 			break
 		}
 		// Excel's "sep=;" line is no part of the table.
-		if line, _ := records.FieldPos(0); !isEmpty(cells) && (line > 1 || !strings.HasPrefix(cells[0], "sep=")) {
-			rows = append(rows, Row{cells, skipped + line})
+		if !isEmpty(row.Cells) && (row.Line > 1 || !strings.HasPrefix(row.Cells[0], "sep=")) {
+			rows = append(rows, Row{slices.Clone(row.Cells), row.Line})
 		}
 	}
 	l := layout{delimiter: delimiter}
@@ -112,7 +133,7 @@ func tryLayout(sample []byte, delimiter rune, options Options) layout {
 		return l
 	}
 	searched := rows
-	if options.HeaderRow > 0 {
+	if options.start() > 0 {
 		searched = rows[:1]
 	}
 	at, named := findHeader(searched, options.Columns)

@@ -1,5 +1,3 @@
 // Package table reads tables as people really save them: with any common delimiter, a byte order mark,
 // empty rows, a title above the header, and column names in another letter case.
-//
-// It is part of the engine's inside and may change in any release.
 package table

@@ -17,19 +17,16 @@ type Options struct {
 	File string
 	// Columns are names that the header is likely to hold. They tell it from a title; none of them has to be there.
 	Columns []string
-	// HeaderRow is the header's line in the file or row in the sheet, counted from 1.
-	HeaderRow int
-	// Delimiter separates the cells of a CSV file.
-	Delimiter rune
+	Dialect
 	// Remedies are quoted in errors.
 	Remedies Remedies
-	// Warn, if set, is told of a last row that looks like a sum of the others.
+	// Warn, if set, is told of rows that may not be read as they were meant.
 	Warn func(message string)
 }
 
 // Remedies tell the user how to change a setting, for callers that offer it. Each is a clause such as "set --delimiter".
 type Remedies struct {
-	Delimiter, HeaderRow, Encoding, Workbook string
+	Delimiter, HeaderRow, Encoding, Workbook, Quotes, NoQuotes string
 }
 
 // Row is a row of cells with its line in the file, counted from 1.
@@ -50,10 +47,16 @@ type Reader struct {
 	ragged bool
 	// totalLine is the line of the last row given, if that starts with a word such as "Total".
 	totalLine int
+	// spanSeen and repeatSeen keep a warning from being given for each row.
+	spanSeen, repeatSeen bool
 }
 
 // FromRows reads a sheet. The function next returns its rows in order, then io.EOF.
-func FromRows(next func() (Row, error), options Options) (*Reader, error) {
+func FromRows(rows func() (Row, error), options Options) (*Reader, error) {
+	next := func() (Row, error) {
+		row, err := rows()
+		return options.apply(row), err
+	}
 	var top []Row
 	for len(top) < sampleRows {
 		row, err := next()
@@ -62,11 +65,11 @@ func FromRows(next func() (Row, error), options Options) (*Reader, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if row.Line >= options.HeaderRow && !isEmpty(row.Cells) {
+		if row.Line >= options.start() && (!isEmpty(row.Cells) || len(top) > 0 && len(top) < options.HeaderRows) {
 			top = append(top, Row{slices.Clone(row.Cells), row.Line})
 		}
 	}
-	if options.HeaderRow == 0 {
+	if options.start() == 0 {
 		at, _ := findHeader(top, options.Columns)
 		top = top[at:]
 	}
@@ -89,6 +92,14 @@ func (r *Reader) readHeader() error {
 		return err
 	}
 	r.headerLine = row.Line
+	if r.options.HeaderRows == None {
+		r.nameByNumber(row)
+		return nil
+	}
+	row, err = r.chooseHeader(row)
+	if err != nil {
+		return err
+	}
 	for _, name := range row.Cells {
 		r.Header = append(r.Header, strings.TrimSpace(name))
 	}
@@ -98,17 +109,52 @@ func (r *Reader) readHeader() error {
 	return nil
 }
 
+// nameByNumber names the columns of a table without a header, and puts its first row back.
+func (r *Reader) nameByNumber(first Row) {
+	for i := range first.Cells {
+		r.Header = append(r.Header, fmt.Sprint("_col.", i+1))
+	}
+	rest := r.next
+	r.next = func() (Row, error) {
+		r.next = rest
+		return first, nil
+	}
+}
+
+// chooseHeader reads the further rows of the header, and returns the one that names the expected columns.
+func (r *Reader) chooseHeader(first Row) (Row, error) {
+	rows := []Row{{slices.Clone(first.Cells), first.Line}}
+	for len(rows) < r.options.HeaderRows {
+		row, err := r.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return Row{}, err
+		}
+		if isComment := row.Cells == nil && !r.ragged; !isComment {
+			rows = append(rows, Row{slices.Clone(row.Cells), row.Line})
+		}
+	}
+	at, _ := findHeader(rows, r.options.Columns)
+	return rows[at], nil
+}
+
 // Next returns the next row that is not empty, with one cell for each column, or io.EOF.
 // The next call overwrites the slice of cells.
 func (r *Reader) Next() (Row, error) {
 	row, err := r.nextFilled()
 	for err == nil && r.repeatsHeader(row.Cells) {
+		if !r.repeatSeen {
+			r.repeatSeen = true
+			r.warnf("line %d repeats the header, so it is left out, as are later rows that do", row.Line)
+		}
 		row, err = r.nextFilled()
 	}
-	if errors.Is(err, io.EOF) && r.totalLine > 0 && r.options.Warn != nil {
-		r.options.Warn(fmt.Sprintf("line %d looks like a row of totals and is read as data; remove it if it is none", r.totalLine))
+	if errors.Is(err, io.EOF) && r.totalLine > 0 {
+		r.warnf("line %d looks like a row of totals and is read as data; remove it if it is none", r.totalLine)
 	}
-	if r.totalLine = 0; err != nil {
+	r.totalLine = 0
+	if err != nil {
 		return Row{}, err
 	}
 	if isTotal(row.Cells) {
@@ -183,6 +229,12 @@ func clause(lead, remedy string) string {
 		return ""
 	}
 	return lead + remedy
+}
+
+func (r *Reader) warnf(format string, args ...any) {
+	if r.options.Warn != nil {
+		r.options.Warn(fmt.Sprintf(format, args...))
+	}
 }
 
 func (r *Reader) errorf(line int, format string, args ...any) error {

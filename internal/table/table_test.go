@@ -92,7 +92,7 @@ func TestFaultsNameTheirCause(t *testing.T) {
 		"":                       "t.csv: the table has no header row",
 		"id,name\n\n1\n":         "t.csv:3: the row has 1 cells but the header on line 1 has 2",
 		"id,name\n1,a,b\n":       "t.csv:2: the row has 3 cells",
-		"id,name\n1,\"a\n2,b\n":  `t.csv:2: extraneous or missing " in quoted-field`,
+		"id,name\n1,\"a\n2,b\n":  `t.csv:2: a cell starts with a quote, but does not end with one`,
 		"id,name\n1,\xe9\n":      `t.csv:2: "\xe9" is not UTF-8`,
 		"id,nme\n":               `t.csv:1: there is no column "name"; the nearest is "nme"`,
 		"id:name\n":              `If the delimiter is not ',', use -d`,

@@ -40,8 +40,12 @@ type logicalSource struct {
 	iterator   string
 	compiled   sources.Path
 	nulls      []string
+	notation   notation
+	position   diag.Position
 	references []string
 	paths      []sources.Path
+	// places holds where each reference is first written.
+	places []diag.Position
 }
 
 type triplesMap struct {
@@ -74,6 +78,18 @@ func (m *Mapping) Predicates() (predicates []rdf.Term, complete bool) {
 		}
 	}
 	return predicates, complete
+}
+
+// PredicateIRIs returns the IRIs of the predicates that the mapping names. The nil Mapping has none.
+func (m *Mapping) PredicateIRIs() (iris []string) {
+	if m == nil {
+		return nil
+	}
+	predicates, _ := m.Predicates()
+	for _, predicate := range predicates {
+		iris = append(iris, predicate.Value())
+	}
+	return iris
 }
 
 // Classes returns the objects of rdf:type that the mapping names. Complete says that it can give no others.

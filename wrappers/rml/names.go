@@ -42,9 +42,15 @@ var unsupported = map[string]string{
 	"sqlQuery": "relational databases",
 }
 
-// checkProperties reports the RML properties that would be ignored on a node, which most often are misspelt.
-// It returns false if the node rests on a feature that is not supported.
+// checkProperties is [checkRML] for a node that takes no settings.
 func checkProperties(node resource.Node, expected ...string) (supported bool) {
+	warnOfSettings(node, nil)
+	return checkRML(node, expected...)
+}
+
+// checkRML reports the RML properties that would be ignored on a node, which most often are misspelt.
+// It returns false if the node rests on a feature that is not supported.
+func checkRML(node resource.Node, expected ...string) (supported bool) {
 	supported = true
 	for _, predicate := range node.Predicates() {
 		local := localName(predicate)

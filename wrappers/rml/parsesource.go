@@ -6,37 +6,26 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/vocab"
 	"github.com/fedquery/fedquery/wrappers/rml/sources"
 )
 
-// settings are the nodes that may say how to read a source: the logical source, its source, and that one's CSVW dialect.
-type settings []resource.Node
-
-func (s settings) first(predicates ...string) resource.Node {
-	for _, node := range s {
-		if value := node.Optional(predicates...); value.Exists() {
-			return value
-		}
-	}
-	return resource.Node{}
-}
-
 // logicalSource returns one and the same value for logical sources that say the same, and nil for a faulty one.
 func (p *parser) logicalSource(node resource.Node) *logicalSource {
-	if !node.Exists() || !checkProperties(node, "source", "referenceFormulation", "iterator", "null", "encoding", "compression") {
+	if !checkRML(node, "source", "referenceFormulation", "iterator", "null", "encoding", "compression") ||
+		!node.Exists() {
 		return nil
 	}
 	origin := node.Optional(named("source")...)
-	checkProperties(origin, "path", "root", "null", "encoding", "compression")
-	all := settings{node, origin, origin.Optional(vocab.CSVW + "dialect")}
+	checkRML(origin, "path", "root", "null", "encoding", "compression")
+	all := sourceSettings(node, origin)
 	iterator := node.Optional(named("iterator")...)
 
 	read := &document{Source: sourceOf(node, origin), encoding: encodingOf(all), compression: compressionOf(all)}
-	if read.format = formatOf(node, all, read.Path, iterator.Text()); read.format == nil {
+	read.format = formatOf(node, all, read.Path, iterator.Text())
+	if read.format == nil {
 		return nil
 	}
 	read.MediaType = read.format.MediaType()
@@ -44,18 +33,17 @@ func (p *parser) logicalSource(node resource.Node) *logicalSource {
 	p.documents[key] = cmp.Or(p.documents[key], read)
 
 	source := &logicalSource{document: p.documents[key], iterator: strings.TrimSpace(iterator.Text())}
+	source.position = cmp.Or(iterator.Position, node.Position)
+	source.nulls, source.notation = nullsOf(all), notationOf(all, notation{})
+	all.warnUnread(read.format, iterator)
 	var err error
-	if source.compiled, err = read.format.Compile(source.iterator); err != nil {
+	source.compiled, err = read.format.Compile(source.iterator)
+	if err != nil {
 		iterator.Problemf("%v", err)
 	}
-	for _, holder := range all {
-		for _, null := range holder.All(append(named("null"), vocab.CSVW+"null")...) {
-			source.nulls = append(source.nulls, null.Text())
-		}
-	}
-	slices.Sort(source.nulls)
 	for _, known := range p.sources {
-		if known.document == source.document && known.iterator == source.iterator && slices.Equal(known.nulls, source.nulls) {
+		if known.document == source.document && known.iterator == source.iterator && known.notation == source.notation &&
+			slices.Equal(known.nulls, source.nulls) {
 			return known
 		}
 	}
@@ -82,7 +70,7 @@ func sourceOf(logical, origin resource.Node) Source {
 	return source
 }
 
-func encodingOf(all settings) string {
+func encodingOf(all *settings) string {
 	value := all.first(append(named("encoding"), vocab.CSVW+"encoding")...)
 	label := cmp.Or(localName(value.Term.Value()), value.Term.Value())
 	if err := sources.CheckEncoding(cmp.Or(label, "UTF-8")); err != nil {
@@ -91,7 +79,7 @@ func encodingOf(all settings) string {
 	return label
 }
 
-func compressionOf(all settings) string {
+func compressionOf(all *settings) string {
 	value := all.first(named("compression")...)
 	// The older vocabulary for compressions has the same names in another namespace.
 	name := strings.ToLower(value.Term.Value()[strings.LastIndexAny(value.Term.Value(), "/#")+1:])
@@ -101,16 +89,15 @@ func compressionOf(all settings) string {
 	return name
 }
 
-func formatOf(logical resource.Node, all settings, file, iterator string) sources.Format {
+func formatOf(logical resource.Node, all *settings, file, iterator string) sources.Format {
 	formulation := logical.Optional(named("referenceFormulation")...)
 	name, extension := localName(formulation.Term.Value()), strings.ToLower(path.Ext(file))
-	sheet := all.first(vocab.FQSheet)
 	switch {
 	case formulation.Term.Value() == vocab.FQXLSX,
-		(name == "CSV" || !formulation.Exists()) && (sheet.Exists() || extension == ".xlsx"):
-		return sources.XLSX{Sheet: sheet.Text(), HeaderRow: headerRowOf(all)}
+		(name == "CSV" || !formulation.Exists()) && (all.has(vocab.FQSheet) || extension == ".xlsx"):
+		return sources.XLSX{Sheet: all.first(vocab.FQSheet).Text(), Dialect: layoutOf(all)}
 	case name == "CSV", !formulation.Exists() && (extension == ".csv" || extension == ".tsv"):
-		return sources.CSV{Delimiter: delimiterOf(all), HeaderRow: headerRowOf(all)}
+		return sources.CSV{Dialect: dialectOf(all)}
 	case name == "JSONPath", !formulation.Exists() && strings.HasPrefix(iterator, "$"):
 		return sources.JSON{SpreadArrays: formulation.Term.Value() == vocab.QL+"JSONPath"}
 	case name == "XPath", !formulation.Exists() && strings.HasPrefix(iterator, "/"),
@@ -132,33 +119,4 @@ func namespacesOf(formulation resource.Node) (byPrefix map[string]string) {
 		byPrefix[namespace.One(named("namespacePrefix")...).Text()] = namespace.One(named("namespaceURL")...).Term.Value()
 	}
 	return byPrefix
-}
-
-func headerRowOf(all settings) int {
-	if header := all.first(vocab.CSVW + "header"); header.Exists() && !header.Bool() {
-		header.Problemf("a table without a header is not supported; add a row that names the columns")
-	}
-	if quote := all.first(vocab.CSVW + "quoteChar"); quote.Exists() && quote.Text() != `"` {
-		quote.Problemf(`cells can be quoted only with "`)
-	}
-	if row := all.first(vocab.FQHeaderRow); row.Exists() {
-		return row.Int(1)
-	}
-	if skipped := all.first(vocab.CSVW + "skipRows"); skipped.Exists() {
-		return skipped.Int(0) + 1
-	}
-	return 0
-}
-
-func delimiterOf(all settings) rune {
-	value := all.first(vocab.FQDelimiter, vocab.CSVW+"delimiter")
-	if !value.Exists() {
-		return 0
-	}
-	text := strings.ReplaceAll(value.Text(), `\t`, "\t")
-	delimiter, size := utf8.DecodeRuneInString(text)
-	if size != len(text) || strings.ContainsRune("\x00\r\n\"\uFFFD", delimiter) {
-		value.Problemf(`the delimiter must be one character other than a quote or a line break, such as ";" or "\t"`)
-	}
-	return delimiter
 }

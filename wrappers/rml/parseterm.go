@@ -46,7 +46,19 @@ func (p *parser) allOf(node resource.Node, role role, source *logicalSource) []*
 	return maps
 }
 
+// stringAsIRI turns a string that holds an absolute IRI into that IRI, and leaves other terms alone.
+// yarrrml-parser writes constant subjects, graphs and classes as strings.
+func stringAsIRI(term rdf.Term) rdf.Term {
+	if text := term.Value(); term == rdf.String(text) && hasScheme(text) && fitsIRI(text, false) {
+		return rdf.IRI(text)
+	}
+	return term
+}
+
 func constantMap(value resource.Node, role role) *termMap {
+	if !slices.Contains(role.types, literalType) {
+		value.Term = stringAsIRI(value.Term)
+	}
 	m := &termMap{constant: value.Term, written: value.Term.Value(), position: value.Position}
 	switch {
 	case value.Term.IsBlank():
@@ -68,7 +80,8 @@ func constantMap(value resource.Node, role role) *termMap {
 func (p *parser) termMap(node resource.Node, role role, source *logicalSource) *termMap {
 	p.termMaps++
 	m := &termMap{id: p.termMaps, termType: role.types[0], position: node.Position}
-	if !checkProperties(node, append([]string{"constant", "reference", "template", "column", "termType"}, role.properties...)...) {
+	properties := append([]string{"constant", "reference", "template", "column", "termType"}, role.properties...)
+	if !checkRML(node, properties...) {
 		return m
 	}
 	isReference := node.Has(named("reference", "column")...)
@@ -78,6 +91,7 @@ func (p *parser) termMap(node resource.Node, role role, source *logicalSource) *
 			m.termType = literalType
 		}
 	}
+	m.notation = termNotation(node, m.datatype, source.notation)
 	declared := m.declareType(node.Optional(named("termType")...), role)
 
 	values := node.All(named("constant", "reference", "column", "template")...)
@@ -130,19 +144,24 @@ func (m *termMap) declareType(value resource.Node, role role) (declared bool) {
 }
 
 func (m *termMap) useConstant(value resource.Node, role role, typeDeclared bool) {
-	constant := constantMap(value, role)
 	wanted := m.termType
 	if wanted == uriType || wanted == unsafeType {
 		wanted = iriType
 	}
+	if typeDeclared && wanted == iriType {
+		value.Term = stringAsIRI(value.Term)
+	}
+	constant := constantMap(value, role)
 	m.written = constant.written
 	switch {
+	case typeDeclared && wanted == iriType && constant.termType == literalType:
+		value.Problemf("the constant %s is not an absolute IRI; write it in full, or use rml:template", value.Name())
 	case typeDeclared && wanted != constant.termType:
 		value.Problemf("the constant %s is not of the declared rml:termType; remove that, or use rml:template", value.Name())
 	case m.language != nil || m.datatype != nil:
 		m.texts = []string{value.Text()}
 	default:
-		m.constant = value.Term
+		m.constant = constant.constant
 	}
 }
 
@@ -183,5 +202,6 @@ func (s *logicalSource) reference(expression string, place resource.Node) int {
 		place.Problemf("a reference cannot be empty")
 	}
 	s.references, s.paths = append(s.references, expression), append(s.paths, path)
+	s.places = append(s.places, place.Position)
 	return len(s.references) - 1
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/rdf"
@@ -24,6 +25,8 @@ type Input struct {
 	// Open gives a source's bytes from their start. It is called more than once for a source that is the parent
 	// of a join, or that is read in two ways.
 	Open func(Source) (io.ReadCloser, error)
+	// Encoding is the character encoding that the transport declared, which goes before the mapping's.
+	Encoding string
 	// Part tells apart the inputs that go into one graph, such as the pages of a reply or the files of a directory.
 	// The blank nodes that stand for rows are equal in runs with the same Part, and in no others.
 	Part string
@@ -35,6 +38,9 @@ type Input struct {
 	// Warn is told of values that form no valid term. If it is nil or Strict is set, such a value is an error.
 	Warn   func(message string)
 	Strict bool
+	// WarnUnless, if set, is told of an iterator or reference that has matched nothing so far. The runs under one
+	// journal share the flag matched, and the warning is void once any of them sets it.
+	WarnUnless func(matched *atomic.Bool, message string)
 }
 
 // Run gives emit each quad that the mapping makes of the input; a quad may come more than once.
@@ -98,7 +104,8 @@ func (r *run) read(ctx context.Context, p *pass, source Source) error {
 	}
 	content, err := sources.Unpack(watchedReader{ctx, opened, &r.stopped}, cmp.Or(p.document.compression, sources.CompressionOf(source.Path)))
 	if err == nil {
-		err = p.document.format.Read(sources.Document{Reader: content, Encoding: p.document.encoding, Warn: r.input.Warn}, scans)
+		encoding := cmp.Or(r.input.Encoding, p.document.encoding)
+		err = p.document.format.Read(sources.Document{Reader: content, Encoding: encoding, Warn: r.input.Warn}, scans)
 	}
 	if r.stopped != nil || err == nil {
 		return r.stopped

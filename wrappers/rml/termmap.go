@@ -31,6 +31,7 @@ type termMap struct {
 
 	termType           termType
 	language, datatype *termMap
+	notation           notation
 	// alwaysValid is set for a template that gives an absolute IRI whatever is filled in.
 	alwaysValid bool
 

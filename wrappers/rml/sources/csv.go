@@ -10,15 +10,14 @@ import (
 var remedies = table.Remedies{
 	Delimiter: "set fq:delimiter on the logical source",
 	HeaderRow: "set fq:headerRow on the logical source",
+	Quotes:    `set csvw:quoteChar '"' on the logical source`,
+	NoQuotes:  `set csvw:quoteChar "" on the logical source`,
 	Workbook:  "set rml:referenceFormulation to fq:XLSX",
 	Encoding:  `set rml:encoding on the source, for example to "windows-1252"`,
 }
 
 // CSV is delimited text, whose references are column names. Fields that are zero are found out from the text.
-type CSV struct {
-	Delimiter rune
-	HeaderRow int
-}
+type CSV struct{ table.Dialect }
 
 // MediaType implements [Format].
 func (CSV) MediaType() string { return "text/csv" }
@@ -28,17 +27,15 @@ func (CSV) Compile(column string) (Path, error) { return column, nil }
 
 // Read implements [Format].
 func (c CSV) Read(document Document, scans []Scan) error {
-	options := tableOptions(document, scans, c.HeaderRow)
-	options.Delimiter = c.Delimiter
-	rows, err := table.CSV(document.text(), options)
+	rows, err := table.CSV(document.text(), tableOptions(document, scans, c.Dialect))
 	if err != nil {
 		return err
 	}
 	return scanTable(rows, scans)
 }
 
-func tableOptions(document Document, scans []Scan, headerRow int) table.Options {
-	options := table.Options{HeaderRow: headerRow, Remedies: remedies, Warn: document.Warn}
+func tableOptions(document Document, scans []Scan, dialect table.Dialect) table.Options {
+	options := table.Options{Dialect: dialect, Remedies: remedies, Warn: document.Warn}
 	for _, scan := range scans {
 		for _, reference := range scan.References {
 			options.Columns = append(options.Columns, reference.(string))

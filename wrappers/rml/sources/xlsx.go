@@ -22,8 +22,8 @@ import (
 // but spell their value whatever their display format: 1234.5, true, 2024-12-31, 2024-12-31T08:30:00.
 type XLSX struct {
 	// Sheet may be empty if just one sheet has the columns.
-	Sheet     string
-	HeaderRow int
+	Sheet string
+	table.Dialect
 }
 
 const largestWorkbook limits.Size = 2 << 30
@@ -49,7 +49,7 @@ func (x XLSX) Read(document Document, scans []Scan) error {
 	if err != nil {
 		return fmt.Errorf("it cannot be read as an Excel workbook (%w); save it as .xlsx, without a password", err)
 	}
-	book := &workbook{file: file, options: tableOptions(document, scans, x.HeaderRow)}
+	book := &workbook{file: file, options: tableOptions(document, scans, x.Dialect)}
 	defer book.close()
 	if err := book.resetFormats(); err != nil {
 		return err
