@@ -37,7 +37,8 @@ const (
 	//
 	// For any other operator it counts as Declined.
 	Inexact
-	// Exact means that the reply has the pattern's solutions and no others. Their order is never relied on.
+	// Exact means that the reply has the pattern's solutions and no others. If the pattern ends in an OrderBy, under
+	// any Project, Distinct and Slice, they come in that order.
 	Exact
 )
 
