@@ -9,6 +9,7 @@ import (
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/spool"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
@@ -97,13 +98,13 @@ func (m *Member) Evaluate(ctx context.Context, request members.Request, out memb
 			return nil
 		}
 	}
-	return relay(ctx, len(request.Vars), out, func(ctx context.Context, emit func([]rdf.Term) error) error {
+	return spool.Relay(ctx, len(request.Vars), func(ctx context.Context, emit spool.RowFunc) error {
 		_, err := m.run(ctx, query, 0, emit)
 		if errors.Is(err, lpg.ErrEnough) {
 			return nil
 		}
 		return err
-	})
+	}, out.Row)
 }
 
 func (m *Member) translate(ctx context.Context, request members.Request) (*lpg.Query, error) {

@@ -1,11 +1,8 @@
 package bolt
 
 import (
-	"context"
 	"errors"
-	"io"
 	"net"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -52,32 +49,5 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 		if err = errors.Join(err, member.Close()); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
-	}
-}
-
-// The failure is io.EOF, as that of a broken connection may be.
-func TestRelayPassesOnEveryTermAndThenTheFailure(t *testing.T) {
-	statement := rdf.Triple{Subject: rdf.Blank("n1"), Predicate: rdf.IRI("e:knows"), Object: rdf.IRI("n:ada")}
-	want := []rdf.Term{{}, rdf.String(strings.Repeat("long", 5000)), rdf.String(""), rdf.Literal("1", rdf.XSDInteger),
-		rdf.DirLangString("a", "ar", "rtl"), rdf.TripleTerm(statement)}
-	const count = 100
-	rows, produced := 0, make(chan struct{})
-	err := relay(t.Context(), len(want), rowFunc(func(got []rdf.Term) error {
-		<-produced // The producer must not wait for this sink.
-		if rows++; !slices.Equal(got, want) {
-			t.Errorf("row %d is %.200v", rows, got)
-		}
-		return nil
-	}), func(_ context.Context, emit func([]rdf.Term) error) error {
-		defer close(produced)
-		for range count {
-			if err := emit(want); err != nil {
-				return err
-			}
-		}
-		return io.EOF
-	})
-	if rows != count || !errors.Is(err, io.EOF) {
-		t.Errorf("got %d rows and %v", rows, err)
 	}
 }
