@@ -93,14 +93,10 @@ func carriesKeys(t *testing.T, s *suite, evaluator members.Evaluator) {
 		if request.KeyVars = algebra.Vars(request.KeyVars).Only(request.Vars); len(request.KeyVars) == 0 || !evaluator.Accepts(request.Pattern) {
 			continue
 		}
-		for _, key := range g.keyRows(s, request.KeyVars) {
-			if len(request.Keys) < max(s.Member.Traits().MaxKeys, 1) && !hasRow(request.Keys, key) {
-				request.Keys = append(request.Keys, key)
-			}
-		}
+		request.Keys = g.distinctKeys(s, request.KeyVars)
 		got, err := collect(t.Context(), evaluator, request)
 		if err == nil {
-			err = s.difference(got, s.solutions(t, patterns, request), 0)
+			err = s.difference(got, s.solutions(t, request), 0)
 		}
 		if err != nil && !errors.Is(err, members.ErrTooManyKeys) {
 			t.Fatalf("%swith the keys %v for %v and the columns %v: %v", text(patterns), request.Keys, request.KeyVars, request.Vars, err)
@@ -110,22 +106,6 @@ func carriesKeys(t *testing.T, s *suite, evaluator members.Evaluator) {
 
 func hasRow(rows [][]rdf.Term, row []rdf.Term) bool {
 	return slices.ContainsFunc(rows, func(other []rdf.Term) bool { return slices.Equal(other, row) })
-}
-
-// solutions answers a request with keys over the view.
-func (s *suite) solutions(t *testing.T, patterns []rdf.Triple, request members.Request) [][]rdf.Term {
-	columns := ""
-	for _, name := range request.Vars {
-		columns += " ?" + name
-	}
-	vars, rows := s.local(t, "SELECT"+columns+" { "+text(patterns)+"}")
-	return slices.DeleteFunc(rows, func(row []rdf.Term) bool {
-		key := make([]rdf.Term, len(request.KeyVars))
-		for i, name := range request.KeyVars {
-			key[i] = row[slices.Index(vars, name)]
-		}
-		return !hasRow(request.Keys, key)
-	})
 }
 
 func countsWithoutColumns(t *testing.T, s *suite, evaluator members.Evaluator) {

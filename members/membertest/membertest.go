@@ -49,7 +49,9 @@ type check struct {
 // These checks compare answers, with pushdown on and off and with batches of one key, two keys and the usual size:
 // view, stars, chains, cycles, constants, variable-predicates, repeated-variables, filters, optional, minus, exists,
 // union, distinct, limit, order, counts, paths and keys. These call the member directly: accepts, keys-as-given,
-// no-columns, sink-errors, cancellation and concurrency.
+// no-columns, sink-errors, cancellation and concurrency. These offer patterns to a [members.Negotiator], and compare its
+// replies, the inexact ones after the engine's repair: offered-filters, offered-distinct, offered-slices, offered-top-k
+// and offered-groups.
 func Run(t *testing.T, start func(*testing.T) Fixture) {
 	t.Helper()
 	s := &suite{Fixture: start(t)}
@@ -67,7 +69,7 @@ func Run(t *testing.T, start func(*testing.T) Fixture) {
 	if len(s.View) == 0 {
 		t.Fatal("the view is empty, so no query can be derived from it")
 	}
-	checks := slices.Concat(answerChecks(), contractChecks())
+	checks := slices.Concat(answerChecks(), contractChecks(), offerChecks())
 	for name, reason := range s.Skip {
 		if !slices.ContainsFunc(checks, func(c check) bool { return c.name == name }) || reason == "" {
 			t.Errorf("Skip[%q] must name a check and give a reason", name)

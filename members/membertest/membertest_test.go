@@ -18,7 +18,10 @@ import (
 )
 
 // memory is an Evaluator of basic graph patterns, which has the fault that it is told to have.
-type memory struct{ fault string }
+type memory struct {
+	fault string
+	view  []rdf.Triple
+}
 
 func (memory) Traits() members.Traits {
 	return members.Traits{Kind: "memory", MaxKeys: 10, Blanks: members.BlanksPerQuery}
@@ -44,7 +47,7 @@ func (m memory) Evaluate(ctx context.Context, request members.Request, out membe
 	if pattern = (&algebra.Project{Input: pattern, Vars: request.Vars}); m.fault == "no-columns" {
 		pattern = &algebra.Distinct{Input: pattern}
 	}
-	view := standin.Sample()
+	view := m.view
 	if m.fault == "view" {
 		view = view[1:]
 	}
@@ -64,17 +67,23 @@ const faultVariable = "MEMBERTEST_FAULT"
 
 func TestEvaluator(t *testing.T) {
 	Run(t, func(*testing.T) Fixture {
-		return Fixture{Member: memory{os.Getenv(faultVariable)}, View: standin.Sample()}
+		return Fixture{Member: memory{os.Getenv(faultVariable), standin.Sample()}, View: standin.Sample()}
 	})
 }
 
 func TestFaultsAreFound(t *testing.T) {
 	for _, fault := range []string{"view", "keys-as-given", "no-columns", "sink-errors", "cancellation"} {
-		command := exec.Command(os.Args[0], "-test.run=^TestEvaluator$/^"+fault+"$")
-		command.Env = append(os.Environ(), faultVariable+"="+fault)
-		if output, _ := command.CombinedOutput(); !strings.Contains(string(output), "--- FAIL: TestEvaluator/"+fault) {
-			t.Errorf("the check %s passes a faulty member:\n%s", fault, output)
-		}
+		expectFailure(t, "TestEvaluator", fault)
+	}
+}
+
+// expectFailure runs one check of a test in another process, with the fault of the same name.
+func expectFailure(t *testing.T, test, fault string) {
+	t.Helper()
+	command := exec.Command(os.Args[0], "-test.run=^"+test+"$/^"+fault+"$")
+	command.Env = append(os.Environ(), faultVariable+"="+fault)
+	if output, _ := command.CombinedOutput(); !strings.Contains(string(output), "--- FAIL: "+test+"/"+fault) {
+		t.Errorf("the check %s passes a faulty member:\n%s", fault, output)
 	}
 }
 
