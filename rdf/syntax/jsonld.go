@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/piprate/json-gold/ld"
 
+	"github.com/fedquery/fedquery/internal/charset"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/limits"
@@ -121,10 +122,13 @@ func (l *contextLoader) load(url string) (any, error) {
 		return nil, fmt.Errorf("the document needs more than the limit of %d remote contexts", maxContexts)
 	}
 	content, err := l.fetch(url)
+	if err == nil {
+		content, err = io.ReadAll(charset.NewReader(bytes.NewReader(content), ""))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot fetch the JSON-LD context %s: %w", url, err)
 	}
-	return decodeJSON(bytes.TrimPrefix(content, []byte("\uFEFF")), url)
+	return decodeJSON(content, url)
 }
 
 // isPlainJSON reports whether a document holds something, yet no keyword at its top.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/xml"
-	"io"
 	"strconv"
 
 	"github.com/fedquery/fedquery/rdf"
@@ -20,9 +19,9 @@ type xmlParser struct {
 	quoted  *[]rdf.Triple // takes the statements inside a triple term, which are not asserted
 }
 
-func readRDFXML(r io.Reader, options Options, emit func(rdf.Quad) error) error {
+func readRDFXML(x *xmlReader, options Options, emit func(rdf.Quad) error) error {
 	p := &xmlParser{
-		xmlReader: newXMLReader(r, options), options: options, emit: emit,
+		xmlReader: x, options: options, emit: emit,
 		blanks: blanks{prefix: options.BlankPrefix}, ids: map[rdf.Term]bool{},
 	}
 	switch root := p.child(scope{base: options.Base}); {

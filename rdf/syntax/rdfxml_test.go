@@ -28,6 +28,17 @@ const owlFile = `<?xml version="1.0" encoding="ISO-8859-1"?>
 func TestRDFXML(t *testing.T) {
 	for name, c := range map[string]struct{ document, want string }{
 		"entities and encoding": {owlFile, `:s a :C ; :p "café & a:" .`},
+		"a byte order mark outranks the declaration": {
+			"\uFEFF" + `<?xml version="1.0" encoding="ISO-8859-1"?>` + rdfXML(`<e:C e:p="é"/>`), `[] a :C ; :p "é" .`,
+		},
+		"entities with markup, in any order": {
+			`<!DOCTYPE r [<!ENTITY p "<e:p>&copy;&#38;#60;</e:p>"><!ENTITY copy "(c)">]>` + rdfXML(`<e:C>&p;</e:C>`),
+			`[] a :C ; :p "(c)<" .`,
+		},
+		"default attributes": {
+			`<!DOCTYPE r [<!ATTLIST e:p xml:lang CDATA "de">]>` + rdfXML(`<e:C><e:p>x</e:p></e:C>`),
+			`[] a :C ; :p "x"@de .`,
+		},
 		"direction": {
 			rdfXML(`<e:C rdf:version="1.2" its:dir="rtl" xml:lang="ar" e:p="x"><e:q its:dir="">y</e:q></e:C>`),
 			`[] a :C ; :p "x"@ar--rtl ; :q "y"@ar .`,
@@ -73,4 +84,13 @@ func TestEntityExpansionIsBounded(t *testing.T) {
 		_, err := parse(syntax.RDFXML, document, syntax.Options{})
 		wantFault(t, err, "expand past the limit")
 	}
+}
+
+func TestEncodingOptionOutranksTheDeclaration(t *testing.T) {
+	document := `<?xml version="1.0" encoding="ISO-8859-1"?>` + rdfXML("<e:C e:p='\xe4'/>")
+	quads, err := parse(syntax.RDFXML, document, syntax.Options{Encoding: "windows-1251"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantQuads(t, quads, `[] a :C ; :p "д" .`)
 }

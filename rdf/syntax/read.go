@@ -12,9 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/fedquery/fedquery/internal/charset"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/limits"
@@ -27,6 +25,9 @@ type Options struct {
 	File string
 	// Base is the IRI that relative IRIs resolve against. Without one they are an error.
 	Base string
+	// Encoding is the label of the character encoding, or "". It outranks an XML declaration, and a byte order mark
+	// outranks both.
+	Encoding string
 	// BlankPrefix goes before every blank node's label, so that documents stay apart.
 	// No document's prefix should start another's: "d1_" and "d12_" will do, "d1" and "d12" will not.
 	BlankPrefix string
@@ -51,17 +52,17 @@ func Read(r io.Reader, format Format, options Options, emit func(rdf.Quad) error
 	if options.MaxSize > 0 {
 		r = options.MaxSize.Reader(r, "the document")
 	}
-	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	text := charset.NewReader(r, options.Encoding)
 	if format == JSONLD {
-		return readJSONLD(r, options, emit)
+		return readJSONLD(text, options, emit)
 	}
-	statement := limits.Record.Reader(r, "a statement")
+	statement := limits.Record.Reader(text, "a statement")
 	next := func(quad rdf.Quad) error {
 		statement.Restart()
 		return emit(quad)
 	}
 	if format == RDFXML {
-		return readRDFXML(statement, options, next)
+		return readRDFXML(newXMLReader(statement, text.Decided, options), options, next)
 	}
 	return newParser(statement, format, options, next).document()
 }

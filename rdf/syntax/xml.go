@@ -7,8 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/net/html/charset"
-
+	"github.com/fedquery/fedquery/internal/charset"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/lexical"
 )
@@ -25,63 +24,104 @@ type xmlReader struct {
 	decoder  *xml.Decoder
 	onPrefix func(prefix, namespace string)
 
-	start           int  // where in the window the current token starts
-	inTag           bool // the current token is a tag
-	given, expanded int64
-	elements        []openElement
-	namespaces      map[string]string
+	// isDecoded reports whether the text is UTF-8 by now, whatever its XML declaration says.
+	isDecoded func() bool
+
+	start      int // where in the window the current token starts
+	state      xmlState
+	given      int64 // how many bytes the decoder has got
+	elements   []openElement
+	namespaces map[string]string
+	doctype
 }
+
+// xmlState says what the decoder's next byte is part of.
+type xmlState uint8
+
+const (
+	inText     xmlState = iota
+	afterAngle          // the byte after a "<" tells
+	inTag
+	inOther // a CDATA section, comment, declaration or processing instruction
+)
 
 type openElement struct {
 	name     xml.Name
 	shadowed [][2]string // each prefix that the element declares, and its meaning outside
 }
 
-func newXMLReader(r io.Reader, options Options) *xmlReader {
+func newXMLReader(r io.Reader, isDecoded func() bool, options Options) *xmlReader {
 	x := &xmlReader{
-		scanner: scanner{file: options.File, reader: r}, onPrefix: options.OnPrefix,
+		scanner: scanner{file: options.File, reader: r}, onPrefix: options.OnPrefix, isDecoded: isDecoded,
 		namespaces: map[string]string{"xml": xmlNamespace},
 	}
 	x.decoder = xml.NewDecoder(x)
-	x.decoder.Entity = map[string]string{}
 	x.decoder.CharsetReader = x.switchEncoding
 	return x
 }
 
-// ReadByte serves the decoder. Within a tag it turns white space into spaces, as XML asks for attributes' values.
+// ReadByte serves the decoder, which knows no DOCTYPE and leaves attributes' values as they are. So it expands entities,
+// and turns white space within a tag into spaces.
 func (x *xmlReader) ReadByte() (byte, error) {
-	if x.inTag && x.lookingAt("\r\n") {
-		x.advance(1)
+	c := x.nextByte()
+	for c == '&' && (x.state == inText || x.state == inTag) && x.expandEntity() {
+		c = x.nextByte()
+	}
+	switch {
+	case c == endOfInput:
+		return 0, io.EOF
+	case x.state == inText && c == '<':
+		x.state = afterAngle
+	case x.state == afterAngle && (c == '!' || c == '?'):
+		x.state = inOther
+	case x.state == afterAngle:
+		x.state = inTag
+	case x.state == inTag && (c == '\t' || c == '\n'):
+		c = ' '
+	}
+	x.given++
+	return byte(c), nil
+}
+
+// nextByte returns the next byte of the entities being expanded, or else of the document. Line ends become "\n".
+func (x *xmlReader) nextByte() int {
+	for len(x.expanding) > 0 && x.err == nil {
+		if rest := &x.expanding[len(x.expanding)-1]; *rest != "" {
+			c := (*rest)[0]
+			*rest = (*rest)[1:]
+			return int(c)
+		}
+		x.expanding = x.expanding[:len(x.expanding)-1]
 	}
 	c := x.peek(0)
 	if c == endOfInput {
-		return 0, io.EOF
+		return c
 	}
 	x.at++
-	x.given++
-	switch {
-	case c == '&' && len(x.decoder.Entity) > 0:
-		x.chargeReference()
-	case x.inTag && (c == '\t' || c == '\n' || c == '\r'):
-		c = ' '
+	x.documentSize++
+	if c == '\r' {
+		if x.peek(0) == '\n' {
+			x.at++
+		}
+		return '\n'
 	}
-	return byte(c), nil
+	return c
 }
 
 // Read makes x an io.Reader, which the decoder asks for although it calls only ReadByte.
 func (x *xmlReader) Read([]byte) (int, error) { return 0, errors.ErrUnsupported }
 
 func (x *xmlReader) switchEncoding(label string, _ io.Reader) (io.Reader, error) {
-	if strings.HasPrefix(strings.ToLower(label), "utf-16") {
-		return x, nil // The byte order mark has had it decoded already.
+	// Text in which a declaration of UTF-16 can be read is not UTF-16 any more.
+	if x.isDecoded() || strings.HasPrefix(strings.ToLower(label), "utf-16") {
+		return x, nil
 	}
 	var rest io.Reader = bytes.NewReader(bytes.Clone(x.window[x.at:]))
 	if x.reader != nil {
 		rest = io.MultiReader(rest, x.reader)
 	}
-	decoded, err := charset.NewReaderLabel(label, rest)
-	x.window, x.reader = x.window[:x.at], decoded
-	return x, err
+	x.window, x.reader = x.window[:x.at], charset.NewReader(rest, label)
+	return x, charset.Check(label)
 }
 
 // reject stops with a fault at the current token.
@@ -95,8 +135,11 @@ func (x *xmlReader) token() xml.Token {
 	unread := int(x.given - x.decoder.InputOffset())
 	x.at -= unread
 	x.release()
-	x.start, x.inTag = x.at, x.peek(0) == '<' && x.peek(1) != '!' && x.peek(1) != '?'
+	x.start = x.at
 	x.advance(unread)
+	if unread == 0 { // Otherwise the decoder has seen the "<" that ended a text.
+		x.state = inText
+	}
 	token, err := x.decoder.RawToken()
 	if err != nil || x.err != nil {
 		x.explain(err)
@@ -111,7 +154,7 @@ func (x *xmlReader) token() xml.Token {
 		if len(x.elements) > 0 {
 			x.reject("a declaration cannot stand inside an element")
 		}
-		x.declareEntities(string(token))
+		x.declare(string(token))
 	}
 	return token
 }
@@ -127,7 +170,7 @@ func (x *xmlReader) explain(err error) {
 	case !isSyntax:
 		x.reject("%s", strings.TrimPrefix(err.Error(), "xml: "))
 	case strings.Contains(fault.Msg, "character entity"):
-		x.failAt(max(x.at-1, x.start), "%s; write & as &amp;, or declare the entity as plain text in the DOCTYPE "+
+		x.failAt(max(x.at-1, x.start), "%s; write & as &amp;, or declare the entity in the DOCTYPE "+
 			"(external entities are never read)", fault.Msg)
 	default:
 		x.failAt(max(x.at-1, x.start), "this is not well-formed XML: %s", fault.Msg)
@@ -139,7 +182,7 @@ func (x *xmlReader) enter(start xml.StartElement) xml.Token {
 		x.reject(tooDeep, diag.MaxNesting)
 		return nil
 	}
-	element, attributes := openElement{name: start.Name}, start.Attr
+	element, attributes := openElement{name: start.Name}, x.withDeclared(start)
 	start.Attr = attributes[:0]
 	seen := map[xml.Name]bool{}
 	for _, attribute := range attributes {
