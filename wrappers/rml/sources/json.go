@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -166,10 +164,9 @@ func (s *jsonScan) stream(tokens *jsontext.Decoder, keys []string) error {
 		})
 	case kind == '{':
 		node, err := decodeJSON(tokens)
-		object, _ := node.(map[string]any)
-		for _, key := range slices.Sorted(maps.Keys(object)) {
+		for _, value := range children(node) {
 			if err == nil {
-				err = s.iterate(object[key])
+				err = s.iterate(value)
 			}
 		}
 		return err
@@ -213,7 +210,7 @@ func (s *jsonScan) visit(item any) error {
 
 func (j JSON) selectValues(values []Value, path *jsonPath, item any) []Value {
 	if !path.onlyKeys {
-		for _, node := range path.query.Select(item) {
+		for _, node := range path.nodes(item) {
 			values = j.appendValue(values, node)
 		}
 		return values

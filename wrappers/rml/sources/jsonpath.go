@@ -3,6 +3,7 @@ package sources
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,11 +23,11 @@ type jsonPath struct {
 
 // Compile takes RFC 9535 JSONPath, and the looser spelling of older RML processors and HeFQUIN.
 func (JSON) Compile(expression string) (Path, error) {
-	query, err := jsonpath.Parse(expression)
+	query, err := parseJSONPath(expression)
 	if err != nil {
 		readAs := ""
 		if standard, ok := standardise(expression); ok {
-			query, err = jsonpath.Parse(standard)
+			query, err = parseJSONPath(standard)
 			readAs = " of " + standard
 		}
 		if err != nil {
@@ -98,23 +99,31 @@ func standardise(path string) (string, bool) {
 
 // closingBracket returns the index after the bracket that closes the one at the start, or else the text's length.
 func closingBracket(text string) int {
-	depth, quote := 0, byte(0)
+	depth := 0
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case quote != 0 && c == '\\':
-			i++
-		case quote != 0:
-			if c == quote {
-				quote = 0
-			}
-		case c == '"', c == '\'':
-			quote = c
-		case c == '[':
+		switch text[i] {
+		case '"', '\'':
+			i += closingQuote(text[i:]) - 1
+		case '[':
 			depth++
-		case c == ']':
-			if depth--; depth == 0 {
+		case ']':
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
+		}
+	}
+	return len(text)
+}
+
+// closingQuote is closingBracket for the quote at the start.
+func closingQuote(text string) int {
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case text[0]:
+			return i + 1
 		}
 	}
 	return len(text)
@@ -129,7 +138,7 @@ func (p *jsonPath) follow(node any) any {
 	return node
 }
 
-// items returns an iterator's nodes in a repeatable order, although Go's maps have none.
+// items returns an iterator's nodes.
 func (p *jsonPath) items(root any) []any {
 	node := p.follow(root)
 	if p.onlyKeys {
@@ -138,7 +147,45 @@ func (p *jsonPath) items(root any) []any {
 	if array, ok := node.([]any); ok && p.elements {
 		return array
 	}
-	located := p.query.SelectLocated(root)
-	located.Sort()
-	return slices.Collect(located.Nodes())
+	return p.nodes(root)
+}
+
+// nodes returns what the query selects. The library would visit an object's members in another order each time.
+func (p *jsonPath) nodes(root any) []any {
+	nodes := []any{root}
+	for _, segment := range p.query.Query().Segments() {
+		var selected []any
+		for _, node := range nodes {
+			selected = appendSegment(selected, segment, node, root)
+		}
+		nodes = selected
+	}
+	return nodes
+}
+
+func appendSegment(selected []any, segment *spec.Segment, node, root any) []any {
+	for _, selector := range segment.Selectors() {
+		switch selector.(type) {
+		case spec.WildcardSelector, *spec.FilterSelector:
+			selected = append(selected, selector.Select(children(node), root)...)
+		default:
+			selected = append(selected, selector.Select(node, root)...)
+		}
+	}
+	if segment.IsDescendant() {
+		for _, child := range children(node) {
+			selected = appendSegment(selected, segment, child, root)
+		}
+	}
+	return selected
+}
+
+// children returns an array's elements, or an object's values in the order of their keys.
+func children(node any) []any {
+	values, _ := node.([]any)
+	object, _ := node.(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		values = append(values, object[key])
+	}
+	return values
 }

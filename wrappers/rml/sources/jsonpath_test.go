@@ -1,8 +1,11 @@
 package sources
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 func TestJSONPathSpellings(t *testing.T) {
@@ -49,4 +52,33 @@ func FuzzJSONPath(f *testing.F) {
 			path.(*jsonPath).items(map[string]any{"a": []any{map[string]any{"b": "c"}}})
 		}
 	})
+}
+
+func TestJSONPathFilters(t *testing.T) {
+	const document = `[
+		{"n": "AT", "a": true, "b": false, "id": 9007199254740993}, {"n": "ATLANTIS", "a": [1.0], "b": [1]},
+		{"n": "DE", "a": 2, "b": 1.5, "id": 9007199254740992}, {"n": "SWEDE"}, {"n": "a<b", "a": null, "b": {"z": 1, "y": 2}}]`
+	for expression, want := range map[string]string{
+		`$[?match(@.n, 'AT|DE')].n`:             "AT DE",
+		`$[?search(@.n, 'LA|WE')].n`:            "ATLANTIS SWEDE",
+		`$[?match(@.n, 'AT)|(DE')].n`:           "",
+		`$[?@.a > @.b].n`:                       "DE",
+		`$[?@.a >= @.b].n`:                      "ATLANTIS DE SWEDE",
+		`$[?@.a <= @.b].n`:                      "ATLANTIS SWEDE",
+		`$[?@.id == 9007199254740993].n`:        "AT",
+		`$[?@.a == null && @['n']=="a<b"].n`:    "a<b",
+		`$[?!(length(@.n) != 2), 3].n`:          "AT DE SWEDE",
+		`$[?count(@.b[?@ >= 1]) > 1||@.a==2].n`: "DE a<b",
+		`$[2, 0].n`:                             "DE AT",
+		`$[4].b.*`:                              "2 1",
+	} {
+		path, err := JSON{}.Compile(expression)
+		if err != nil {
+			t.Fatal(err)
+		}
+		root, _ := decodeJSON(jsontext.NewDecoder(strings.NewReader(document)))
+		if got := strings.Trim(fmt.Sprintf("%s", path.(*jsonPath).items(root)), "[]"); got != want {
+			t.Errorf("%s gave %q, want %q", expression, got, want)
+		}
+	}
 }
