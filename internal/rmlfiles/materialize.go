@@ -11,8 +11,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
@@ -37,12 +39,19 @@ func Materialize(ctx context.Context, mappingPath, base string, warn func(string
 		return err
 	}
 	files := &files{mappingDirectory: filepath.Dir(mappingPath)}
-	err = mapping.Run(ctx, rml.Input{
+	unmatched := &journal.Journal{}
+	err = mapping.Run(journal.With(ctx, unmatched), rml.Input{
 		Base:   base,
 		Open:   files.open,
 		Warn:   func(message string) { warn(files.current + ": " + message) },
 		Strict: true,
+		WarnUnless: func(matched *atomic.Bool, message string) {
+			unmatched.WarnUnless(matched, "%s: %s", files.current, message)
+		},
 	}, emit)
+	for _, message := range unmatched.Warnings() {
+		warn(message)
+	}
 	if fault, ok := errors.AsType[*rml.DataError](err); ok {
 		return diag.At(diag.Position{File: files.current, Line: fault.Line}, "%s", fault.Message)
 	}

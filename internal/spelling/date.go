@@ -20,12 +20,6 @@ type Dates struct {
 	ShortYear bool
 }
 
-// The orders that a date with the year at its end may have.
-var (
-	DayFirst   = Dates{Order: "dmy"}
-	MonthFirst = Dates{Order: "mdy"}
-)
-
 var clockPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^']*'|(?i)h+[:.]?%?m+i?`) })
 
 // DatesLike returns the way of a pattern such as dd/MM/yyyy, M/d/yy HH:mm or %d.%m.%Y.
@@ -88,7 +82,7 @@ func (d Dates) Read(text string) (m Moment, ok bool) {
 	return m, date.Day() == day && int(date.Month()) == month
 }
 
-// splitDigits cuts a date without separators into its fields. Unless a year comes last, that is as in 20241231.
+// splitDigits cuts a date such as 20241231 into its fields. Only the likely centuries tell it from 20.12.0112.
 func (d Dates) splitDigits(digits string) (numbers []string) {
 	yearSize := len(digits) - 4
 	if yearSize != 4 && yearSize != 2 {
@@ -98,6 +92,9 @@ func (d Dates) splitDigits(digits string) (numbers []string) {
 		size := 2
 		if field == 'y' {
 			size = yearSize
+		}
+		if size == 4 && (digits[:2] < "18" || digits[:2] > "21") {
+			return nil
 		}
 		numbers, digits = append(numbers, digits[:size]), digits[size:]
 	}

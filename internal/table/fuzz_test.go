@@ -1,8 +1,11 @@
 package table_test
 
 import (
+	"encoding/csv"
 	"errors"
 	"io"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,4 +30,37 @@ func FuzzCSV(f *testing.F) {
 			t.Fatalf("got %#v", err)
 		}
 	})
+}
+
+func TestCellsThatGoWritesComeBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", "é", " ", ",", "\t", `"`, "\n", `\`, "#"}
+	for _, delimiter := range ",\t§" {
+		want := [][]string{{"x", "y", "z"}}
+		for range 500 {
+			cells := []string{"", "", ""}
+			for range 8 {
+				cells[random.IntN(3)] += pieces[random.IntN(len(pieces))]
+			}
+			cells[random.IntN(3)] += "b"
+			want = append(want, cells)
+		}
+		var text strings.Builder
+		writer := csv.NewWriter(&text)
+		writer.Comma = delimiter
+		if err := writer.WriteAll(want); err != nil {
+			t.Fatal(err)
+		}
+		dialect := table.Dialect{Delimiter: delimiter, Quote: '"'}
+		reader, err := table.CSV(strings.NewReader(text.String()), table.Options{Dialect: dialect})
+		if err != nil {
+			t.Fatal(err)
+		}
+		reader.Peek(100, 1<<20)
+		for _, cells := range want[1:] {
+			if row, err := reader.Next(); err != nil || !slices.Equal(row.Cells, cells) {
+				t.Fatalf("got %q and %v, want %q", row.Cells, err, cells)
+			}
+		}
+	}
 }

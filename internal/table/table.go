@@ -47,6 +47,9 @@ type Reader struct {
 	ragged bool
 	// totalLine is the line of the last row given, if that starts with a word such as "Total".
 	totalLine int
+	// peeked are the rows that were read ahead, and afterPeeked is the error that ended them.
+	peeked      []Row
+	afterPeeked error
 	// spanSeen and repeatSeen keep a warning from being given for each row.
 	spanSeen, repeatSeen bool
 }
@@ -139,9 +142,40 @@ func (r *Reader) chooseHeader(first Row) (Row, error) {
 	return rows[at], nil
 }
 
+// Peek returns the first rows, up to a number of them or of bytes, and leaves them for Next.
+// A fault ends them, and is left for Next too.
+func (r *Reader) Peek(rows, bytes int) []Row {
+	for len(r.peeked) < rows && bytes > 0 && r.afterPeeked == nil {
+		var row Row
+		row, r.afterPeeked = r.read()
+		if r.afterPeeked != nil {
+			break
+		}
+		r.peeked = append(r.peeked, Row{slices.Clone(row.Cells), row.Line})
+		for _, cell := range row.Cells {
+			bytes -= len(cell) + cellOverhead
+		}
+	}
+	return r.peeked
+}
+
+const cellOverhead = 16
+
 // Next returns the next row that is not empty, with one cell for each column, or io.EOF.
 // The next call overwrites the slice of cells.
 func (r *Reader) Next() (Row, error) {
+	if len(r.peeked) > 0 {
+		row := r.peeked[0]
+		r.peeked = r.peeked[1:]
+		return row, nil
+	}
+	if r.afterPeeked != nil {
+		return Row{}, r.afterPeeked
+	}
+	return r.read()
+}
+
+func (r *Reader) read() (Row, error) {
 	row, err := r.nextFilled()
 	for err == nil && r.repeatsHeader(row.Cells) {
 		if !r.repeatSeen {

@@ -2,6 +2,7 @@ package rml
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/wrappers/rml/sources"
@@ -26,7 +27,7 @@ func (e *DataError) Error() string {
 type faults struct {
 	source Source
 	strict bool
-	// fatal is the first rejection of a strict run.
+	// fatal is the first fault that ends the run.
 	fatal   *DataError
 	tallies []*tally
 }
@@ -40,9 +41,16 @@ type tally struct {
 
 // reject notes a value that gives no term.
 func (f *faults) reject(m *termMap, row *sources.Row, cause, remedy string) {
-	if !f.strict {
+	if f.strict {
+		f.fail(m, row, cause, remedy)
+	} else {
 		f.count(m, row, cause, remedy, "skipped")
-	} else if f.fatal == nil {
+	}
+}
+
+// fail notes a value that ends the run.
+func (f *faults) fail(m *termMap, row *sources.Row, cause, remedy string) {
+	if f.fatal == nil {
 		f.fatal = f.describe(m, row, cause, remedy)
 	}
 }
@@ -60,6 +68,11 @@ func (f *faults) count(m *termMap, row *sources.Row, cause, remedy, outcome stri
 		}
 	}
 	f.tallies = append(f.tallies, &tally{m.position, outcome, f.describe(m, row, cause, remedy), 1})
+}
+
+// withdraw drops the warning about a term map's values that had an outcome.
+func (f *faults) withdraw(m *termMap, outcome string) {
+	f.tallies = slices.DeleteFunc(f.tallies, func(t *tally) bool { return t.position == m.position && t.outcome == outcome })
 }
 
 func (f *faults) describe(m *termMap, row *sources.Row, cause, remedy string) *DataError {

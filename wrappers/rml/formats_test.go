@@ -70,6 +70,40 @@ func TestCSVSettings(t *testing.T) {
 	})
 }
 
+func TestCSVWDialects(t *testing.T) {
+	const v = `rml:reference "v"`
+	dialect := func(settings string) string { return csvRows + "; rml:source [ csvw:dialect [ " + settings + " ] ]" }
+	checkObjects(t, []objectCase{
+		{"comments", dialect(`csvw:commentPrefix "#"`), v, "#k,v\nk,v\n1,a\n#2,\"b\n3,\"c\n#d\"\n", `"a" "c\n#d"`, ""},
+		{"trim", dialect(`csvw:trim true`), v, "k,v\n1, a \n2, \"b,c\" \n", `"a" "b,c"`, ""},
+		{"trim the end", dialect(`csvw:trim "end"`), v, "k, v\n1, a \n", `" a"`, ""},
+		{"initial space", dialect(`csvw:skipInitialSpace true`), v, "k,v\n1, a \n", `"a "`, ""},
+		{"two header rows", dialect(`csvw:headerRowCount 2`), v, "k,v\nkey,value\n1,a\n", `"a"`, ""},
+		{"names in the second", dialect(`csvw:headerRowCount 2`), v, "key,value\nk,v\n1,a\n", `"a"`, ""},
+		{"an empty second", dialect(`csvw:headerRowCount 2; csvw:skipRows 1`), v, "v\nk,v\n,\n1,a\n", `"a"`, ""},
+		{"no header", dialect(`csvw:header false`), `rml:reference "_col.2"`, "1,a\n2,b\n", `"a" "b"`, ""},
+		{"skipped columns", dialect(`csvw:skipColumns 1`), v, "v,v\n1,a\n", `"a"`, ""},
+		{"another quote", dialect(`csvw:quoteChar "'"`), v, "k,v\n1,'a,''b'\n2,\"\n", `"a,'b" "\""`, ""},
+		{"no quote", dialect(`csvw:quoteChar ""`), v, "k,v\n1,\"a\n2,b\"\n", `"\"a" "b\""`, ""},
+		{"backslashes", dialect(`csvw:doubleQuote false`) + `; rml:null "\\N"`, v,
+			"k,v\n1,\"a\\\"b\"\n2,c\\,d\n3,\\N\n4,e\\\nf\n", `"a\"b" "c,d" "e\nf"`, ""},
+		{"a repeated header", csvRows, v, "k,v\n1,a\nk,v\n2,b\n", `"a" "b"`, "line 3 repeats the header"},
+	})
+}
+
+func TestQuotesInTSV(t *testing.T) {
+	const v, strays = `rml:reference "v"`, "k\tv\n1\t\"a\n2\tb\"\n"
+	checkObjects(t, []objectCase{
+		{"bare", csvRows, v, "k\tv\n1\t36\" a\n2\t\"b\" c\n", `"36\" a" "\"b\" c"`, ""},
+		{"a quoted cell", csvRows, v, "k\tv\n1\t\"a\t\"\"b\"\n", `"a\t\"b"`, ""},
+		{"a cell of two lines", csvRows, v, "k\tv\n1\t\"a\nb\"\n", `"a\nb"`, "csvw:quoteChar"},
+		{"one cell or two rows", csvRows, v, strays, "", "error: line 2: a quote opens a cell that goes on to line 3"},
+		{"two rows", csvRows + `; csvw:quoteChar ""`, v, strays, `"\"a" "b\""`, ""},
+		{"one cell", csvRows + `; csvw:quoteChar '"'`, v, strays, `"a\n2\tb"`, ""},
+		{"never closed", csvRows, v, "k\tv\n1\t\"a\n2\tb\n", "", `set csvw:quoteChar ""`},
+	})
+}
+
 type cell struct {
 	sheet, place string
 	value        any

@@ -41,24 +41,60 @@ func (r *run) index(j *join) {
 	for _, key := range r.keysOf(j.parentKeys) {
 		for _, subject := range r.subjects {
 			index.add(key, subject)
+			r.joined.parents++
 		}
 	}
 }
 
-// appendJoined appends the parent's subjects that the current row joins with.
-func (r *run) appendJoined(objects []rdf.Term, j *join) []rdf.Term {
+// join finds the parent's subjects that the current row joins with. Several under one key are a group.
+func (r *run) join(j *join) {
 	if len(j.childKeys) == 0 {
 		base := r.base
-		objects = r.subjectsOf(objects, j.parent)
+		r.objects = r.subjectsOf(r.objects, j.parent)
 		r.base = base
-		return objects
+		return
 	}
-	if index := r.parents[j]; index != nil {
-		for _, key := range r.keysOf(j.childKeys) {
-			objects = append(objects, index.subjects[key]...)
+	index := r.parents[j]
+	if index == nil {
+		return
+	}
+	for _, key := range r.keysOf(j.childKeys) {
+		if subjects := index.subjects[key]; len(subjects) > 1 {
+			r.groups = append(r.groups, subjects)
+		} else {
+			r.objects = append(r.objects, subjects...)
 		}
 	}
-	return objects
+}
+
+// joined remembers which subjects have been linked to which groups. Where n rows share both a subject and a key, as
+// the points of a track do, each would otherwise give the same n triples again.
+type joined struct {
+	links map[link]struct{}
+	// parents counts the entries of all indexes. Links are forgotten when there are many more of them, so that memory
+	// grows with the parents alone. That can only repeat triples.
+	parents int
+}
+
+const spareLinks = 1 << 16
+
+type link struct {
+	// start has no object.
+	start rdf.Quad
+	group *rdf.Term
+}
+
+// add reports whether a link is new.
+func (j *joined) add(start rdf.Quad, group []rdf.Term) bool {
+	l := link{start, &group[0]}
+	if _, known := j.links[l]; known {
+		return false
+	}
+	if j.links == nil || len(j.links) > j.parents+spareLinks {
+		j.links = map[link]struct{}{}
+	}
+	j.links[l] = struct{}{}
+	return true
 }
 
 // keysOf returns a key for each combination of the values that the current row has for the conditions.

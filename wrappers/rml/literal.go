@@ -14,6 +14,8 @@ const (
 	cdtMap  = "http://w3id.org/awslabs/neptune/SPARQL-CDTs/Map"
 )
 
+const dateAndTime = "2006-01-02T15:04:05"
+
 var naturalDatatypes = [...]string{
 	sources.Text:      rdf.XSDString,
 	sources.EmptyCell: rdf.XSDString,
@@ -35,14 +37,10 @@ func holdsComposite(datatype string, kind sources.Kind) bool {
 // lexicalForm returns a value as the datatype spells it. Where text does not fit a common XSD datatype,
 // it is returned unchanged, along with an example of what would.
 func lexicalForm(value sources.Value, datatype string) (lexical, example string) {
-	name, ok := strings.CutPrefix(datatype, rdf.XSDNamespace)
-	if !ok {
-		return value.Text, ""
-	}
+	var ok bool
 	text := strings.TrimSpace(value.Text)
-	switch name {
-	case "integer", "long", "int", "short", "byte", "nonNegativeInteger", "positiveInteger", "nonPositiveInteger",
-		"negativeInteger", "unsignedLong", "unsignedInt", "unsignedShort", "unsignedByte":
+	switch kindOf(datatype) {
+	case integerValue:
 		// In a cell, 25.000 may be twenty-five thousand.
 		whole, fraction, _ := strings.Cut(withoutExponent(text), ".")
 		mayBeThousands := value.Kind == sources.Text && fraction == "000" && len(unsigned(whole)) <= 3 && unsigned(whole) != "0"
@@ -50,22 +48,25 @@ func lexicalForm(value sources.Value, datatype string) (lexical, example string)
 			text = whole
 		}
 		ok, example = isInteger(text), "1234"
-	case "decimal":
+	case decimalValue:
 		text = withoutExponent(text)
 		ok, example = isDecimal(text), "1234.5"
-	case "double", "float":
+	case doubleValue:
 		ok, example = isDouble(text), "1234.5"
-	case "boolean":
+	case booleanValue:
 		text = strings.ToLower(text)
 		ok, example = text == "true" || text == "false" || text == "1" || text == "0", "true or false"
-	case "date":
+	case dateValue:
 		ok, example = isTime(text, time.DateOnly), "2024-12-31"
-	case "dateTime":
+	case dateTimeValue:
 		// A sheet's cell for midnight is a date.
-		if text = strings.Replace(text, " ", "T", 1); len(text) == len(time.DateOnly) {
+		text = strings.Replace(text, " ", "T", 1)
+		if len(text) == len(time.DateOnly) {
 			text += "T00:00:00"
 		}
-		ok, example = isTime(text, "2006-01-02T15:04:05"), "2024-12-31T23:59:00"
+		ok, example = isTime(text, dateAndTime), "2024-12-31T23:59:00"
+	case timeValue:
+		ok, example = isTime("2024-12-31T"+text, dateAndTime), "23:59:00"
 	default:
 		return value.Text, ""
 	}
@@ -126,6 +127,10 @@ func isTime(text, layout string) bool {
 		text = text[year-4:]
 	}
 	text = strings.Replace(text, "T24:00:00", "T00:00:00", 1)
+	// Go takes an hour of one digit, and a comma before the fraction. XSD does not.
+	if colon := strings.IndexByte(layout, ':'); colon > 0 && strings.IndexByte(text, ':') != colon || strings.Contains(text, ",") {
+		return false
+	}
 	_, err := time.Parse(layout, text)
 	if err != nil {
 		_, err = time.Parse(layout+"Z07:00", text)

@@ -26,6 +26,18 @@ func TestFaultsInMappings(t *testing.T) {
 		`unknown character encoding "EBCDIC"`:                       oneObject(csvRows+`; rml:source [ rml:encoding "EBCDIC" ]`, v),
 		"rml:rar is not a compression":                              oneObject(csvRows+`; rml:source [ rml:compression rml:rar ]`, v),
 		"the delimiter must be one character":                       oneObject(csvRows+`; fq:delimiter "||"`, v),
+		"csvw:groupChar and csvw:decimalChar must differ":           oneObject(csvRows+`; csvw:groupChar ","; csvw:decimalChar ","`, v),
+		"must show the day, the month and the year":                 oneObject(csvRows+`; fq:dateFormat "MM/yyyy"`, v),
+		"csvw:lineTerminators can be only":                          oneObject(csvRows+`; csvw:lineTerminators ("\n" "|")`, v),
+		"csvw:decimalChar has no effect here":                       oneObject(csvRows, v+`; csvw:decimalChar ","`),
+		"fq:dateFormat has no effect here":                          oneObject(csvRows, v+`; rml:datatype xsd:decimal; fq:dateFormat "d/M/y"`),
+		"fq:delimiter has no effect here":                           oneObject(jsonItems+`; fq:delimiter ";"`, v),
+		"fq:headerRow has no effect here":                           oneObject(csvRows, v) + " :m fq:headerRow 2 .",
+		"csvw:skipRows has no effect here":                          oneObject(csvRows+`; fq:headerRow 2; csvw:skipRows 3`, v),
+		"csvw:tableSchema has no effect here":                       oneObject(csvRows+`; rml:source [ csvw:tableSchema [] ]`, v),
+		"the nearest that has is csvw:quoteChar":                    oneObject(csvRows+`; rml:source [ csvw:dialect [ csvw:quotechar "" ] ]`, v),
+		"rml:iterator is ignored for a table":                       oneObject(csvRows+`; rml:iterator "$.rows"`, v),
+		`the constant "List" is not an absolute IRI`:                oneObject(csvRows, `rml:constant "List"; rml:termType rml:IRI`),
 		"for a term map, write rml:subjectMap":                      `:m rml:logicalSource [ ` + csvRows + ` ]; rml:subject [ ` + v + ` ] .`,
 		"rml:predicateObjectMap has no rml:objectMap":               `:m rml:logicalSource [ ` + csvRows + ` ]; rml:subject :s; rml:predicateObjectMap [ rml:predicate :p ] .`,
 	} {
@@ -46,6 +58,18 @@ func TestOlderVocabularies(t *testing.T) {
 				[ rr:predicate :boss; rr:objectMap [ rr:parentTriplesMap :people; rr:joinCondition [ rr:child "boss"; rr:parent "id" ] ] ] .`)
 	runOver(t, mapping, `{"people": [{"id": 1, "tags": ["a", "b"], "boss": "1"}]}`, rml.Input{}).
 		want(t, `<e:1> a <e:Person>`, `<e:1> <e:tag> "a"@en`, `<e:1> <e:tag> "b"@en`, `<e:1> <e:boss> <e:1>`)
+}
+
+func TestIRIsWrittenAsStrings(t *testing.T) {
+	mapping := mappingOf(t, `:m rml:logicalSource [ `+csvRows+` ];
+		rr:subjectMap [ rr:constant "e:s"; rr:graphMap [ rr:constant "e:g" ] ];
+		rr:predicateObjectMap [ rr:predicate "e:p"; rr:objectMap
+			[ rr:constant "e:o"; rr:termType rr:IRI ], [ rr:constant "e:o" ], [ rr:constant "1"; rr:datatype "e:t" ] ] .`)
+	runOver(t, mapping, "v\n1\n", rml.Input{}).
+		want(t, `<e:s> <e:p> <e:o> <e:g>`, `<e:s> <e:p> "e:o" <e:g>`, `<e:s> <e:p> "1"^^<e:t> <e:g>`)
+	if got := fmt.Sprint(mapping.PredicateIRIs()); got != "[e:p]" {
+		t.Errorf("got the predicates %s", got)
+	}
 }
 
 func TestWhatAMappingCanGive(t *testing.T) {

@@ -23,7 +23,7 @@ type Input struct {
 	// Base is put before relative IRIs, unless a triples map has its own. The default is [DefaultBase].
 	Base string
 	// Open gives a source's bytes from their start. It is called more than once for a source that is the parent
-	// of a join, or that is read in two ways.
+	// of a join, that is read in two ways, or in which an iterator or reference matches nothing.
 	Open func(Source) (io.ReadCloser, error)
 	// Encoding is the character encoding that the transport declared, which goes before the mapping's.
 	Encoding string
@@ -73,15 +73,44 @@ type run struct {
 	input   Input
 	emit    func(rdf.Quad) error
 	parents map[*join]*parentIndex
+	joined  joined
 	// stopped is the error that ended the run from outside the data.
 	stopped error
 
 	// These are reused from row to row.
 	subjects, predicates, objects, graphs, keyParts []rdf.Term
 	keys                                            []string
+	groups                                          [][]rdf.Term
 }
 
 func (r *run) read(ctx context.Context, p *pass, source Source) error {
+	r.faults, r.columns = &faults{source: source, strict: r.input.Strict}, map[columnKey]*column{}
+	defer r.report(r.input.Warn)
+
+	scans, found := make([]sources.Scan, len(p.scans)), make([]matches, len(p.scans))
+	for i, s := range p.scans {
+		found[i].references = make([]bool, len(s.needed))
+		visit := func(row *sources.Row) error {
+			r.stopped = cmp.Or(r.stopped, ctx.Err())
+			if r.stopped == nil {
+				found[i].note(row)
+				r.stopped = r.visit(s, row)
+			}
+			return r.stopped
+		}
+		scans[i] = sources.Scan{Iterator: s.source.compiled, References: s.source.paths, Needed: s.needed, Visit: visit}
+	}
+	err := r.withDocument(ctx, p.document, source, func(document sources.Document) error {
+		return p.document.format.Read(document, scans)
+	})
+	for i := 0; i < len(p.scans) && err == nil; i++ {
+		err = r.warnUnmatched(ctx, p.scans[i], &found[i], source)
+	}
+	return err
+}
+
+// withDocument opens and unpacks a source for use, whose errors are faults in the data unless the run was stopped.
+func (r *run) withDocument(ctx context.Context, d *document, source Source, use func(sources.Document) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -90,22 +119,10 @@ func (r *run) read(ctx context.Context, p *pass, source Source) error {
 		return err
 	}
 	defer opened.Close()
-	r.faults = &faults{source: source, strict: r.input.Strict}
-	defer r.report(r.input.Warn)
-
-	scans := make([]sources.Scan, len(p.scans))
-	for i, s := range p.scans {
-		scans[i] = sources.Scan{Iterator: s.source.compiled, References: s.source.paths, Needed: s.needed, Visit: func(row *sources.Row) error {
-			if r.stopped = cmp.Or(r.stopped, ctx.Err()); r.stopped == nil {
-				r.stopped = r.visit(s, row)
-			}
-			return r.stopped
-		}}
-	}
-	content, err := sources.Unpack(watchedReader{ctx, opened, &r.stopped}, cmp.Or(p.document.compression, sources.CompressionOf(source.Path)))
+	compression := cmp.Or(d.compression, sources.CompressionOf(source.Path))
+	content, err := sources.Unpack(watchedReader{ctx, opened, &r.stopped}, compression)
 	if err == nil {
-		encoding := cmp.Or(r.input.Encoding, p.document.encoding)
-		err = p.document.format.Read(sources.Document{Reader: content, Encoding: encoding, Warn: r.input.Warn}, scans)
+		err = use(sources.Document{Reader: content, Encoding: cmp.Or(r.input.Encoding, d.encoding), Warn: r.input.Warn})
 	}
 	if r.stopped != nil || err == nil {
 		return r.stopped
@@ -124,7 +141,8 @@ type watchedReader struct {
 }
 
 func (w watchedReader) Read(p []byte) (n int, err error) {
-	if err = w.ctx.Err(); err == nil {
+	err = w.ctx.Err()
+	if err == nil {
 		n, err = w.reader.Read(p)
 	}
 	if err != nil && err != io.EOF && *w.failed == nil { //nolint:errorlint // A wrapped io.EOF is a broken connection.
@@ -134,7 +152,7 @@ func (w watchedReader) Read(p []byte) (n int, err error) {
 }
 
 func (r *run) visit(s *scan, row *sources.Row) error {
-	r.row = row
+	r.row, r.nulls = row, s.source.nulls
 	if nulls := s.source.nulls; len(nulls) > 0 {
 		for i, values := range row.Values {
 			row.Values[i] = slices.DeleteFunc(values, func(v sources.Value) bool { return slices.Contains(nulls, v.Text) })
@@ -161,7 +179,8 @@ func (r *run) subjectsOf(subjects []rdf.Term, triples *triplesMap) []rdf.Term {
 }
 
 func (r *run) apply(triples *triplesMap) error {
-	if r.subjects = r.subjectsOf(r.subjects[:0], triples); len(r.subjects) == 0 {
+	r.subjects = r.subjectsOf(r.subjects[:0], triples)
+	if len(r.subjects) == 0 {
 		return nil
 	}
 	r.graphs = r.allTerms(r.graphs[:0], triples.graphs)
@@ -169,10 +188,12 @@ func (r *run) apply(triples *triplesMap) error {
 	for _, rule := range triples.rules {
 		r.predicates = r.allTerms(r.predicates[:0], rule.predicates)
 		r.objects = r.allTerms(r.objects[:0], rule.objects)
+		r.groups = r.groups[:0]
 		for _, join := range rule.joins {
-			r.objects = r.appendJoined(r.objects, join)
+			r.join(join)
 		}
-		if r.graphs = r.allTerms(r.graphs[:subjectGraphs], rule.graphs); len(r.graphs) == 0 {
+		r.graphs = r.allTerms(r.graphs[:subjectGraphs], rule.graphs)
+		if len(r.graphs) == 0 {
 			r.graphs = append(r.graphs, rdf.Term{})
 		}
 		for _, predicate := range r.predicates {
@@ -200,11 +221,27 @@ func (r *run) emitAll(predicate rdf.Term) error {
 			graph = rdf.Term{}
 		}
 		for _, subject := range r.subjects {
-			for _, object := range r.objects {
-				if err := r.emit(rdf.Quad{Triple: rdf.Triple{Subject: subject, Predicate: predicate, Object: object}, Graph: graph}); err != nil {
+			start := rdf.Quad{Triple: rdf.Triple{Subject: subject, Predicate: predicate}, Graph: graph}
+			if err := r.emitEach(start, r.objects); err != nil {
+				return err
+			}
+			for _, group := range r.groups {
+				if !r.joined.add(start, group) {
+					continue
+				}
+				if err := r.emitEach(start, group); err != nil {
 					return err
 				}
 			}
+		}
+	}
+	return nil
+}
+
+func (r *run) emitEach(quad rdf.Quad, objects []rdf.Term) error {
+	for _, quad.Object = range objects {
+		if err := r.emit(quad); err != nil {
+			return err
 		}
 	}
 	return nil

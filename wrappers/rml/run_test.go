@@ -42,6 +42,23 @@ func TestJoinOnSeveralConditions(t *testing.T) {
 	runOver(t, mappingOf(t, cityMapping), cityData, only("e:in")).want(t, "<e:x> <e:in> <e:a-bc>", "<e:x> <e:in> <e:a-1>")
 }
 
+// Rows that share a subject and a key give their join's triples once, for each predicate and graph that they name.
+func TestJoinsDoNotRepeat(t *testing.T) {
+	mapping := mappingOf(t, `
+		:points rml:logicalSource [ `+csvRows+` ]; rml:subjectMap [ rml:template "e:point{n}" ] .
+		:tracks rml:logicalSource [ `+csvRows+` ]; rml:subjectMap [ rml:template "e:track{track}" ];
+			rml:predicateObjectMap [ rml:predicateMap [ rml:template "e:{p}" ]; rml:graphMap [ rml:template "e:{g}" ];
+				rml:objectMap [ rml:parentTriplesMap :points; rml:joinCondition [ rml:child "track"; rml:parent "track" ] ] ] .`)
+	data := "track,n,p,g\n"
+	for n := range 300 {
+		data += fmt.Sprintf("%d,%d,%d,%d\n", n%2, n, n%3, n%5)
+	}
+	got := runOver(t, mapping, data, rml.Input{}).quads
+	if distinct := slices.Compact(slices.Sorted(slices.Values(got))); len(got) != 300*3*5 || len(distinct) != len(got) {
+		t.Errorf("got %d quads, %d of them distinct; want %d", len(got), len(distinct), 300*3*5)
+	}
+}
+
 func TestOnlyWhatIsNeededIsRead(t *testing.T) {
 	mapping := mappingOf(t, cityMapping)
 	for _, c := range []struct {

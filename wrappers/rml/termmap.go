@@ -3,7 +3,6 @@ package rml
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/rdf"
@@ -47,6 +46,10 @@ type generator struct {
 	part string
 	base string
 	row  *sources.Row
+	// nulls are the values that mean none in the row's source.
+	nulls []string
+	// columns are those of the file that is being read.
+	columns map[columnKey]*column
 	// buffer, datatypes and languages are reused between calls.
 	buffer               []byte
 	datatypes, languages []rdf.Term
@@ -65,6 +68,9 @@ func (g *generator) terms(terms []rdf.Term, m *termMap) []rdf.Term {
 		return append(terms, rdf.Blank("\x1f"+strconv.Itoa(m.id)+"_"+strconv.Itoa(g.row.Number)+"_"+g.part))
 	}
 	for _, value := range g.row.Values[m.references[0]] {
+		if m.datatype == nil {
+			g.doubtNull(m, value)
+		}
 		terms = g.appendTerms(terms, m, value)
 	}
 	return terms
@@ -78,6 +84,9 @@ func (g *generator) fill(terms []rdf.Term, m *termMap, at int) []rdf.Term {
 	}
 	filled := len(g.buffer)
 	for _, value := range g.row.Values[m.references[at]] {
+		if m.datatype == nil {
+			g.doubtNull(m, value)
+		}
 		switch {
 		case isComposite(value):
 			g.rejectComposite(m, value)
@@ -156,12 +165,9 @@ func (g *generator) appendTyped(terms []rdf.Term, m *termMap, value sources.Valu
 			g.rejectComposite(m, value)
 			continue
 		}
-		lexical, example := lexicalForm(value, datatype)
-		if example != "" {
-			g.doubt(m, g.row, fmt.Sprintf("%.80q is not a valid xsd:%s", lexical, strings.TrimPrefix(datatype, rdf.XSDNamespace)),
-				"write it like "+example+", or list it under rml:null if it means no value")
+		if lexical, ok := g.typed(m, value, datatype); ok {
+			terms = append(terms, rdf.Literal(lexical, datatype))
 		}
-		terms = append(terms, rdf.Literal(lexical, datatype))
 	}
 	return terms
 }

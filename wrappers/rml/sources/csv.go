@@ -16,6 +16,12 @@ var remedies = table.Remedies{
 	Encoding:  `set rml:encoding on the source, for example to "windows-1252"`,
 }
 
+// The rows from which the spelling of a table's values is decided. Very long ones make them fewer.
+const (
+	sampleRows  = 1000
+	sampleBytes = 16 << 20
+)
+
 // CSV is delimited text, whose references are column names. Fields that are zero are found out from the text.
 type CSV struct{ table.Dialect }
 
@@ -31,7 +37,7 @@ func (c CSV) Read(document Document, scans []Scan) error {
 	if err != nil {
 		return err
 	}
-	return scanTable(rows, scans)
+	return scanTable(rows, scans, false)
 }
 
 func tableOptions(document Document, scans []Scan, dialect table.Dialect) table.Options {
@@ -44,7 +50,7 @@ func tableOptions(document Document, scans []Scan, dialect table.Dialect) table.
 	return options
 }
 
-func scanTable(reader *table.Reader, scans []Scan) error {
+func scanTable(reader *table.Reader, scans []Scan, sheet bool) error {
 	columns, rows := make([][]int, len(scans)), make([]*Row, len(scans))
 	for i, scan := range scans {
 		rows[i] = scan.newRow()
@@ -54,6 +60,17 @@ func scanTable(reader *table.Reader, scans []Scan) error {
 				return err
 			}
 			columns[i] = append(columns[i], column)
+		}
+	}
+	top := reader.Peek(sampleRows, sampleBytes)
+	for i, row := range rows {
+		row.Sheet = sheet
+		for _, next := range top {
+			cells := make([]string, len(columns[i]))
+			for reference, column := range columns[i] {
+				cells[reference] = next.Cells[column]
+			}
+			row.Sample = append(row.Sample, cells)
 		}
 	}
 	for {

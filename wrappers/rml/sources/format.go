@@ -40,6 +40,10 @@ type Row struct {
 	Number, Line int
 	// Values holds what each reference selects, without nulls.
 	Values [][]Value
+	// Sample holds the first rows of a table, with a cell for each reference. It is nil for other formats.
+	Sample [][]string
+	// Sheet says that a cell may hold a number, which is then spelt with a decimal point whatever the text cells use.
+	Sheet bool
 }
 
 func (s Scan) newRow() *Row { return &Row{Values: make([][]Value, len(s.References))} }

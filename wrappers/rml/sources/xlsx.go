@@ -58,7 +58,7 @@ func (x XLSX) Read(document Document, scans []Scan) error {
 	if err != nil {
 		return err
 	}
-	return scanTable(rows, scans)
+	return scanTable(rows, scans, true)
 }
 
 // checkUnpackedSize goes by the sizes that the archive declares, to which its reader holds it.
