@@ -10,6 +10,7 @@ import (
 
 	"github.com/fedquery/fedquery/exec"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/planner"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/graph"
@@ -133,15 +134,12 @@ func (r *Result) run(form Form, take func(rows []exec.Row, more bool) error) err
 		return errors.New("the answer has been read already")
 	}
 	const readAhead = 4
-	batches := make(chan []exec.Row, readAhead)
+	batches := make(chan batch, readAhead)
 	var failure error
-	go func() {
-		defer close(batches)
-		failure = r.execution.Run(r.ctx, r.plan.Root, r.data, func(rows []exec.Row) error {
-			batches <- rows
-			return nil
-		})
-	}()
+	panics.Go(func() error { return r.produce(batches) }, func(err error) {
+		failure = err
+		close(batches)
+	})
 	defer func() {
 		r.cancel()
 		for range batches {
@@ -149,17 +147,44 @@ func (r *Result) run(form Form, take func(rows []exec.Row, more bool) error) err
 		}
 		r.ended.Store(int64(time.Since(r.began)))
 	}()
-	for rows := range batches {
+	for b := range batches {
 		r.firstRow.CompareAndSwap(0, int64(time.Since(r.began)))
-		r.rows.Add(int64(len(rows)))
-		if err := take(rows, len(batches) > 0); err != nil {
+		r.rows.Add(int64(len(b.rows)))
+		if err := take(b.rows, len(batches) > 0); err != nil {
 			return err
+		}
+		if b.taken != nil {
+			close(b.taken)
 		}
 	}
 	if failure == nil && r.journal.Partial() {
 		return ErrPartial
 	}
 	return r.engine.catalog.clients.RedactError(failure)
+}
+
+// batch is rows on their way to the reader, who closes taken, unless it is nil, when done with them.
+type batch struct {
+	rows  []exec.Row
+	taken chan struct{}
+}
+
+// produce runs the plan. It waits until a large batch has been read, so that the memory budget counts it until then.
+func (r *Result) produce(batches chan<- batch) error {
+	return r.execution.Run(r.ctx, r.plan.Root, r.data, func(rows []exec.Row) error {
+		if !exec.IsLarge(rows) {
+			batches <- batch{rows: rows}
+			return nil
+		}
+		taken := make(chan struct{})
+		batches <- batch{rows, taken}
+		select {
+		case <-taken:
+			return nil
+		case <-r.ctx.Done():
+			return r.ctx.Err()
+		}
+	})
 }
 
 // Warnings returns the warnings so far. They are complete once the answer has been read.

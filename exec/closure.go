@@ -41,7 +41,8 @@ func (c compiler) closure(node *plan.Closure) operator {
 				if from != 0 {
 					start, end = end, start
 				}
-				if copy(scratch, row); !ends.bind(rdf.Triple{Subject: start, Object: end}, scratch) {
+				copy(scratch, row)
+				if !ends.bind(rdf.Triple{Subject: start, Object: end}, scratch) {
 					return nil
 				}
 				return out.push(out.clone(scratch))
@@ -110,7 +111,8 @@ func (w *walk) explore(ctx context.Context, starts []rdf.Term, nodes operator) e
 		if err := w.step(ctx, w.in.withKeys(frontier), visit); err != nil {
 			return err
 		}
-		if frontier = slices.Clip(w.nodes.keys[known:]); everywhere || !w.node.More {
+		frontier = slices.Clip(w.nodes.keys[known:])
+		if everywhere || !w.node.More {
 			break
 		}
 	}

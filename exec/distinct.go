@@ -35,10 +35,12 @@ func (x *Execution) dropRepeats(ctx context.Context, columns []int, emit emitFun
 	err := source(func(rows []Row) error {
 		if overflow != nil {
 			for _, row := range rows {
-				if serial++; seen.find(row, columns) >= 0 {
+				serial++
+				if seen.find(row, columns) >= 0 {
 					continue
 				}
-				if err := overflow.add(append(slices.Clip(row), rdf.String(string(binary.BigEndian.AppendUint64(nil, serial)))), columns); err != nil {
+				number := rdf.String(string(binary.BigEndian.AppendUint64(nil, serial)))
+				if err := overflow.add(append(slices.Clip(row), number), columns); err != nil {
 					return err
 				}
 			}
@@ -46,13 +48,19 @@ func (x *Execution) dropRepeats(ctx context.Context, columns []int, emit emitFun
 		}
 		var fresh []Row
 		for _, row := range rows {
-			if _, added := seen.intern(row, columns); added {
-				fresh = append(fresh, row)
+			number, added := seen.intern(row, columns)
+			if !added {
+				continue
 			}
+			// The row itself would keep the dropped rows of its block in memory, and the key is a copy.
+			if len(row) == len(columns) {
+				row = seen.keys[number]
+			}
+			fresh = append(fresh, row)
 		}
-		if memory.pressedBy(sizeOfRows(fresh) + int64(len(fresh))*entryBytes) {
+		if memory.shouldSpill(sizeOfRows(fresh) + int64(len(fresh))*entryBytes) {
 			width = len(rows[0])
-			overflow = x.newPartitions(fanIn, width+1, maphash.MakeSeed())
+			overflow = x.newPartitions(width+1, maphash.MakeSeed())
 		}
 		return emit(fresh)
 	})
@@ -73,7 +81,8 @@ func (x *Execution) dropRepeats(ctx context.Context, columns []int, emit emitFun
 	out := batcher{emit: emit}
 	if err == nil {
 		serialOf := func(_ string, row Row) string { return row[width].Value() }
-		err = mergeSorted(survivors, serialOf, strings.Compare, func(row Row) error { return out.push(row[:width:width]) })
+		bySerial := merger[string]{x, serialOf, strings.Compare}
+		err = bySerial.merge(ctx, survivors, func(row Row) error { return out.push(row[:width:width]) })
 	}
 	if err != nil {
 		return err

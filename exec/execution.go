@@ -1,13 +1,16 @@
 package exec
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/internal/spool"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
@@ -45,7 +48,14 @@ type Execution struct {
 	// Repeatable, if set before Run, gives up the quick first row so that a second run makes the same requests.
 	Repeatable bool
 
+	// ctx is the context of Run. cancel ends it, and aborted then holds the reason.
+	ctx     context.Context
+	cancel  context.CancelFunc
+	aborted atomic.Pointer[error]
+
 	budget  *budget
+	kept    planMemory
+	slips   slipLog
 	journal *journal.Journal
 	disk    spool.Store
 	// scopes numbers the responses and calls, whose blank nodes are kept apart.
@@ -77,13 +87,35 @@ func (x *Execution) Run(ctx context.Context, root plan.Node, data *graph.Dataset
 	if data == nil {
 		data = &graph.Dataset{}
 	}
+	x.ctx, x.cancel = context.WithCancel(ctx)
+	defer x.cancel()
 	defer x.disk.Close()
-	run := compiler{Execution: x}.compile(root)
-	err := run(ctx, scope{keys: []Row{{}}, dataset: data, graph: data.Default}, emit)
-	if verdict := x.calls.report(x.journal); err == nil {
-		return verdict
+	defer x.kept.close()
+	err := panics.Call(func() error {
+		run := compiler{Execution: x, planMemory: &x.kept}.compile(root)
+		// Expressions give up once the query has ended, so what comes after that must not pass for an answer.
+		err := run(x.ctx, scope{keys: []Row{{}}, dataset: data, graph: data.Default}, func(rows []Row) error {
+			if err := x.ctx.Err(); err != nil {
+				return err
+			}
+			return emit(rows)
+		})
+		err = cmp.Or(err, x.ctx.Err())
+		if err == nil {
+			x.slips.report(x.journal)
+		}
+		return err
+	})
+	if reason := x.aborted.Load(); reason != nil {
+		err = *reason
 	}
-	return err
+	return cmp.Or(err, x.calls.report(x.journal))
+}
+
+// abort fails the query from a place that cannot return an error.
+func (x *Execution) abort(reason error) {
+	x.aborted.CompareAndSwap(nil, &reason)
+	x.cancel()
 }
 
 // Emitted returns how many rows a node of the plan has given so far.
@@ -118,8 +150,11 @@ type compiler struct {
 	deferred bool
 	// silenced is set beneath SILENT.
 	silenced bool
-	// countsAbsence names the operator above, if there is one, that makes other rows of missing ones.
-	countsAbsence string
+	// nonMonotonic names an enclosing operator, such as MINUS or an aggregate, that gives wrong rows if some of its
+	// input is missing. It is empty if there is none.
+	nonMonotonic string
+	// planMemory belongs to the plan that is being compiled: the query's, or one made at run time.
+	planMemory *planMemory
 }
 
 func (c compiler) repeating() compiler {
@@ -132,15 +167,47 @@ func (c compiler) compile(node plan.Node) operator {
 	if !c.deferred {
 		count = counter(c.Execution, c.emitted, node)
 	}
+	firstNew := firstNewColumn(node)
 	return func(ctx context.Context, in scope, emit emitFunc) error {
 		return run(ctx, in, func(rows []Row) error {
 			if err := ctx.Err(); err != nil || len(rows) == 0 {
 				return err
 			}
+			size := sizeOfBatch(rows, firstNew)
+			if err := c.budget.reserve(size); err != nil {
+				return err
+			}
+			defer c.budget.release(size)
 			count.Add(int64(len(rows)))
 			return emit(rows)
 		})
 	}
+}
+
+// firstNewColumn returns the column from which a node's rows hold text that the node has brought into memory, or
+// noColumn. The text in other columns is counted where it came from.
+func firstNewColumn(node plan.Node) int {
+	switch node := node.(type) {
+	case *plan.Request:
+		return 0
+	case *plan.Unfold:
+		return len(node.Input.Shape().Vars)
+	case *plan.Extend:
+		if _, copies := node.Expr.(*algebra.Term); !copies {
+			return len(node.Input.Shape().Vars)
+		}
+	}
+	return noColumn
+}
+
+func sizeOfBatch(rows []Row, firstNew int) int64 {
+	size := int64(len(rows)) * int64(sliceBytes+termBytes*len(rows[0]))
+	if firstNew != noColumn {
+		for _, row := range rows {
+			size += sizeOfText(row[firstNew:])
+		}
+	}
+	return size
 }
 
 func (c compiler) operatorOf(node plan.Node) operator {
@@ -192,9 +259,10 @@ func (c compiler) operatorOf(node plan.Node) operator {
 // environment lets expressions read rows with the given columns. The planner has given every variable a column.
 func (c compiler) environment(vars algebra.Vars) expr.Env {
 	return expr.Env{
-		Slot: func(name string) int { return columnOf(vars, name) },
-		Now:  time.Now(),
-		Warn: func(message string) { c.journal.Warn("%s", message) },
+		Slot:   func(name string) int { return columnOf(vars, name) },
+		Now:    time.Now(),
+		Warn:   func(message string) { c.journal.Warn("%s", message) },
+		Memory: operandMemory{c.Execution},
 	}
 }
 
@@ -209,6 +277,14 @@ func (e *MemberError) Error() string { return fmt.Sprintf("member <%s>: %v", e.M
 
 // Unwrap returns the cause.
 func (e *MemberError) Unwrap() error { return e.Err }
+
+// memberFailure returns the failure of a member in err, if it is one that SILENT and a partial answer can cover.
+// Cancellation is not, and nor is a panic, after which nothing that the member gave can be trusted.
+func memberFailure(ctx context.Context, err error) (*MemberError, bool) {
+	failure, ok := errors.AsType[*MemberError](err)
+	_, panicked := errors.AsType[*panics.Error](err)
+	return failure, ok && !panicked && ctx.Err() == nil
+}
 
 // blame names the member in err, unless the query was cancelled, which is no fault of the member.
 func blame(ctx context.Context, member string, err error) error {

@@ -46,31 +46,46 @@ func (g *grouping) run(ctx context.Context, emit emitFunc, source func(emitFunc)
 	if len(g.keyColumns) == 0 {
 		table.start(g, nil)
 	}
-	err := source(func(rows []Row) error {
-		var grown int64
-		for _, row := range rows {
-			number := table.groups.find(row, g.keyColumns)
-			if number < 0 && overflow != nil {
-				if err := overflow.add(row, g.keyColumns); err != nil {
-					return err
-				}
-				continue
-			}
-			if number < 0 {
-				number = table.start(g, row)
-				grown += sizeOfRow(table.groups.keys[number]) + entryBytes + accumulatorBytes*int64(len(g.starters))
-			}
-			for _, state := range table.statesOf(g, number) {
-				grown += int64(state.Add(row))
-			}
+	// settle counts what the table has grown by. Without keys there is one group, which cannot spill.
+	var grown int64
+	settle := func(width int) error {
+		bytes := grown
+		grown = 0
+		if overflow != nil || len(g.keyColumns) == 0 {
+			return memory.charge(bytes)
 		}
-		if overflow != nil {
-			return memory.charge(grown)
-		}
-		if memory.pressedBy(grown) {
-			overflow = g.x.newPartitions(fanIn, len(rows[0]), maphash.MakeSeed())
+		if memory.shouldSpill(bytes) {
+			overflow = g.x.newPartitions(width, maphash.MakeSeed())
 		}
 		return nil
+	}
+	add := func(row Row) error {
+		number := table.groups.find(row, g.keyColumns)
+		if number < 0 && overflow != nil {
+			return overflow.add(row, g.keyColumns)
+		}
+		if number < 0 {
+			number = table.start(g, row)
+			grown += sizeOfRow(table.groups.keys[number]) + entryBytes + accumulatorBytes*int64(len(g.starters))
+		}
+		for _, state := range table.statesOf(g, number) {
+			grown += int64(state.Add(row))
+			// Aggregates can compute large values from small rows, so the end of the batch may be too late.
+			if grown >= batchBytes {
+				if err := settle(len(row)); err != nil {
+					return err
+				}
+			}
+		}
+		return ctx.Err()
+	}
+	err := source(func(rows []Row) error {
+		for _, row := range rows {
+			if err := add(row); err != nil {
+				return err
+			}
+		}
+		return settle(len(rows[0]))
 	})
 	if err == nil {
 		err = table.emit(g, emit)

@@ -3,6 +3,8 @@ package exec
 import (
 	"hash/maphash"
 	"iter"
+
+	"github.com/fedquery/fedquery/sparql/expr"
 )
 
 var hashSeed = maphash.MakeSeed()
@@ -17,6 +19,14 @@ func hashOf(row Row, columns []int) (hash uint64, bound bool) {
 		hash = hash*31 + maphash.Comparable(hashSeed, term)
 	}
 	return hash, bound
+}
+
+// hashText is slower than hashOf, but holds for a row that is written to disk and read back.
+func hashText(row Row, columns []int) (hash uint64) {
+	for _, column := range columns {
+		hash = hash*31 + expr.HashTerm(at(row, column))
+	}
+	return hash
 }
 
 // keySet numbers the distinct values of some columns in order of arrival. The zero keySet is empty.
@@ -72,8 +82,10 @@ type rowIndex struct {
 	partial []int32
 }
 
+// worthHashing is the number of rows from which a hash table beats a scan.
+const worthHashing = 8
+
 func indexRows(rows []Row, columns []int) rowIndex {
-	const worthHashing = 8
 	index := rowIndex{size: len(rows)}
 	if len(rows) < worthHashing || len(columns) == 0 {
 		return index

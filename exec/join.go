@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 )
@@ -13,16 +14,17 @@ import (
 const (
 	// maxWaiting is how many left rows may wait for answers before the left side is held back.
 	maxWaiting = 1 << 14
-	// batchAllowance is memory for the answers to the batches under way, however small the budget.
-	batchAllowance = 16 << 20
 	// linger is how long keys wait for a fuller batch while no request is under way.
 	linger = 5 * time.Millisecond
 )
 
-// join is the compiled form of the one join. Each left row is assigned to the lookup of its key. Lookups are asked
-// for in batches (join_batches.go), answered from the right side (join_lookup.go), and all fall into one when a full
-// fetch is cheaper (join_fetch.go). One that is too large goes to disk (join_spill.go).
-// What the kinds of join do with two rows is in join_pair.go.
+// join is a compiled plan.Join. It works as follows.
+//
+//   - Left rows are grouped by key. Each distinct key is one lookup (join_lookup.go).
+//   - The right side runs for one batch of keys at a time (join_batches.go).
+//   - If fetching the whole right side becomes cheaper, that one fetch answers the remaining keys (join_fetch.go).
+//   - If the right rows of a batch do not fit in memory, both sides go to disk (join_spill.go).
+//   - Rows find their partners by hash (join_key.go), and each pair is then tested and merged (join_pair.go).
 type join struct {
 	*pairing
 	x           *Execution
@@ -50,7 +52,8 @@ func (c compiler) join(node *plan.Join) operator {
 	} else {
 		j.right = c.beneath(node, node.Right).repeating().compile(node.Right)
 	}
-	if j.fetchAll = j.right; c.repeated {
+	j.fetchAll = j.right
+	if c.repeated {
 		j.fetchAll = c.remembered(j.right, node.Right)
 	}
 	if load, ok := node.Right.(*plan.Load); ok && len(node.KeyVars) > 0 && len(load.Params) > 0 {
@@ -78,7 +81,7 @@ type joinRun struct {
 	keyColumns   []int
 	waiting      int
 	waitingBytes int64
-	overflowed   []*lookup
+	overflowed   []*overflow
 	leftDone     bool
 	// answerBytes is the memory of finished lookups, which are kept for keys that come again.
 	answerBytes             int64
@@ -98,7 +101,6 @@ func (j *join) run(ctx context.Context, in scope, emit emitFunc) error {
 		leftBlanks: make([]blankWatch, len(j.sharedVars)), rightBlanks: make([]blankWatch, len(j.sharedVars)),
 		batching: newBatching(j),
 	}
-	r.memory.allowance = batchAllowance
 	defer func() {
 		cancel()
 		r.tasks.Wait()
@@ -110,7 +112,9 @@ func (j *join) run(ctx context.Context, in scope, emit emitFunc) error {
 	}
 	left := make(chan reply)
 	r.tasks.Go(func() {
-		err := j.left(ctx, in, func(rows []Row) error { return send(ctx, left, reply{rows: rows}) })
+		err := panics.Call(func() error {
+			return j.left(ctx, in, func(rows []Row) error { return send(ctx, left, reply{rows: rows}) })
+		})
 		_ = send(ctx, left, reply{last: true, err: err}) // It fails only when nobody is listening any more.
 	})
 	return r.loop(ctx, left)
@@ -137,7 +141,7 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 	var lingering <-chan time.Time
 	lingered := false
 	for !r.leftDone || r.waiting > 0 || r.isOverflowing() {
-		full := (r.waiting >= maxWaiting || r.waitingBytes > r.x.budget.limit/16) && !r.node.Whole
+		full := (r.waiting >= maxWaiting || r.waitingBytes > r.x.budget.share(r.x.budget.limit)) && !r.node.Whole
 		stalled := r.leftDone || full
 		r.considerFetch(ctx)
 		r.holding = r.repeatable && !stalled

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -29,6 +30,9 @@ type batch struct {
 	// keys numbers the lookups, by the keyColumns of a right row.
 	keys       keySet
 	keyColumns []int
+	// rightBytes is the size of the rows that have been taken. overflow is set once they go to disk.
+	rightBytes int64
+	overflow   *overflow
 }
 
 // batching decides which keys go out together, and when.
@@ -42,7 +46,8 @@ type batching struct {
 	successes     int
 	inFlight      int
 	started       int
-	// A repeatable join is holding its keys for as long as it can take more, and sorts them once it has all.
+	// A repeatable join makes the same batches in every run. It collects as many keys as it can before it sends any,
+	// and sorts them. holding is set while it collects.
 	repeatable, holding bool
 }
 
@@ -127,7 +132,8 @@ func (r *joinRun) nextBatch(partial bool) *batch {
 		if r.holding || r.node.Whole && !r.leftDone || count < r.size && !partial {
 			continue
 		}
-		if r.queues[i] = queue[count:]; count == len(queue) {
+		r.queues[i] = queue[count:]
+		if count == len(queue) {
 			r.queues = slices.Delete(r.queues, i, i+1)
 		}
 		r.queued -= count
@@ -150,16 +156,25 @@ func (r *joinRun) ask(ctx context.Context, b *batch) {
 		hold = 0
 	}
 	var held []Row
-	err := right(ctx, r.in.withKeys(keys), func(rows []Row) error {
+	memory := r.x.budget.open()
+	defer memory.close()
+	take := func(rows []Row) error {
 		if hold > 0 {
-			if held = append(held, rows...); len(held) < hold {
+			held = append(held, rows...)
+			if err := memory.buffer(sizeOfRows(rows)); err != nil {
+				return err
+			}
+			if len(held) < hold && memory.bytes < r.x.budget.share(r.x.budget.ceiling()) {
 				return nil
 			}
 			rows, held, hold = held, nil, 0
+			defer memory.close()
 		}
 		return send(ctx, r.replies, reply{batch: b, rows: rows})
-	})
-	_ = send(ctx, r.replies, reply{batch: b, rows: held, last: true, err: err}) // It fails only when nobody is listening.
+	}
+	err := panics.Call(func() error { return right(ctx, r.in.withKeys(keys), take) })
+	// Sending fails only when nobody is listening.
+	_ = send(ctx, r.replies, reply{batch: b, rows: held, last: true, err: err})
 }
 
 // refused halves a batch that was too large. Only a new batch lowers the size of later ones: when a half is refused
@@ -169,8 +184,10 @@ func (r *joinRun) refused(b *batch) error {
 		return r.giveUpRegrouping(b.lookups)
 	}
 	middle := len(b.lookups) / 2
-	r.ready = append(r.ready, &batch{lookups: b.lookups[:middle], half: true}, &batch{lookups: b.lookups[middle:], half: true})
-	if r.successes = 0; !b.half {
+	r.ready = append(r.ready,
+		&batch{lookups: b.lookups[:middle], half: true}, &batch{lookups: b.lookups[middle:], half: true})
+	r.successes = 0
+	if !b.half {
 		r.ceiling = min(r.ceiling, middle)
 		r.size = min(r.size, r.ceiling)
 	}
@@ -178,7 +195,8 @@ func (r *joinRun) refused(b *batch) error {
 }
 
 func (r *joinRun) succeeded() {
-	if r.successes++; r.successes%recovery == 0 {
+	r.successes++
+	if r.successes%recovery == 0 {
 		r.ceiling = min(2*r.ceiling, r.node.MaxKeys)
 	}
 }

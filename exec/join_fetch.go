@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
@@ -65,8 +68,14 @@ func (r *joinRun) considerFetch(ctx context.Context) {
 	if !r.asked && cost > estimateAfter {
 		r.asked = true
 		r.tasks.Go(func() {
-			if estimate, known := r.node.Estimate(ctx); known {
-				r.estimates <- estimate
+			err := panics.Call(func() error {
+				if estimate, known := r.node.Estimate(ctx); known {
+					r.estimates <- estimate
+				}
+				return nil
+			})
+			if err != nil {
+				r.x.abort(err)
 			}
 		})
 	}
@@ -112,20 +121,18 @@ func (r *joinRun) streamFetched() error {
 // remembered returns an operator that runs fetch once and replays its rows, for a join that itself runs many times.
 func (c compiler) remembered(fetch operator, node plan.Node) operator {
 	var (
-		turn     = make(chan struct{}, 1)
-		memory   = c.budget.open()
+		turn     = semaphore.NewWeighted(1)
+		memory   = c.planMemory.adopt(c.budget.open())
 		rows     *rowBuffer
 		complete bool
 		over     *graph.Graph
 	)
 	_, ignoresGraph := node.(*plan.Request)
 	recall := func(ctx context.Context, in scope) (_ *rowBuffer, err error) {
-		select {
-		case turn <- struct{}{}:
-			defer func() { <-turn }()
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := turn.Acquire(ctx, 1); err != nil {
+			return nil, err
 		}
+		defer turn.Release(1)
 		if !complete || over != in.graph && !ignoresGraph {
 			memory.close()
 			rows, err = c.collect(ctx, fetch, in, memory)

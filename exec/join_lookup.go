@@ -17,7 +17,7 @@ type lookup struct {
 	left    []Row
 	matched []bool
 	right   []Row
-	index   rowIndex
+	index   joinIndex
 	done    bool
 	// overflow, unless nil, takes the rows of both sides instead.
 	overflow *overflow
@@ -37,7 +37,8 @@ func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 		return message.err
 	}
 	if message.last {
-		if r.leftDone = true; r.repeatable {
+		r.leftDone = true
+		if r.repeatable {
 			r.sortQueues()
 		}
 		return r.streamFetched()
@@ -56,7 +57,7 @@ func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 		if !admitted {
 			err = cmp.Or(err, r.match.conclude(row, false))
 		} else if l := r.lookupFor(key); l.overflow != nil {
-			err = l.overflow.left.add(row, r.hashed.left)
+			err = l.overflow.left.add(row)
 		} else if l.done {
 			err = r.match.probe(row, l.right, &l.index)
 		} else {
@@ -69,7 +70,7 @@ func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 	}
 	r.waitingBytes += held
 	r.forgetAnswers()
-	return r.memory.charge(held)
+	return r.memory.buffer(held)
 }
 
 func (r *joinRun) takeRight(message reply) error {
@@ -90,14 +91,12 @@ func (r *joinRun) takeRight(message reply) error {
 	if message.last {
 		r.succeeded()
 	}
+	if err := r.spillIfLarge(b, message.last); err != nil || b.overflow != nil {
+		return err
+	}
 	for _, l := range b.lookups {
 		var err error
-		if b.streaming {
-			err = r.spillIfPressed(l)
-		}
 		switch {
-		case err != nil || l.overflow != nil:
-			l.done = message.last
 		case message.last && !r.setAside(b, l):
 			err = r.finish(l)
 		case !message.last && r.leftDone:
@@ -107,6 +106,7 @@ func (r *joinRun) takeRight(message reply) error {
 			return err
 		}
 	}
+	r.forgetAnswers()
 	return r.limitSetAside()
 }
 
@@ -128,12 +128,14 @@ func (r *joinRun) distribute(b *batch, rows []Row) error {
 		if err := r.watch(r.rightBlanks, r.leftBlanks, row, r.shared.right, b.keyColumns); err != nil {
 			return err
 		}
+		// An operator that ignores keys, such as a table, also gives rows for other keys.
 		if number := b.keys.find(row, b.keyColumns); number >= 0 {
 			l := b.lookups[number]
 			l.right, held = append(l.right, row), held+sizeOfRow(row)
 		}
 	}
-	return r.memory.charge(held)
+	b.rightBytes += held
+	return r.memory.buffer(held)
 }
 
 // watch fails if the sides hold blank nodes from different responses of one member in a shared variable. It passes
@@ -153,7 +155,7 @@ func (r *joinRun) watch(own, other []blankWatch, row Row, columns, echoed []int)
 // stream joins the right rows so far and lets them go. The left side must have ended.
 func (r *joinRun) stream(l *lookup) error {
 	if l.matched == nil {
-		l.matched, l.index = make([]bool, len(l.left)), indexRows(l.left, r.hashed.left)
+		l.matched, l.index = make([]bool, len(l.left)), r.leftKey.index(l.left)
 	}
 	err := r.match.sweep(l.left, &l.index, l.matched, l.right)
 	r.dropRight(l)
@@ -176,7 +178,7 @@ func (r *joinRun) finish(l *lookup) (err error) {
 	if l.matched != nil {
 		err = r.stream(l)
 	} else {
-		l.index = indexRows(l.right, r.hashed.right)
+		l.index = r.rightKey.index(l.right)
 	}
 	for i := 0; i < len(l.left) && err == nil; i++ {
 		if l.matched != nil {
@@ -186,8 +188,10 @@ func (r *joinRun) finish(l *lookup) (err error) {
 		}
 	}
 	r.dropLeft(l)
-	if l.done = true; r.leftDone {
+	l.done = true
+	if r.leftDone {
 		r.dropRight(l)
+		l.index = joinIndex{}
 	} else if l != r.fetched {
 		r.answerBytes += sizeOfRows(l.right) + lookupBytes
 	}
@@ -200,7 +204,7 @@ const lookupBytes = 256
 // forgetAnswers drops the finished lookups once they take too much memory. Their keys are asked for again if they
 // come again, which is cheap for local data and rare for a member's.
 func (r *joinRun) forgetAnswers() {
-	limit := r.x.budget.limit / 16
+	limit := r.x.budget.share(r.x.budget.limit)
 	if !r.remote {
 		limit = min(limit, 4<<20)
 	}
@@ -210,7 +214,7 @@ func (r *joinRun) forgetAnswers() {
 	lookups := r.lookups
 	r.known, r.lookups, r.answerBytes = keySet{}, nil, 0
 	for _, l := range lookups {
-		if l.done && l != r.fetched && l.overflow == nil {
+		if l.done && l != r.fetched {
 			r.dropRight(l)
 		} else {
 			r.known.intern(l.key, r.keyColumns)

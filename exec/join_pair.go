@@ -6,7 +6,6 @@ import (
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
-	"github.com/fedquery/fedquery/sparql/expr"
 )
 
 var (
@@ -24,7 +23,8 @@ func locate(node *plan.Join, vars algebra.Vars) bothSides {
 // merge fills to with the left row's terms, and the right row's where those are unbound. right may be nil.
 func (b bothSides) merge(to, left, right Row) Row {
 	for i := range to {
-		if to[i] = at(left, b.left[i]); to[i].IsZero() && right != nil {
+		to[i] = at(left, b.left[i])
+		if to[i].IsZero() && right != nil {
 			to[i] = at(right, b.right[i])
 		}
 	}
@@ -33,11 +33,10 @@ func (b bothSides) merge(to, left, right Row) Row {
 
 // pairing is what a join means for two rows, whichever way they were brought together.
 type pairing struct {
-	kind                           plan.JoinKind
-	sharedVars                     algebra.Vars
-	shared, hashed, domain, output bothSides
-	// alwaysHashed is set if every row of both sides binds the hashed columns, of which there are some.
-	alwaysHashed bool
+	kind                   plan.JoinKind
+	sharedVars             algebra.Vars
+	shared, domain, output bothSides
+	leftKey, rightKey      *joinKey
 	// condition, unless nil, reads a row of the columns tested.
 	condition  func(Row) bool
 	comparable func(Row) error
@@ -47,25 +46,20 @@ type pairing struct {
 }
 
 func (c compiler) pairing(node *plan.Join) *pairing {
-	left, right := node.Left.Shape(), node.Right.Shape()
-	shared := left.Vars.Only(right.Vars)
-	hashed := shared.Only(left.Certain).Only(right.Certain)
-	alwaysHashed := len(hashed) > 0
-	if !alwaysHashed {
-		hashed = shared
-	}
+	left := node.Left.Shape()
+	shared := left.Vars.Only(node.Right.Shape().Vars)
 	p := &pairing{
-		kind: node.Kind, sharedVars: shared, alwaysHashed: alwaysHashed,
-		shared: locate(node, shared), hashed: locate(node, hashed),
-		domain: locate(node, node.Domain), output: locate(node, node.Vars),
+		kind: node.Kind, sharedVars: shared,
+		shared: locate(node, shared), domain: locate(node, node.Domain), output: locate(node, node.Vars),
 	}
+	p.leftKey, p.rightKey = c.joinKeys(node)
 	if node.Condition != nil {
 		vars := algebra.ExprVars(node.Condition)
-		p.condition, p.comparable = expr.CompileCondition(node.Condition, c.environment(vars)), c.comparable(node.Condition, vars)
+		p.condition, p.comparable = c.condition(node.Condition, vars), c.comparable(node.Condition, vars)
 		p.tested = locate(node, vars)
 	}
 	if node.Precondition != nil {
-		p.precondition = expr.CompileCondition(node.Precondition, c.environment(left.Vars))
+		p.precondition = c.condition(node.Precondition, left.Vars)
 	}
 	return p
 }
@@ -92,7 +86,6 @@ type matcher struct {
 	ctx     context.Context
 	out     batcher
 	scratch Row
-	tried   uint
 }
 
 func (p *pairing) start(ctx context.Context, emit emitFunc) *matcher {
@@ -102,8 +95,8 @@ func (p *pairing) start(ctx context.Context, emit emitFunc) *matcher {
 // pair reports whether two rows match, and emits their merge if the join gives one.
 func (m *matcher) pair(left, right Row) (bool, error) {
 	// A long stretch without matches emits nothing, and would not notice a cancellation.
-	if m.tried++; m.tried%4096 == 0 && m.ctx.Err() != nil {
-		return false, m.ctx.Err()
+	if err := m.ctx.Err(); err != nil {
+		return false, err
 	}
 	for i, column := range m.shared.left {
 		if a, b := left[column], right[m.shared.right[i]]; a != b && !a.IsZero() && !b.IsZero() {
@@ -134,7 +127,8 @@ func (m *matcher) conclude(left Row, matched bool) error {
 	}
 	row := m.output.merge(m.out.row(len(m.output.left)), left, nil)
 	if m.kind == plan.Exists {
-		if row[len(row)-1] = falseTerm; matched {
+		row[len(row)-1] = falseTerm
+		if matched {
 			row[len(row)-1] = trueTerm
 		}
 	}
@@ -142,14 +136,15 @@ func (m *matcher) conclude(left Row, matched bool) error {
 }
 
 // probe joins a left row with all the right rows that it can match.
-func (m *matcher) probe(left Row, right []Row, index *rowIndex) error {
+func (m *matcher) probe(left Row, right []Row, index *joinIndex) error {
 	matched := false
-	for i := range index.candidates(left, m.hashed.left) {
+	for i := range index.candidates(left, m.leftKey) {
 		ok, err := m.pair(left, right[i])
 		if err != nil {
 			return err
 		}
-		if matched = matched || ok; matched && !m.merges() {
+		matched = matched || ok
+		if matched && !m.merges() {
 			break
 		}
 	}
@@ -157,9 +152,12 @@ func (m *matcher) probe(left Row, right []Row, index *rowIndex) error {
 }
 
 // sweep joins some right rows with the left rows, and notes which of those have matched.
-func (m *matcher) sweep(left []Row, index *rowIndex, matched []bool, right []Row) error {
+func (m *matcher) sweep(left []Row, index *joinIndex, matched []bool, right []Row) error {
 	for _, row := range right {
-		for i := range index.candidates(row, m.hashed.right) {
+		if err := m.ctx.Err(); err != nil {
+			return err
+		}
+		for i := range index.candidates(row, m.rightKey) {
 			if matched[i] && !m.merges() {
 				continue
 			}

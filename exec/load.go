@@ -1,11 +1,15 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
@@ -60,7 +64,7 @@ func givesAtLeast(ctx context.Context, run operator, in scope, wanted int64) boo
 // loadedCall is the outcome of one call, shared by all parts of the query that make it.
 type loadedCall struct {
 	// turn is held by whoever makes the call.
-	turn chan struct{}
+	turn *semaphore.Weighted
 	done bool
 	data *graph.Dataset
 	err  error
@@ -73,30 +77,48 @@ func (x *Execution) loadOnce(ctx context.Context, node *plan.Load, arguments map
 	var key strings.Builder
 	fmt.Fprint(&key, node.Member.ID)
 	for _, parameter := range node.Member.Traits.Parameters {
-		fmt.Fprintf(&key, " %t %q", arguments[parameter.Name].IsZero(), arguments[parameter.Name].Value())
+		fmt.Fprintf(&key, " %q", arguments[parameter.Name].String())
 	}
-	entry, _ := x.loaded.LoadOrStore(key.String(), &loadedCall{turn: make(chan struct{}, 1)})
+	entry, _ := x.loaded.LoadOrStore(key.String(), &loadedCall{turn: semaphore.NewWeighted(1)})
 	call := entry.(*loadedCall)
-	select {
-	case call.turn <- struct{}{}:
-		defer func() { <-call.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := call.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer call.turn.Release(1)
 	if call.done {
 		return call.data, call.err
 	}
 	data, complete, err := x.call(ctx, node, arguments, memory, suffices)
-	// Graphs are kept for the query's other uses while they fit in a quarter of the budget. A member without
-	// parameters has one graph, which every batch of keys needs.
-	size := memory.bytes + entryBytes
-	if complete && ctx.Err() == nil && (len(node.Params) == 0 || x.keptGraphs.Add(size) < x.budget.limit/4) {
+	// A member without parameters has one graph, which every batch of keys needs.
+	entrySize := int64(graphBytes + key.Len())
+	if complete && ctx.Err() == nil && (len(node.Params) == 0 || x.hasRoomToKeep(memory.bytes+entrySize)) {
 		call.done, call.data, call.err = true, data, err
-		memory.bytes = 0
+		x.kept.adopt(memory).add(entrySize)
 	} else {
 		x.loaded.Delete(key.String())
 	}
 	return data, err
+}
+
+// hasRoomToKeep reports whether the graph of a call may stay for the query's other uses. Such graphs take at most a
+// quarter of the budget, and none is added once the budget is half full.
+func (x *Execution) hasRoomToKeep(bytes int64) bool {
+	return x.budget.used.Load() < x.budget.ceiling()/2 && x.keptGraphs.Add(bytes) < x.budget.limit/4
+}
+
+// The sizes of an empty graph, of a triple in a graph's three indexes, and of a quad in a slice.
+const graphBytes, tripleBytes, quadBytes = 512, 3 * 12, 4 * termBytes
+
+// addQuad adds a quad to a dataset and returns by how much that has grown.
+func addQuad(dataset *graph.DatasetBuilder, q rdf.Quad) (bytes int64) {
+	builder := dataset.Graph(q.Graph)
+	known := len(builder.Terms())
+	if known == 0 && !q.Graph.IsZero() {
+		bytes = graphBytes
+	}
+	builder.Add(q.Triple)
+	added := builder.Terms()[known:]
+	return bytes + tripleBytes + int64(len(added))*(termBytes+entryBytes) + sizeOfText(added)
 }
 
 // call asks the Loader. The graph is not complete if loading stopped because it sufficed.
@@ -104,9 +126,10 @@ func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[str
 	suffices func(*graph.Dataset) bool,
 ) (data *graph.Dataset, complete bool, err error) {
 	var (
-		builder   graph.DatasetBuilder
-		quads     []rdf.Quad
-		overdrawn error
+		builder         graph.DatasetBuilder
+		quads           []rdf.Quad
+		overdrawn       error
+		stoppedChecking bool
 	)
 	call := members.Call{Arguments: arguments, Predicates: node.Predicates}
 	complete = true
@@ -115,7 +138,7 @@ func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[str
 		const alwaysCheck = 10_000
 		checked := 0
 		call.Enough = func() bool {
-			if len(quads) > alwaysCheck && len(quads) < checked*3/2 {
+			if stoppedChecking || len(quads) > alwaysCheck && len(quads) < checked*3/2 {
 				return false
 			}
 			checked = len(quads)
@@ -127,16 +150,27 @@ func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[str
 			return !complete
 		}
 	}
-	blanks := x.nextScope(node.Member)
-	err = node.Member.Source.(members.Loader).Load(ctx, call, func(q rdf.Quad) error {
-		q.Subject, q.Object, q.Graph = Scoped(q.Subject, blanks), Scoped(q.Object, blanks), Scoped(q.Graph, blanks)
-		if builder.Add(q); node.Limit > 0 {
-			quads = append(quads, q)
+	// copies counts quads, and the graph that is rebuilt from them.
+	blanks, copies := x.nextScope(node.Member), x.budget.open()
+	defer copies.close()
+	add := func(q rdf.Quad) error {
+		if overdrawn != nil {
+			return overdrawn
 		}
-		// A triple takes three index entries and, typically, one new term.
-		overdrawn = memory.charge(int64(3*12 + termBytes + entryBytes + len(q.Object.Value())))
-		return overdrawn
-	})
+		q.Subject, q.Object, q.Graph = Scoped(q.Subject, blanks), Scoped(q.Object, blanks), Scoped(q.Graph, blanks)
+		size := addQuad(&builder, q)
+		overdrawn = memory.charge(size)
+		if node.Limit > 0 && !stoppedChecking {
+			quads = append(quads, q)
+			// Stopping early only saves work, so it gives way when memory is short.
+			if copies.add(size+quadBytes) > x.budget.ceiling()/2 {
+				quads, stoppedChecking = nil, true
+				copies.close()
+			}
+		}
+		return cmp.Or(overdrawn, ctx.Err())
+	}
+	err = panics.Call(func() error { return node.Member.Source.(members.Loader).Load(ctx, call, add) })
 	if overdrawn != nil {
 		return nil, false, overdrawn
 	}

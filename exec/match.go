@@ -75,12 +75,14 @@ func (p *triplePattern) bind(t rdf.Triple, row Row) bool {
 
 // match expects the node's columns to be those of its input, followed by the pattern's new variables.
 func (c compiler) match(node *plan.Match) operator {
-	pattern := compileTriple(node.Pattern, node.Vars)
+	pattern, constant := compileTriple(node.Pattern, node.Vars), c.watchConstant(node.Pattern)
 	return perRow(c.compile(node.Input), func(in scope, row Row, out *batcher) error {
 		var space [16]rdf.Term
 		wide := slices.Grow(space[:0], len(node.Vars))[:len(node.Vars)]
 		copy(wide, row)
-		for t := range in.graph.Match(pattern.known(wide)) {
+		wanted := pattern.known(wide)
+		constant.see(in.graph, wanted)
+		for t := range in.graph.Match(wanted) {
 			if pattern.bind(t, wide) {
 				if err := out.push(out.clone(wide)); err != nil {
 					return err
@@ -99,8 +101,9 @@ func (c compiler) inGraph(node *plan.InGraph) operator {
 		keyColumn, column = columnOf(node.KeyVars, node.Name.Value()), columnOf(node.Vars, node.Name.Value())
 	}
 	runIn := func(ctx context.Context, in scope, name rdf.Term, emit emitFunc) error {
-		if in.graph = in.dataset.Named[name]; in.graph == nil {
-			return nil
+		in.graph = in.dataset.Named[name]
+		if err := ctx.Err(); err != nil || in.graph == nil {
+			return err
 		}
 		return perRow(input, func(_ scope, row Row, out *batcher) error {
 			if column != noColumn && row[column].IsZero() {

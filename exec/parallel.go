@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/planner/plan"
 )
 
@@ -25,14 +26,14 @@ func sideBySide(ctx context.Context, n int, emit emitFunc, branch func(context.C
 		turn.Lock()
 		defer turn.Unlock()
 		if refusal == nil {
-			refusal = emit(rows)
+			refusal = panics.Call(func() error { return emit(rows) })
 		}
 		return refusal
 	}
 	group, branchCtx := errgroup.WithContext(ctx)
 	group.SetLimit(maxBranches)
 	for i := 0; i < n && branchCtx.Err() == nil; i++ {
-		group.Go(func() error { return branch(branchCtx, i, emitInTurn) })
+		group.Go(panics.Guard(func() error { return branch(branchCtx, i, emitInTurn) }))
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -85,6 +86,9 @@ func (c compiler) planLater(node *plan.Deferred) operator {
 			if err != nil {
 				return err
 			}
+			c := c
+			c.planMemory = &planMemory{}
+			defer c.planMemory.close()
 			return c.compileAs(planned, node.Vars)(ctx, in.withKeys(groups[i]), emit)
 		})
 	}

@@ -72,7 +72,8 @@ type clauseLog struct {
 func (l *callLog) clause(node *plan.Load) *clauseLog {
 	key := fmt.Sprint(node.Member.ID, node.Silent)
 	for _, param := range node.Params {
-		if key += " " + param.Name; param.Value.IsVariable() {
+		key += " " + param.Name
+		if param.Value.IsVariable() {
 			key += param.Value.String()
 		}
 	}
@@ -101,7 +102,8 @@ func (c *clauseLog) count(problem string) {
 func (c *clauseLog) answered(notFound bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.calls++; notFound {
+	c.calls++
+	if notFound {
 		c.missing++
 	}
 }
@@ -136,7 +138,8 @@ func (x *Execution) admission(node *plan.Load) func(ctx context.Context, key Row
 	clause := x.calls.clause(node)
 	return func(ctx context.Context, key Row) (bool, error) {
 		arguments, problem := argumentsOf(node, key)
-		if clause.count(problem); problem == "" {
+		clause.count(problem)
+		if problem == "" {
 			return true, nil
 		}
 		texts := make(map[string]string, len(arguments))

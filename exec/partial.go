@@ -11,8 +11,8 @@ import (
 // skips reports whether the query goes on after a member's failure, and then marks the answer as partial.
 // SILENT has its own meaning for a failure, and a batch that is too large is not one.
 func (c compiler) skips(ctx context.Context, err error) bool {
-	failure, ok := errors.AsType[*MemberError](err)
-	if !ok || !c.AllowPartial || c.silenced || ctx.Err() != nil || errors.Is(err, members.ErrTooManyKeys) {
+	failure, ok := memberFailure(ctx, err)
+	if !ok || !c.AllowPartial || c.silenced || errors.Is(err, members.ErrTooManyKeys) {
 		return false
 	}
 	// Later failures of the member repeat its first cause, so that they are counted as one warning.
@@ -23,10 +23,10 @@ func (c compiler) skips(ctx context.Context, err error) bool {
 
 // consequence says what the loss of a member's rows does to the answer.
 func (c compiler) consequence() string {
-	if c.countsAbsence == "" {
+	if c.nonMonotonic == "" {
 		return "rows may be missing"
 	}
-	return "rows may be missing or, because of " + c.countsAbsence + ", wrong"
+	return "rows may be missing or, because of " + c.nonMonotonic + ", wrong"
 }
 
 // beneath returns the compiler for an input of node.
@@ -35,14 +35,14 @@ func (c compiler) beneath(node, input plan.Node) compiler {
 	case *plan.Silent:
 		c.silenced = true
 	case *plan.Group:
-		c.countsAbsence = "an aggregate"
+		c.nonMonotonic = "an aggregate"
 	case *plan.Sort:
 		if node.Limit > 0 {
-			c.countsAbsence = "ORDER BY with LIMIT"
+			c.nonMonotonic = "ORDER BY with LIMIT"
 		}
 	case *plan.Join:
 		if input == node.Right && node.Kind != plan.Inner {
-			c.countsAbsence = [...]string{plan.Optional: "OPTIONAL", plan.Minus: "MINUS", plan.Exists: "EXISTS"}[node.Kind]
+			c.nonMonotonic = [...]string{plan.Optional: "OPTIONAL", plan.Minus: "MINUS", plan.Exists: "EXISTS"}[node.Kind]
 		}
 	}
 	return c

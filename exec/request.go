@@ -1,13 +1,12 @@
 package exec
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
@@ -49,15 +48,19 @@ func (c compiler) ask(ctx context.Context, node *plan.Request, keys []Row, emit 
 	defer cancel()
 	received := counter(c.Execution, c.received, node.Member.Name)
 	out := &sink{x: c.Execution, node: node, cancel: cancel, blanks: c.nextScope(node.Member)}
-	out.batch.emit = func(rows []Row) error {
+	out.expectKeys(request)
+	// A member may call the sink on a goroutine of its own, and so may the sink's timer.
+	out.batch.emit = func(rows []Row) (err error) {
+		defer panics.Catch(&err)
 		received.Add(int64(len(rows)))
 		return emit(rows)
 	}
-	err := node.Member.Source.(members.Evaluator).Evaluate(requestCtx, request, out)
+	err := panics.Call(func() error { return node.Member.Source.(members.Evaluator).Evaluate(requestCtx, request, out) })
 	if emitErr := out.close(err == nil); emitErr != nil {
 		return emitErr
 	}
-	if err = blame(ctx, node.Member.Name, err); c.skips(ctx, err) {
+	err = blame(ctx, node.Member.Name, cmp.Or(out.breach, err))
+	if c.skips(ctx, err) {
 		return nil
 	}
 	return err
@@ -106,78 +109,4 @@ func (x *Execution) addKeys(request *members.Request, node *plan.Request, keys [
 		}
 	}
 	return nil
-}
-
-// trickleDelay is how long the rows of a slow response wait for a fuller batch.
-const trickleDelay = 10 * time.Millisecond
-
-// sink turns a member's solutions into batches, and its blank node labels into the query's.
-type sink struct {
-	x      *Execution
-	node   *plan.Request
-	cancel context.CancelFunc
-
-	mu     sync.Mutex
-	batch  batcher
-	blanks string
-	timer  *time.Timer
-	closed bool
-	// err is the receiver's error, which is not the member's fault.
-	err error
-}
-
-func (s *sink) Row(terms []rdf.Term) error {
-	if len(terms) != len(s.node.Vars) {
-		return fmt.Errorf("it gave a row of %d terms for %d variables", len(terms), len(s.node.Vars))
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.err != nil {
-		return s.err
-	}
-	if len(s.batch.rows) == 0 && s.timer == nil {
-		s.timer = time.AfterFunc(trickleDelay, s.flushLate)
-	}
-	row := s.batch.row(len(terms))
-	for i, term := range terms {
-		row[i] = Scoped(term, s.blanks)
-	}
-	s.err = s.batch.push(row)
-	return s.err
-}
-
-func (s *sink) EndResponse() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.blanks = s.x.nextScope(s.node.Member)
-	return s.flush()
-}
-
-func (s *sink) flush() error {
-	if s.err == nil && !s.closed {
-		s.err = s.batch.flush()
-	}
-	return s.err
-}
-
-func (s *sink) flushLate() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.timer = nil
-	if s.flush() != nil {
-		s.cancel()
-	}
-}
-
-// close sends the last rows of a request that succeeded, and returns the receiver's error.
-func (s *sink) close(succeeded bool) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.timer != nil {
-		s.timer.Stop()
-	}
-	s.closed = !succeeded
-	err := s.flush()
-	s.closed = true
-	return err
 }

@@ -10,7 +10,9 @@ import (
 )
 
 const (
-	batchRows = 256
+	// A batch is sent on once it has batchRows rows or batchBytes bytes.
+	batchRows  = 256
+	batchBytes = 256 << 10
 	// noColumn stands for a variable that a row has no column for.
 	noColumn = -1
 )
@@ -95,13 +97,21 @@ type batcher struct {
 	arena
 	emit emitFunc
 	rows []Row
+	// bytes is the size of rows, and arenaBytes that of the rows since the arena was new.
+	bytes, arenaBytes int64
 }
 
 func (b *batcher) push(row Row) error {
 	if b.rows == nil {
 		b.rows = make([]Row, 0, b.blockRows)
 	}
-	if b.rows = append(b.rows, row); len(b.rows) < batchRows {
+	size := sizeOfRow(row)
+	b.rows, b.bytes, b.arenaBytes = append(b.rows, row), b.bytes+size, b.arenaBytes+size
+	// A block keeps the texts of all its rows in memory, so large rows must not share one with many others.
+	if b.arenaBytes >= 4*batchBytes {
+		b.arena, b.arenaBytes = arena{}, 0
+	}
+	if len(b.rows) < batchRows && b.bytes < batchBytes {
 		return nil
 	}
 	return b.flush()
@@ -112,7 +122,7 @@ func (b *batcher) flush() error {
 	if len(rows) == 0 {
 		return nil
 	}
-	b.rows = nil
+	b.rows, b.bytes = nil, 0
 	return b.emit(rows)
 }
 
@@ -122,6 +132,9 @@ func perRow(input operator, step func(in scope, row Row, out *batcher) error) op
 		out := &batcher{emit: emit}
 		return input(ctx, in, func(rows []Row) error {
 			for _, row := range rows {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
 				if err := step(in, row, out); err != nil {
 					return err
 				}

@@ -11,12 +11,13 @@ import (
 )
 
 func (c compiler) filter(node *plan.Filter) operator {
-	passes, check := expr.CompileCondition(node.Condition, c.environment(node.Vars)), c.comparable(node.Condition, node.Vars)
+	passes, check := c.condition(node.Condition, node.Vars), c.comparable(node.Condition, node.Vars)
 	return perRow(c.compile(node.Input), func(_ scope, row Row, out *batcher) error {
 		if err := check(row); err != nil || !passes(row) {
 			return err
 		}
-		return out.push(row)
+		// Without a copy, a row that is kept would keep the dropped rows of its block in memory.
+		return out.push(out.clone(row))
 	})
 }
 

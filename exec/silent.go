@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"errors"
 
 	"github.com/fedquery/fedquery/planner/plan"
 )
@@ -28,8 +27,8 @@ func (c compiler) silent(node *plan.Silent) operator {
 // silences reports whether SILENT covers err, and then warns of it. It covers the failures of members, and neither
 // cancellation nor the engine's own limits.
 func (x *Execution) silences(ctx context.Context, service string, err error) bool {
-	failure, ok := errors.AsType[*MemberError](err)
-	if !ok || ctx.Err() != nil {
+	failure, ok := memberFailure(ctx, err)
+	if !ok {
 		return false
 	}
 	if failure.Member == service {

@@ -12,15 +12,15 @@ import (
 	"github.com/fedquery/fedquery/sparql/expr"
 )
 
-// ordering is a compiled ORDER BY. A key that is not a plain variable is computed once, into an extra column.
-type ordering struct {
+// sortOrder is a compiled ORDER BY. A key that is not a plain variable is computed once, into an extra column.
+type sortOrder struct {
 	*plan.Sort
 	computed []func(Row) rdf.Term
 	columns  []int
 }
 
 func (c compiler) sort(node *plan.Sort) operator {
-	input, o := c.beneath(node, node.Input).compile(node.Input), &ordering{Sort: node}
+	input, o := c.beneath(node, node.Input).compile(node.Input), &sortOrder{Sort: node}
 	for _, key := range node.Keys {
 		column := plainColumn(key.Expr, node.Vars)
 		if column == noColumn {
@@ -30,7 +30,7 @@ func (c compiler) sort(node *plan.Sort) operator {
 		o.columns = append(o.columns, column)
 	}
 	return func(ctx context.Context, in scope, emit emitFunc) error {
-		s := &sorter{ordering: o, disk: &c.disk, memory: c.budget.open()}
+		s := &sorter{sortOrder: o, x: c.Execution, ctx: ctx, memory: c.budget.open()}
 		defer s.memory.close()
 		if err := input(ctx, in, s.add); err != nil {
 			return err
@@ -43,10 +43,10 @@ func (c compiler) sort(node *plan.Sort) operator {
 	}
 }
 
-func (o *ordering) width() int { return len(o.Vars) + len(o.computed) }
+func (o *sortOrder) width() int { return len(o.Vars) + len(o.computed) }
 
 // keysOf appends the keys of a wide row to keys[:0].
-func (o *ordering) keysOf(keys []expr.SortKey, row Row) []expr.SortKey {
+func (o *sortOrder) keysOf(keys []expr.SortKey, row Row) []expr.SortKey {
 	keys = keys[:0]
 	for _, column := range o.columns {
 		keys = append(keys, expr.KeyOf(row[column]))
@@ -54,7 +54,7 @@ func (o *ordering) keysOf(keys []expr.SortKey, row Row) []expr.SortKey {
 	return keys
 }
 
-func (o *ordering) compare(a, b []expr.SortKey) int {
+func (o *sortOrder) compare(a, b []expr.SortKey) int {
 	for i := range a {
 		if order := expr.CompareKeys(&a[i], &b[i]); order != 0 && o.Keys[i].Descending {
 			return -order
@@ -67,8 +67,9 @@ func (o *ordering) compare(a, b []expr.SortKey) int {
 
 // sorter is one run of a stable sort. When memory is short it writes sorted runs to disk and merges them in the end.
 type sorter struct {
-	*ordering
-	disk   *spool.Store
+	*sortOrder
+	x      *Execution
+	ctx    context.Context
 	memory *account
 	// terms and keys hold the wide rows and their keys end to end.
 	terms []rdf.Term
@@ -91,33 +92,57 @@ func (s *sorter) sizeOf(i int) int64 {
 func (s *sorter) add(rows []Row) error {
 	var grown int64
 	for _, row := range rows {
+		if err := s.ctx.Err(); err != nil {
+			return err
+		}
 		s.terms = append(s.terms, row...)
 		for _, compute := range s.computed {
 			s.terms = append(s.terms, compute(row))
 		}
 		s.keys = slices.Grow(s.keys, len(s.columns))[:len(s.keys)+len(s.columns)]
 		if keys := s.keysOf(s.keysAt(s.count), s.row(s.count)); s.worst != nil && s.compare(keys, s.worst) >= 0 {
+			clear(s.row(s.count))
 			s.terms, s.keys = s.terms[:s.count*s.width()], s.keys[:s.count*len(s.columns)]
 			continue
 		}
 		grown += s.sizeOf(s.count)
 		s.count++
+		// Computed keys can be large, so the end of the batch may be too late.
+		if grown >= batchBytes {
+			if err := s.settle(grown); err != nil {
+				return err
+			}
+			grown = 0
+		}
 	}
-	if s.memory.pressedBy(grown) {
-		return s.spill()
-	}
+	return s.settle(grown)
+}
+
+// settle counts new rows, and makes room if it must.
+func (s *sorter) settle(grown int64) error {
+	s.memory.add(grown)
 	if s.Limit > 0 && int64(s.count)/2 > s.Limit {
 		s.keepBest()
+	}
+	if s.memory.shouldSpill(0) {
+		return s.spill()
 	}
 	return nil
 }
 
+// order returns the rows' numbers in their order or, once the run is cancelled, in any order.
 func (s *sorter) order() []int32 {
 	order := make([]int32, s.count)
 	for i := range order {
 		order[i] = int32(i)
 	}
+	comparisons, cancelled := 0, false
 	slices.SortFunc(order, func(a, b int32) int {
+		comparisons++
+		cancelled = cancelled || comparisons%1024 == 0 && s.ctx.Err() != nil
+		if cancelled {
+			return 0
+		}
 		if order := s.compare(s.keysAt(int(a)), s.keysAt(int(b))); order != 0 {
 			return order
 		}
@@ -142,7 +167,11 @@ func (s *sorter) keepBest() {
 }
 
 func (s *sorter) inOrder(take func(Row) error) error {
-	for _, i := range s.order() {
+	order := s.order()
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	for _, i := range order {
 		if err := take(s.row(int(i))); err != nil {
 			return err
 		}
@@ -151,36 +180,21 @@ func (s *sorter) inOrder(take func(Row) error) error {
 }
 
 func (s *sorter) spill() error {
-	run := s.disk.Stream(s.width())
+	run := s.x.disk.Stream(s.width())
 	if err := s.inOrder(run.Write); err != nil {
 		return err
 	}
-	clear(s.terms)
-	clear(s.keys)
-	s.terms, s.keys, s.count, s.runs = s.terms[:0], s.keys[:0], 0, append(s.runs, run)
+	s.terms, s.keys, s.count, s.runs = nil, nil, 0, append(s.runs, run)
 	s.memory.close()
 	return run.Flush()
 }
-
-// maxMerged bounds the runs that are read at once, each of which has a block in memory.
-const maxMerged = 256
 
 func (s *sorter) finish(take func(Row) error) error {
 	if len(s.runs) == 0 {
 		return s.inOrder(take)
 	}
-	err := s.spill()
-	s.terms, s.keys = nil, nil
-	for len(s.runs) > maxMerged && err == nil {
-		var merged []*spool.Stream
-		for runs := range slices.Chunk(s.runs, maxMerged) {
-			run := s.disk.Stream(s.width())
-			merged, err = append(merged, run), cmp.Or(err, mergeSorted(runs, s.keysOf, s.compare, run.Write), run.Flush())
-		}
-		s.runs = merged
-	}
-	if err != nil {
+	if err := s.spill(); err != nil {
 		return err
 	}
-	return mergeSorted(s.runs, s.keysOf, s.compare, take)
+	return merger[[]expr.SortKey]{s.x, s.keysOf, s.compare}.merge(s.ctx, s.runs, take)
 }

@@ -85,7 +85,7 @@ func readBlocks(ctx context.Context, pipe *Pipe, width int, consume RowFunc) err
 		if _, err := io.ReadFull(pipe, data); err != nil {
 			return err
 		}
-		in := decoder{data, string(data)}
+		in := decoder{data}
 		for range binary.LittleEndian.Uint32(header) {
 			for i := range row {
 				row[i] = in.term()

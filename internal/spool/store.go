@@ -6,6 +6,7 @@ import (
 	"iter"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -16,6 +17,8 @@ type Store struct {
 	mu   sync.Mutex
 	file *os.File
 	size int64
+	// writers counts the streams that have a block in the making.
+	writers atomic.Int64
 }
 
 // Close removes the file.
@@ -49,8 +52,9 @@ func (s *Store) append(data []byte) (offset int64, err error) {
 	return offset, nil
 }
 
-// blockBytes is how much of a stream is in memory while it is written or read.
-const blockBytes = 16 << 10
+// A stream has one block in memory while it is written or read. Blocks shrink when many streams are written at once,
+// so that together they take about allBlocksBytes.
+const minBlockBytes, maxBlockBytes, allBlocksBytes = 256, 16 << 10, 4 << 20
 
 // Stream is a sequence of rows of one width. One goroutine writes it and calls Flush; then any number may read it.
 type Stream struct {
@@ -60,6 +64,8 @@ type Stream struct {
 	// pending holds the encoding of pendingRows rows.
 	pending     []byte
 	pendingRows int
+	writing     bool
+	blockMemory int64
 }
 
 // Stream starts an empty stream.
@@ -67,10 +73,16 @@ func (s *Store) Stream(width int) *Stream { return &Stream{store: s, width: widt
 
 // Write appends a row.
 func (s *Stream) Write(row []rdf.Term) error {
+	if !s.writing {
+		s.writing = true
+		s.store.writers.Add(1)
+	}
 	for _, term := range row {
 		s.pending = appendTerm(s.pending, term)
 	}
-	if s.pendingRows++; len(s.pending) < blockBytes && s.pendingRows < blockBytes {
+	s.pendingRows++
+	full := min(max(allBlocksBytes/s.store.writers.Load(), minBlockBytes), maxBlockBytes)
+	if int64(max(len(s.pending), s.pendingRows)) < full {
 		return nil
 	}
 	return s.writeBlock()
@@ -79,7 +91,12 @@ func (s *Stream) Write(row []rdf.Term) error {
 func (s *Stream) writeBlock() error {
 	offset, err := s.store.append(s.pending)
 	s.blocks = append(s.blocks, block{offset, len(s.pending), s.pendingRows})
+	const termBytes, sliceBytes = 24, 24
+	s.blockMemory = max(s.blockMemory, int64(len(s.pending)+s.pendingRows*(sliceBytes+termBytes*s.width)))
 	s.pending, s.pendingRows = s.pending[:0], 0
+	if cap(s.pending) > 2*maxBlockBytes {
+		s.pending = nil
+	}
 	return err
 }
 
@@ -88,9 +105,18 @@ func (s *Stream) Flush() (err error) {
 	if s.pendingRows > 0 {
 		err = s.writeBlock()
 	}
-	s.pending = nil
+	if s.writing {
+		s.store.writers.Add(-1)
+	}
+	s.pending, s.writing = nil, false
 	return err
 }
+
+// Width returns the number of terms in a row.
+func (s *Stream) Width() int { return s.width }
+
+// BlockMemory returns how many bytes the largest batch takes once it is read.
+func (s *Stream) BlockMemory() int64 { return s.blockMemory }
 
 // Blocks returns the number of batches in the stream.
 func (s *Stream) Blocks() int { return len(s.blocks) }
@@ -102,7 +128,7 @@ func (s *Stream) Block(number int) ([][]rdf.Term, error) {
 	if _, err := s.store.file.ReadAt(data, b.offset); err != nil {
 		return nil, fmt.Errorf("cannot read rows back from a temporary file: %w", err)
 	}
-	in, terms, rows := decoder{data, string(data)}, make([]rdf.Term, b.rows*s.width), make([][]rdf.Term, b.rows)
+	in, terms, rows := decoder{data}, make([]rdf.Term, b.rows*s.width), make([][]rdf.Term, b.rows)
 	for i := range terms {
 		terms[i] = in.term()
 	}
@@ -144,26 +170,27 @@ func appendTerm(b []byte, term rdf.Term) []byte {
 	case term.Datatype() == rdf.XSDInteger:
 		return text(append(b, kindInteger), term.Value())
 	}
-	return text(text(text(text(append(b, byte(rdf.KindLiteral)), term.Value()), term.Language()), term.Direction()), term.Datatype())
+	b = text(append(b, byte(rdf.KindLiteral)), term.Value())
+	return text(text(text(b, term.Language()), term.Direction()), term.Datatype())
 }
 
-// decoder holds what is left of a block twice: as bytes for numbers, and as a string that the terms share.
+// decoder holds what is left of a block. It copies each text, so that a term which is kept does not keep the block.
 type decoder struct {
 	data []byte
-	rest string
 }
 
 func (d *decoder) text() string {
 	size, start := binary.Uvarint(d.data)
 	end := start + int(size)
-	text := d.rest[start:end]
-	d.data, d.rest = d.data[end:], d.rest[end:]
+	text := string(d.data[start:end])
+	d.data = d.data[end:]
 	return text
 }
 
 func (d *decoder) term() rdf.Term {
 	kind := d.data[0]
-	switch d.data, d.rest = d.data[1:], d.rest[1:]; kind {
+	d.data = d.data[1:]
+	switch kind {
 	case byte(rdf.KindIRI):
 		return rdf.IRI(d.text())
 	case byte(rdf.KindBlank):

@@ -46,6 +46,9 @@ func (b *Builder) Add(t rdf.Triple) {
 	b.entries = append(b.entries, e)
 }
 
+// Terms returns the different terms added so far, in order of arrival. The caller must not change the slice.
+func (b *Builder) Terms() []rdf.Term { return b.terms }
+
 // Graph returns the triples added so far and empties the Builder.
 func (b *Builder) Graph() *Graph {
 	slices.SortFunc(b.entries, compareEntries)
