@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -14,14 +15,25 @@ import (
 )
 
 // A variant is a way to run fedquery.
-type variant struct{ summary bool }
+type variant struct {
+	summary bool
+	// commit names another build than that of the working tree.
+	commit string
+}
+
+func (v variant) build(ctx context.Context, s *setting) (string, error) {
+	if v.commit != "" {
+		return buildCommit(ctx, s, v.commit)
+	}
+	return s.build("cmd/fedquery")
+}
 
 // arguments gives a subcommand with the flags that query and serve share.
 func (v variant) arguments(ctx context.Context, s *setting, subcommand string) ([]string, error) {
 	if v.summary && !s.selectsSources {
 		return nil, errUnsupported
 	}
-	fedquery, err := s.build("cmd/fedquery")
+	fedquery, err := v.build(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -29,8 +41,9 @@ func (v variant) arguments(ctx context.Context, s *setting, subcommand string) (
 	if !v.summary {
 		return args, nil
 	}
-	if s.summary == "" {
-		file, start := filepath.Join(s.dir, "summary.json"), time.Now()
+	if s.summaries[fedquery] == "" {
+		file, start := filepath.Join(filepath.Dir(fedquery), "summary.json"), time.Now()
+		s.network.requests.Store(0)
 		if output, err := program(ctx, []string{fedquery, "profile", "--fd", s.description, "-o", file}).CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("fedquery profile: %w: %.500s", err, output)
 		}
@@ -38,11 +51,11 @@ func (v variant) arguments(ctx context.Context, s *setting, subcommand string) (
 		if err != nil {
 			return nil, err
 		}
-		fmt.Printf("The summary of %d members took %.1f s and %d requests to make, and has %d KiB.\n\n",
-			len(s.members), time.Since(start).Seconds(), s.network.requests.Load(), saved.Size()>>10)
-		s.summary = file
+		fmt.Printf("The summary of %d members took %s %.1f s and %d requests to make, and has %d KiB.\n\n",
+			len(s.members), cmp.Or(v.commit, "fedquery"), time.Since(start).Seconds(), s.network.requests.Load(), saved.Size()>>10)
+		s.summaries[fedquery] = file
 	}
-	return append(args, "--summary", s.summary), nil
+	return append(args, "--summary", s.summaries[fedquery]), nil
 }
 
 func (v variant) command(ctx context.Context, s *setting) (runner, error) {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/fedquery/fedquery/testbed"
+	"github.com/fedquery/fedquery/testbed/world"
 )
 
 // options are the flags.
@@ -44,6 +46,7 @@ func main() {
 
 func parseFlags() (o options, err error) {
 	engineNames := flag.String("engines", "", "run only these engines, with commas between their `names`")
+	against := flag.String("against", "", "compare with fedquery at this `commit`; other engines run only if -engines names them")
 	mode := flag.String("mode", "", "time only whole commands (cold) or only running processes (warm)")
 	workloadNames := flag.String("workloads", "", "run only the workloads with these `names`")
 	queries := flag.String("queries", "", "run only the queries whose names match this `regexp`")
@@ -62,7 +65,11 @@ func parseFlags() (o options, err error) {
 		}
 		o.latencies = append(o.latencies, latency)
 	}
-	if o.engines, err = pick(engines, *engineNames, func(e engine) string { return e.name }); err != nil {
+	o.engines = engines
+	if *against != "" {
+		o.engines, *engineNames = withBaseline(*against), cmp.Or(*engineNames, comparedEngines)
+	}
+	if o.engines, err = pick(o.engines, *engineNames, func(e engine) string { return e.name }); err != nil {
 		return o, err
 	}
 	if o.engines, err = pick(o.engines, *mode, engine.mode); err != nil {
@@ -99,6 +106,14 @@ func pick[T any](items []T, names string, nameOf func(T) string) ([]T, error) {
 func run(o options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	// "go run -C bench" starts in this folder, but paths in flags are meant from the project's root.
+	root, err := world.ProjectRoot()
+	if err == nil {
+		err = os.Chdir(root)
+	}
+	if err != nil {
+		return err
+	}
 	var tables []*table
 	var faults []error
 	for _, w := range o.workloads {
@@ -112,8 +127,9 @@ func run(o options) error {
 		tables = append(tables, measured...)
 	}
 	printTargets(os.Stdout, tables)
+	printComparison(os.Stdout, tables)
 	if o.plot != "" && len(tables) > 0 {
-		faults = append(faults, os.WriteFile(o.plot, []byte(plot(tables, o.latencies[len(o.latencies)-1])), 0o644))
+		faults = append(faults, savePlot(o.plot, tables, o.latencies[len(o.latencies)-1]))
 	}
 	progress("done")
 	for _, t := range tables {

@@ -1,127 +1,77 @@
 package main
 
 import (
-	"fmt"
-	"html"
-	"math"
+	"bytes"
+	"errors"
+	"os"
 	"slices"
-	"strings"
 	"time"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/plotutil"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// The plot's measures, in pixels.
-const (
-	labelWidth   = 105
-	axisWidth    = 310
-	panelWidth   = labelWidth + axisWidth + 30
-	lineHeight   = 17
-	legendHeight = 56
-)
-
-// A mark tells an engine by shape as well as colour. The outlines are SVG paths around the origin.
-type mark struct{ colour, outline string }
-
-const (
-	circle   = "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"
-	square   = "M-3.5-3.5h7v7h-7z"
-	diamond  = "M0-5l5 5l-5 5l-5-5z"
-	triangle = "M0-5l4.5 8.5h-9z"
-	bar      = "M-1-7h2v14h-2z"
-)
-
-var marks = map[string]mark{
-	"fedquery-summary": {"#009e73", diamond},
-	"fedquery":         {"#0072b2", circle},
-	"hand":             {"#222222", bar},
-	"jena":             {"#e69f00", square},
-	"jena-assigned":    {"#8c6d31", square},
-	"rdf4j":            {"#cc79a7", diamond},
-	"comunica":         {"#d55e00", triangle},
-}
-
-// plot draws the tables of one latency as SVG: a row of panels for each workload, and a line of marks for each query.
-func plot(tables []*table, latency time.Duration) string {
+// savePlot draws the tables of one latency as SVG, in two columns of panels.
+func savePlot(file string, tables []*table, latency time.Duration) error {
 	tables = slices.DeleteFunc(slices.Clone(tables), func(t *table) bool { return t.latency != latency })
-	var body strings.Builder
-	var names []string
-	scale := newScale(tables)
-	left, top, width, height := 0, legendHeight, 2*panelWidth, legendHeight
+	tiles := draw.Tiles{Cols: 2, Rows: (len(tables) + 1) / 2, PadX: 20, PadY: 20}
+	svg := vgsvg.New(900, 260*vg.Length(tiles.Rows))
 	for i, t := range tables {
-		if i > 0 && t.workload != tables[i-1].workload {
-			left, top = 0, height
+		panel, err := t.panel()
+		if err != nil {
+			return err
 		}
-		fmt.Fprintf(&body, "<g transform=\"translate(%d %d)\">\n%s</g>\n", left, top, t.panel(scale))
-		left, height = left+panelWidth, top+(len(t.lines)+4)*lineHeight
-		for _, e := range t.engines {
-			if !slices.Contains(names, e.name) {
-				names = append(names, e.name)
-			}
-		}
+		panel.Draw(tiles.At(draw.New(svg), i%2, i/2))
 	}
-	left = 16
-	for _, name := range names {
-		body.WriteString(marks[name].draw(float64(left), 16, true) + label(float64(left+10), 20, "start", name))
-		left += 34 + 7*len(name)
+	var text bytes.Buffer
+	if _, err := svg.WriteTo(&text); err != nil {
+		return err
 	}
-	body.WriteString(label(10, 40, "start", "Median time; further left is faster. A hollow mark reached the time limit. A wrong or failed answer has no mark."))
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="12">
-<title>Time of each query for each engine</title>
-<rect width="100%%" height="100%%" fill="white"/>
-%[3]s</svg>
-`, width, height, &body)
+	return os.WriteFile(file, text.Bytes(), 0o644)
 }
 
-// A scale is a logarithmic axis between two powers of ten, in milliseconds.
-type scale struct{ from, to float64 }
-
-func newScale(tables []*table) scale {
-	s := scale{from: 1, to: 2}
-	for _, t := range tables {
-		for _, l := range t.lines {
-			for _, c := range l.cells {
-				if c.hasTime() {
-					s = scale{min(s.from, math.Floor(exponent(c))), max(s.to, math.Ceil(exponent(c)))}
-				}
-			}
+// panel has a line of marks for each query.
+func (t *table) panel() (*plot.Plot, error) {
+	p := plot.New()
+	p.Title.Text, p.X.Label.Text = t.String(), "Median milliseconds. A cross reached the time limit; a failure has no mark."
+	p.X.Scale, p.X.Tick.Marker, p.Legend.Top = plot.LogScale{}, plot.LogTicks{Prec: -1}, true
+	p.X.Min, p.X.Max = 10, 100
+	p.Add(plotter.NewGrid())
+	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}}
+	known := withBaseline("")
+	for _, e := range t.engines {
+		answered, err := plotter.NewScatter(t.column(e.name).points(nil))
+		stopped, stoppedErr := plotter.NewScatter(t.column(e.name).points(errTimeLimit))
+		if err := errors.Join(err, stoppedErr); err != nil {
+			return nil, err
 		}
+		// An engine looks the same in every panel.
+		style := max(slices.IndexFunc(known, func(other engine) bool { return other.name == e.name }), 0)
+		answered.Color, answered.Shape, answered.Radius = plotutil.DarkColors[style%7], shapes[(style+style/4)%4], 3
+		stopped.Color, stopped.Shape, stopped.Radius = answered.Color, draw.CrossGlyph{}, 3
+		p.Add(answered, stopped)
+		p.Legend.Add(e.name, answered)
 	}
-	return s
+	var queries []string
+	for _, l := range slices.Backward(t.lines) {
+		queries = append(queries, l.query)
+	}
+	p.NominalY(queries...)
+	p.Y.Min, p.Y.Max = -0.5, float64(len(queries))-0.5
+	p.X.Max *= 10 // Room for the legend.
+	return p, nil
 }
 
-func exponent(c cell) float64 { return math.Log10(c.time().Seconds() * 1000) }
-
-func (s scale) x(exponent float64) float64 {
-	return labelWidth + axisWidth*(exponent-s.from)/(s.to-s.from)
-}
-
-func (t *table) panel(s scale) string {
-	var svg strings.Builder
-	fmt.Fprintf(&svg, "<text x=\"%d\" y=\"%d\" font-weight=\"bold\">%s</text>\n", labelWidth, lineHeight, html.EscapeString(t.String()))
-	bottom := float64(len(t.lines)+2) * lineHeight
-	for power := s.from; power <= s.to; power++ {
-		fmt.Fprintf(&svg, "<path d=\"M%.1f %dV%.0f\" stroke=\"#ccc\"/>\n", s.x(power), lineHeight*3/2, bottom-lineHeight/2)
-		svg.WriteString(label(s.x(power), bottom+6, "middle", time.Duration(math.Pow(10, power+6)).String()))
-	}
-	for i, l := range t.lines {
-		y := float64(i+2) * lineHeight
-		fmt.Fprintf(&svg, "<path d=\"M%d %.0fh%d\" stroke=\"#eee\"/>\n%s", labelWidth, y, axisWidth, label(labelWidth-6, y+4, "end", l.query))
-		for j, c := range l.cells {
-			if c.hasTime() {
-				svg.WriteString(marks[t.engines[j].name].draw(s.x(exponent(c)), y, c.err == nil))
-			}
+// points places the cells that ended with err, the first query at the top.
+func (cells column) points(err error) (points plotter.XYs) {
+	for i, c := range cells {
+		if errors.Is(c.err, err) {
+			points = append(points, plotter.XY{X: c.time().Seconds() * 1000, Y: float64(len(cells) - 1 - i)})
 		}
 	}
-	return svg.String()
-}
-
-func (m mark) draw(x, y float64, filled bool) string {
-	fill := "none"
-	if filled {
-		fill = m.colour
-	}
-	return fmt.Sprintf("<path transform=\"translate(%.1f %.0f)\" d=\"%s\" stroke=\"%s\" fill=\"%s\"/>\n", x, y, m.outline, m.colour, fill)
-}
-
-func label(x, y float64, anchor, text string) string {
-	return fmt.Sprintf("<text x=\"%.1f\" y=\"%.0f\" text-anchor=\"%s\">%s</text>\n", x, y, anchor, html.EscapeString(text))
+	return points
 }

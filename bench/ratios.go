@@ -56,6 +56,10 @@ func (c cell) time() time.Duration {
 	return median(c.samples, func(s sample) time.Duration { return s.total })
 }
 
+func (c cell) requests() int64 {
+	return median(c.samples, func(s sample) int64 { return s.requests })
+}
+
 // A ratio is a quotient of times. After a time limit, it is a lower bound.
 type ratio struct {
 	value   float64

@@ -19,13 +19,14 @@ type setting struct {
 	dir     string
 	// description is the path of the file that describes the members.
 	description string
-	// summary is the path of the summary, once an engine has made it.
-	summary  string
-	programs map[string]string
+	// summaries holds the path of the summary that each build of fedquery has made.
+	summaries map[string]string
+	programs  map[string]string
 }
 
 func newSetting(ctx context.Context, bed *testbed.Bed, f federation, dir, descriptionName string) (s *setting, err error) {
-	s = &setting{federation: f, bed: bed, network: newNetwork(), dir: dir, programs: map[string]string{}}
+	s = &setting{federation: f, bed: bed, network: newNetwork(), dir: dir}
+	s.summaries, s.programs = map[string]string{}, map[string]string{}
 	if s.members, err = s.network.front(ctx, f.members); err != nil {
 		return nil, err
 	}

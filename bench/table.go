@@ -116,7 +116,7 @@ func (c cell) columns(base cell) string {
 	}
 	return strings.Join([]string{
 		bound + milliseconds(c.time()), quotient, firstRow,
-		bound + fmt.Sprint(median(c.samples, func(s sample) int64 { return s.requests })),
+		bound + fmt.Sprint(c.requests()),
 		bound + fmt.Sprint(median(c.samples, func(s sample) int64 { return s.bytes })>>10),
 		memory, fmt.Sprint(len(c.samples)),
 	}, " | ")

@@ -1,7 +1,9 @@
 package main
 
 import (
-	"encoding/xml"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -76,19 +78,42 @@ func TestTargets(t *testing.T) {
 }
 
 func TestPlotMarksOnlyRunsThatHaveATime(t *testing.T) {
-	var svg struct {
-		Marks []struct {
-			Fill string `xml:"fill,attr"`
-		} `xml:"g>path"`
+	measured := worldTable()
+	if got := measured.column("comunica").points(nil); len(got) != 1 || got[0].X != 20 {
+		t.Errorf("a wrong answer has no mark, got %v", got)
 	}
-	if err := xml.Unmarshal([]byte(plot([]*table{worldTable()}, 0)), &svg); err != nil {
+	if got := measured.column("jena").points(errTimeLimit); len(got) != 1 || got[0].X != 4000 {
+		t.Errorf("one run reached the limit, got %v", got)
+	}
+	file := filepath.Join(t.TempDir(), "plot.svg")
+	if err := savePlot(file, []*table{measured, measured, measured}, 0); err != nil {
 		t.Fatal(err)
 	}
-	fills := map[string]int{}
-	for _, m := range svg.Marks {
-		fills[m.Fill]++
+	svg, _ := os.ReadFile(file)
+	contains(t, string(svg), "world, warm, 0 ms", "b&lt;", "comunica")
+}
+
+func TestComparisonNamesWhatGotWorse(t *testing.T) {
+	asking := func(requests int64, milliseconds time.Duration) cell {
+		return cell{samples: []sample{{total: milliseconds * time.Millisecond, requests: requests}}}
 	}
-	if fills["none"] != 1 || fills[marks["fedquery"].colour] != 2 || fills[marks["comunica"].colour] != 1 {
-		t.Errorf("got the fills %v", fills)
+	var text strings.Builder
+	printComparison(&text, []*table{{
+		engines: []engine{{name: "fedquery"}, {name: "baseline"}},
+		lines: []line{
+			{"same", 1, []cell{asking(3, 109), asking(3, 100)}},
+			{"slow", 1, []cell{asking(2, 120), asking(3, 100)}},
+			{"chatty", 1, []cell{asking(4, 50), asking(3, 100)}},
+			{"broken", 1, []cell{took(errWrong, 1), asking(3, 100)}},
+			{"mended", 1, []cell{asking(3, 100), took(errWrong, 1)}},
+		},
+	}})
+	contains(t, text.String(),
+		"same | 109.0 | 100.0 | 1.09 | 3 | 3 | yes |", "1.20 | 2 | 3 | no: slower |", "0.50 | 4 | 3 | no: more requests |",
+		"broken | | | | | | no: unanswered |", "mended | | | | | | unknown", "3 of 5 do not hold")
+
+	compared, err := pick(withBaseline("abc"), comparedEngines, func(e engine) string { return e.name })
+	if err != nil || len(compared) != 8 || slices.ContainsFunc(compared, func(e engine) bool { return e.name == "hand" }) {
+		t.Errorf("got the engines %v and %v", compared, err)
 	}
 }

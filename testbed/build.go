@@ -1,20 +1,37 @@
 package testbed
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
+
+	"github.com/fedquery/fedquery/testbed/world"
 )
 
 // Build compiles one of the project's commands, such as "cmd/fedquery", and returns the program's path.
 func (b *Bed) Build(command string) (string, error) {
-	program := filepath.Join(b.dir, "bin", path.Base(command))
-	cmd := exec.CommandContext(b.ctx, "go", "build", "-o", program, "github.com/fedquery/fedquery/"+command)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	return Build(b.ctx, command, filepath.Join(b.dir, "bin"))
+}
+
+// Build is [Bed.Build] without a Bed. The program goes into dir.
+func Build(ctx context.Context, command, dir string) (string, error) {
+	root, err := world.ProjectRoot()
+	if err != nil {
+		return "", err
+	}
+	return Compile(ctx, filepath.Join(root, command), dir)
+}
+
+// Compile builds the program whose source is in a folder. It does so from there, so with that module's dependencies.
+func Compile(ctx context.Context, source, dir string) (string, error) {
+	program := filepath.Join(dir, filepath.Base(source))
+	cmd := exec.CommandContext(ctx, "go", "build", "-o", program, ".")
+	cmd.Dir = source
+	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building %s: %w\n%s", command, err, output)
+		return "", fmt.Errorf("building %s: %w\n%s", source, err, output)
 	}
 	return program, nil
 }

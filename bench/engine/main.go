@@ -1,18 +1,19 @@
 // Command engine measures the fedquery command where no member is the bottleneck: its start, rows that pass through,
-// and a join and sort that do not fit in memory. It needs GNU time, and runs from the module's root.
+// and a join and sort that do not fit in memory. It needs GNU time.
 //
-//	go run ./bench/engine [start] [stream] [spill]
+//	go run -C bench ./engine [start] [stream] [spill]
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"net/http/httptest"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
+
+	"github.com/fedquery/fedquery/testbed"
 )
 
 var rows = flag.Int("rows", 10_000_000, "the rows of the large runs; the small one has a tenth")
@@ -38,10 +39,11 @@ func run(chosen []string) error {
 	defer os.RemoveAll(dir)
 	server := httptest.NewServer(endpoint())
 	defer server.Close()
-	r := rig{dir, filepath.Join(dir, "fedquery"), filepath.Join(dir, "empty"), server.URL}
-	build := exec.Command("go", "build", "-o", dir, "./cmd/fedquery", "./bench/engine/empty")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	if err := build.Run(); err != nil {
+	r := rig{dir: dir, endpoint: server.URL}
+	if r.fedquery, err = testbed.Build(context.Background(), "cmd/fedquery", dir); err != nil {
+		return err
+	}
+	if r.empty, err = testbed.Build(context.Background(), "bench/engine/empty", dir); err != nil {
 		return err
 	}
 	for _, m := range []struct {

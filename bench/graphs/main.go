@@ -1,7 +1,7 @@
 // Command graphs times the Neo4j member beside hand-written Cypher through the same driver, and counts the requests of a
 // bind join at the GraphQL member. It fails if an answer differs or a target is missed.
 //
-//	go run ./bench/graphs [-runs N]
+//	go run -C bench ./graphs [-runs N]
 package main
 
 import (

@@ -1,7 +1,7 @@
 // Command rml times "fedquery materialize --mapping" beside Morph-KGC on a generated CSV file, and alone on ten times the
 // rows. It fails if an output is not exactly the table's triples, or a target is missed.
 //
-//	go run ./bench/rml [-rows N] [-runs N]
+//	go run -C bench ./rml [-rows N] [-runs N]
 package main
 
 import (

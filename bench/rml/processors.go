@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fedquery/fedquery/testbed"
 	"github.com/fedquery/fedquery/testbed/install"
 )
 
@@ -25,12 +26,10 @@ type processor struct {
 
 // ours builds fedquery, and returns it alone and with the step that makes its output a set, as Morph-KGC's is.
 func ours(ctx context.Context, dir string) (streaming, distinct processor, err error) {
-	program := filepath.Join(dir, "fedquery")
-	build := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/fedquery/fedquery/cmd/fedquery")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	program, err := testbed.Build(ctx, "cmd/fedquery", dir)
 	const sorted = "./fedquery materialize --mapping " + mappingFile + " | LC_ALL=C sort -u -S 64M -o " + outputFile
 	return processor{"fedquery", []string{program, "materialize", "--mapping", mappingFile, "-o", outputFile}},
-		processor{"fedquery, then `sort -u -S 64M`", []string{"sh", "-c", sorted}}, build.Run()
+		processor{"fedquery, then `sort -u -S 64M`", []string{"sh", "-c", sorted}}, err
 }
 
 // morphKGC installs Morph-KGC, and returns it with its defaults and with one process, which may need less memory.

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -21,6 +22,7 @@ import (
 	"github.com/fedquery/fedquery/internal/standin"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/graph"
+	"github.com/fedquery/fedquery/testbed"
 )
 
 const warmUp = 200
@@ -77,10 +79,11 @@ func run(lookups int) error {
 
 // startServer builds the command and serves one member, with a log line for each request and all other defaults.
 func startServer(dir, member string) (server *exec.Cmd, endpoint string, err error) {
-	program, description := filepath.Join(dir, "fedquery"), filepath.Join(dir, "federation.ttl")
-	if output, err := exec.Command("go", "build", "-o", program, "github.com/fedquery/fedquery/cmd/fedquery").CombinedOutput(); err != nil {
-		return nil, "", fmt.Errorf("%w\n%s", err, output)
+	program, err := testbed.Build(context.Background(), "cmd/fedquery", dir)
+	if err != nil {
+		return nil, "", err
 	}
+	description := filepath.Join(dir, "federation.ttl")
 	err = os.WriteFile(description, []byte(`PREFIX fd: <http://w3id.org/hefquin/feddesc#>
 		[] a fd:RDFBasedFederationMember ; fd:serviceURI "urn:member" ; fd:interface [
 			a fd:FixedEndpointInterface ; fd:supportedProtocol fd:SPARQLProtocol ; fd:endpointAddress "`+member+`" ] .`), 0o600)

@@ -28,14 +28,14 @@ func Find() (Data, error) {
 	return Data(dir), nil
 }
 
-// ProjectRoot is the nearest folder with a go.mod, from the working directory upwards.
+// ProjectRoot is the nearest folder that holds cmd/fedquery, from the working directory upwards.
 func ProjectRoot() (string, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return "", err
 	}
 	for {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+		if _, err := os.Stat(filepath.Join(dir, "cmd", "fedquery")); err == nil {
 			return dir, nil
 		}
 		parent := filepath.Dir(dir)
