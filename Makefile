@@ -4,7 +4,10 @@ DIST = dist
 VERSION = $(shell git describe --tags --always --dirty)
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build dist test lint typecheck interop world bench
+# The packages whose tests have goroutines share state. The race detector needs a build of its own, and is slow.
+CONCURRENT = . ./exec ./planner/... ./members/access ./server ./internal/spool ./internal/faults
+
+.PHONY: build dist test race vet lint typecheck interop libxml2 world bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o fedquery ./cmd/fedquery
@@ -14,9 +17,18 @@ dist:
 
 test:
 	go test $(ARGS) ./...
+	go test -C bench $(ARGS) ./...
+
+race:
+	CGO_ENABLED=1 go test -race -short $(ARGS) $(CONCURRENT)
+
+vet:
+	go vet -tags interop ./...
+	go vet -C bench ./...
 
 lint:
 	golangci-lint run --build-tags interop $(ARGS) ./...
+	cd bench && golangci-lint run $(ARGS) ./...
 
 typecheck:
 	npx --yes --package typescript@5.9.3 tsc --checkJs --project server/workbench
@@ -24,8 +36,11 @@ typecheck:
 interop:
 	go test -tags interop -count=1 $(ARGS) ./testbed/
 
+libxml2:
+	go test -tags interop -count=1 ./internal/xpath -run Libxml2 $(ARGS)
+
 world:
 	go run ./testbed/cmd/up $(ARGS)
 
 bench:
-	@go run ./bench $(ARGS)
+	@go run -C bench . $(ARGS)

@@ -36,6 +36,9 @@ PREFIX rml: <http://w3id.org/rml/> PREFIX hydra: <http://www.w3.org/ns/hydra/cor
 // Every run gives the whole right answer or reports a failure, leaves nothing behind, and remembers no fault.
 func TestFaults(t *testing.T) {
 	const wave, sideBySide = 80, 20
+	if testing.Short() {
+		*runs = min(*runs, wave)
+	}
 	temporary := t.TempDir()
 	w := &world{directory: t.TempDir(), answers: rightAnswers(t), servers: map[[2]string]http.Handler{}, tally: map[string]*tally{}}
 	t.Setenv("TMPDIR", temporary)
