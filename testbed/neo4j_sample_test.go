@@ -5,6 +5,7 @@ package testbed
 import (
 	"fmt"
 	"maps"
+	"math"
 	"net/url"
 	"slices"
 	"strings"
@@ -45,7 +46,7 @@ func sampleValues() []sampleValue {
 	return []sampleValue{
 		same(`1`), same(`-7`), same(`9007199254740993`), same(`true`), same(`false`),
 		is(`1.0`, `1.0E0`), is(`2.5`, `2.5E0`), is(`-0.0`, `-0.0E0`), is(`0.0`, `0.0E0`), is(`9007199254740992.0`, `9.007199254740992E15`),
-		is(`0.0/0.0`, `"NaN"^^xsd:double`), is(`1.0/0.0`, `"INF"^^xsd:double`),
+		is(`$nan`, `"NaN"^^xsd:double`), is(`$infinity`, `"INF"^^xsd:double`),
 		same(`""`), same(`"1"`), same(`"Ada"`), same(`"ada"`), same(`"Zoë"`), same(`"😀"`), same(`"\uFFFD"`),
 		is(`$quotes`, rdf.String(quotes).String()), is(`$backslash`, rdf.String(backslash).String()),
 		is(`date("2020-02-29")`, `"2020-02-29"^^xsd:date`),
@@ -56,7 +57,8 @@ func sampleValues() []sampleValue {
 		is(`duration("P14M3DT4.5S")`, `"P1Y2M3DT4.5S"^^xsd:duration`),
 		is(`point({longitude: 16.5, latitude: 48})`, `"POINT(16.5 48)"^^geo:wktLiteral`),
 		is(`point({x: 1, y: 2, z: 3})`, `"<http://spatialreference.org/ref/sr-org/9157/> POINT Z(1 2 3)"^^geo:wktLiteral`),
-		is(`$bytes`, `"AQI="^^xsd:base64Binary`),
+		is(`$bytes`, `"AQI="^^xsd:base64Binary`), is(`[1, 2]`, `1`, `2`), is(`$noBytes`, `""^^xsd:base64Binary`),
+		is(`date("+123456789-01-01")`, `"123456789-01-01"^^xsd:date`), is(`date("-0044-03-15")`, `"-0044-03-15"^^xsd:date`),
 		is(`[]`), is(`[1, 2, 1]`, `1`, `2`), is(`["Ada", "Bob"]`, `"Ada"`, `"Bob"`), is(`["", "1"]`, `""`, `"1"`), is(`[1.0, 3.5]`, `1.0E0`, `3.5E0`),
 		is(`[date("2020-02-29"), date("2021-01-01")]`, `"2020-02-29"^^xsd:date`, `"2021-01-01"^^xsd:date`),
 	}
@@ -97,7 +99,23 @@ func sampleGraph() (nodes []sampleNode, edges []sampleEdge) {
 	for _, value := range sampleValues() {
 		nodes = append(nodes, sampleNode{labels: []string{"Value"}, properties: has{"v": value}})
 	}
+	for i, amount := range sampleAmounts() {
+		nodes = append(nodes, sampleNode{labels: []string{"Sale"}, properties: has{
+			"amount": amount, "shop": same(`"` + []string{"north", "south", "west"}[i%3] + `"`),
+			"till": []sampleValue{same(`1`), is(`1.0`, `1.0E0`), same(`"1"`), is(`["1", "2"]`, `"1"`, `"2"`)}[i%4],
+		}})
+	}
 	return nodes, edges
+}
+
+// sampleAmounts has, in turn, integers whose sum overflows, floats that lose digits if added one by one, and both.
+func sampleAmounts() []sampleValue {
+	return []sampleValue{
+		same(`9223372036854775807`), is(`1.0E16`, `1.0E16`), same(`3`),
+		same(`9223372036854775806`), is(`0.1`, `1.0E-1`), is(`-0.3`, `-3.0E-1`),
+		same(`-5`), is(`-1.0E16`, `-1.0E16`), is(`3.0`, `3.0E0`),
+		same(`-5`), is(`0.0002`, `2.0E-4`), same(`-40`),
+	}
 }
 
 // A sampleMapping is a configuration, and the same as functions that return the zero Term for what is left out.
@@ -189,26 +207,30 @@ var sampleIDs = sync.OnceValues(func() (ids []int64, err error) {
 	}
 	defer driver.Close(bed.ctx)
 
-	parameters := map[string]any{"quotes": quotes, "backslash": backslash, "bytes": []byte{1, 2}}
-	parameter := func(value any) string {
-		name := fmt.Sprint("p", len(parameters))
-		parameters[name] = value
-		return "$" + name
+	parameters := map[string]any{"quotes": quotes, "backslash": backslash, "bytes": []byte{1, 2},
+		"noBytes": []byte{}, "nan": math.NaN(), "infinity": math.Inf(1)}
+	// Cypher reads the escape for a backslash only once, before it reads the quotes.
+	quote := func(name string) string {
+		return "`" + strings.NewReplacer("`", "``", `\`, `\u005C`).Replace(name) + "`"
 	}
 	var creations, settings, returned []string
 	set := func(entity string, properties map[string]sampleValue) {
 		for name, value := range properties {
-			settings = append(settings, fmt.Sprintf("%s[%s] = %s", entity, parameter(name), value.cypher))
+			settings = append(settings, fmt.Sprintf("%s.%s = %s", entity, quote(name), value.cypher))
 		}
 	}
 	nodes, edges := sampleGraph()
 	for i, node := range nodes {
-		creations = append(creations, fmt.Sprintf("(n%d:$(%s))", i, parameter(append([]string{}, node.labels...))))
+		var labels string
+		for _, label := range node.labels {
+			labels += ":" + quote(label)
+		}
+		creations = append(creations, fmt.Sprintf("(n%d%s)", i, labels))
 		returned = append(returned, fmt.Sprintf("id(n%d)", i))
 		set(fmt.Sprint("n", i), node.properties)
 	}
 	for i, edge := range edges {
-		creations = append(creations, fmt.Sprintf("(n%d)-[r%d:$(%s)]->(n%d)", edge.from, i, parameter(edge.kind), edge.to))
+		creations = append(creations, fmt.Sprintf("(n%d)-[r%d:%s]->(n%d)", edge.from, i, quote(edge.kind), edge.to))
 		set(fmt.Sprint("r", i), edge.properties)
 	}
 	var result *neo4j.EagerResult

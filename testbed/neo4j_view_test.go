@@ -191,7 +191,8 @@ func TestNeo4jComparesEveryValueAsSPARQLDoes(t *testing.T) {
 	constants = slices.Compact(constants)
 	for _, constant := range constants {
 		w.agree(t, `SELECT * { @{ ?n a :Value ; :v `+constant+` } }`)
-		for _, test := range []string{"?v = %s", "?v != %s", "?v < %s", "?v > %s", "?v <= %s", "%s <= ?v", "STRSTARTS(?v, %s)"} {
+		for _, test := range []string{"?v = %s", "?v != %s", "?v < %s", "?v > %s", "?v <= %s", "%s <= ?v", "STRSTARTS(?v, %s)",
+			"!(?v < %s)"} {
 			w.agree(t, `SELECT * { @{ ?n a :Value ; :v ?v FILTER(`+fmt.Sprintf(test, constant)+`) } }`)
 		}
 	}

@@ -10,15 +10,14 @@ import (
 	"strings"
 	"sync"
 	"time"
+	_ "time/tzdata" // The driver looks up each named zone, and a container may have no zoneinfo.
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/config"
-	"github.com/neo4j/neo4j-go-driver/v5/neo4j/notifications"
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/members/access"
-	"github.com/fedquery/fedquery/wrappers/lpg"
 )
 
 // database runs Cypher under a member's limits.
@@ -35,6 +34,8 @@ type statement struct {
 	parameters map[string]any
 	// bounded says that the result is small. Reading it to its end is then cheaper than dropping the connection.
 	bounded bool
+	// summary, unless nil, gets the summary that follows the last record.
+	summary *neo4j.ResultSummary
 }
 
 // run calls take for each record, and returns its error. Take must not wait for a consumer.
@@ -43,15 +44,9 @@ func (d *database) run(ctx context.Context, s statement, take func(record []any)
 	if err != nil {
 		return err
 	}
-	var enough error
-	err = d.client.Run(ctx, strings.Join(strings.Fields(s.cypher), " "), func(ctx context.Context) (int64, error) {
-		err := d.attempt(ctx, driver, s, take)
-		if errors.Is(err, lpg.ErrEnough) {
-			enough, err = err, nil
-		}
-		return 0, err // The driver does not tell how many bytes it read.
+	return d.client.Run(ctx, strings.Join(strings.Fields(s.cypher), " "), func(ctx context.Context) (int64, error) {
+		return 0, d.attempt(ctx, driver, s, take) // The driver does not tell how many bytes it read.
 	})
-	return cmp.Or(err, enough)
 }
 
 var errSilent = errors.New("the database is silent")
@@ -83,6 +78,9 @@ func (d *database) attempt(outer context.Context, driver neo4j.DriverWithContext
 			}
 		}
 		err = result.Err()
+	}
+	if err == nil && s.summary != nil {
+		*s.summary, err = result.Consume(ctx)
 	}
 
 	switch {
@@ -176,7 +174,6 @@ func (d *database) open(ctx context.Context) (neo4j.DriverWithContext, error) {
 		c.MaxConnectionPoolSize = d.client.Limit()
 		c.UserAgent = cmp.Or(d.descriptor.Access.UserAgent, "fedquery/1")
 		c.TelemetryDisabled = true
-		c.NotificationsMinSeverity = notifications.DisabledLevel
 	})
 	if err != nil {
 		return nil, diag.Errorf("the driver cannot use its address: %s", d.client.Redact(err.Error()))

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
+	"golang.org/x/sync/semaphore"
+
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/spool"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
@@ -36,7 +38,7 @@ func New(descriptor federation.Member, client *access.Client) (*Member, error) {
 		return nil, diag.Errorf("the mapping of member <%s> is not one for a property graph", client.Member())
 	}
 	return &Member{descriptor: descriptor, mapping: mapping, database: &database{descriptor: descriptor, client: client},
-		keyCheck: keyCheck{turn: make(chan struct{}, 1)}}, nil
+		keyCheck: keyCheck{turn: semaphore.NewWeighted(1)}}, nil
 }
 
 // Traits implements members.Member.
@@ -51,15 +53,22 @@ func (m *Member) Traits() members.Traits {
 }
 
 // Accepts implements members.Evaluator.
-func (m *Member) Accepts(pattern algebra.Op) bool { return m.mapping.Accepts(pattern) }
+func (m *Member) Accepts(pattern algebra.Op) bool { return m.Offer(pattern) == members.Exact }
 
-// Estimate implements members.Evaluator. Neo4j would plan a query only to count it, which costs more than a batch of keys.
+// Offer implements members.Negotiator.
+func (m *Member) Offer(pattern algebra.Op) members.Support { return m.mapping.Offer(pattern) }
+
+// Learn implements members.Negotiator. No offer is undecided, since the same Cypher suits every version.
+func (m *Member) Learn(context.Context) error { return nil }
+
+// Estimate implements members.Evaluator. A count would take a round trip, which costs more than a batch of keys.
 func (m *Member) Estimate(context.Context, members.Request) (members.Estimate, error) {
 	return members.Estimate{}, errors.ErrUnsupported
 }
 
 // MayMatch implements members.Vocabulary.
-func (m *Member) MayMatch(_ context.Context, pattern rdf.Triple) (bool, error) {
+func (m *Member) MayMatch(ctx context.Context, pattern rdf.Triple) (bool, error) {
+	m.excuse(ctx, pattern)
 	return m.mapping.MayMatch(pattern), nil
 }
 
@@ -77,63 +86,73 @@ func (m *Member) Close() error { return m.database.close() }
 
 // Evaluate implements members.Evaluator.
 func (m *Member) Evaluate(ctx context.Context, request members.Request, out members.Sink) error {
-	query, err := m.translate(ctx, request)
-	if err != nil || query.IsEmpty() {
-		return err
-	}
-	if err := m.keyCheck.run(ctx, m.database, m.mapping.Keys()); err != nil {
-		return err
-	}
-	if limit := query.Limit(); limit > 0 {
-		rows, complete, err := m.tryLimit(ctx, query, limit)
-		if err != nil {
-			return err
-		}
-		if complete {
-			for _, row := range rows {
-				if err := out.Row(row); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
-	}
-	return spool.Relay(ctx, len(request.Vars), func(ctx context.Context, emit spool.RowFunc) error {
-		_, err := m.run(ctx, query, 0, emit)
-		if errors.Is(err, lpg.ErrEnough) {
-			return nil
-		}
-		return err
-	}, out.Row)
-}
-
-func (m *Member) translate(ctx context.Context, request members.Request) (*lpg.Query, error) {
 	schema, err := m.schemaFor(ctx, request.Pattern)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return m.mapping.Translate(request, schema)
+	query, err := m.mapping.Translate(request, schema)
+	if err != nil {
+		return err
+	}
+	var last reply
+	if !query.IsEmpty() {
+		last, err = m.answer(ctx, query, len(request.Vars), out)
+	}
+	if err == nil && !last.hasSolutions {
+		m.warnOfUnknowns(ctx, request, last.summary)
+	}
+	return err
 }
 
-// tryLimit sends the pattern's LIMIT. The answer is not complete if the database stopped there, and too few of its
-// records had solutions.
-func (m *Member) tryLimit(ctx context.Context, query *lpg.Query, limit int64) (rows [][]rdf.Term, complete bool, err error) {
-	records, err := m.run(ctx, query, limit, func(row []rdf.Term) error {
-		rows = append(rows, slices.Clone(row))
-		return nil
-	})
-	if errors.Is(err, lpg.ErrEnough) {
-		return rows, true, nil
-	}
-	return rows, records < limit, err
+// reply describes the outcome of one run of a query.
+type reply struct {
+	hasSolutions bool
+	// isEnough is false if a limit cut off solutions that are wanted.
+	isEnough bool
+	summary  neo4j.ResultSummary
 }
 
-func (m *Member) run(ctx context.Context, query *lpg.Query, limit int64, emit func([]rdf.Term) error) (records int64, err error) {
-	reader := query.NewReader(emit, func(message string) { journal.From(ctx).Warn("%s", message) })
-	cypher, parameters := query.Cypher(limit)
-	err = m.database.run(ctx, statement{cypher: cypher, parameters: parameters, bounded: limit > 0}, func(record []any) error {
-		records++
-		return reader.Read(record)
-	})
-	return records, err
+// limitGrowth is the factor by which a limit grows while it leaves too few solutions.
+const limitGrowth = 16
+
+func (m *Member) answer(ctx context.Context, query *lpg.Query, width int, out members.Sink) (last reply, err error) {
+	if err := m.keyCheck.run(ctx, m.database, m.mapping.Keys()); err != nil {
+		return last, err
+	}
+	for limit := query.Limit(); limit > 0 && limit <= lpg.MaxLimit; limit *= limitGrowth {
+		var rows [][]rdf.Term
+		last, err = m.run(ctx, query, limit, func(row []rdf.Term) error {
+			rows = append(rows, slices.Clone(row))
+			return nil
+		})
+		if err != nil {
+			return last, err
+		}
+		if last.isEnough {
+			return last, sendAll(rows, out)
+		}
+	}
+	err = spool.Relay(ctx, width, func(ctx context.Context, emit spool.RowFunc) (err error) {
+		last, err = m.run(ctx, query, 0, emit)
+		return err
+	}, out.Row)
+	return last, err
+}
+
+func sendAll(rows [][]rdf.Term, out members.Sink) error {
+	for _, row := range rows {
+		if err := out.Row(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// run sends a query with a limit, or with none for 0.
+func (m *Member) run(ctx context.Context, query *lpg.Query, limit int64, emit spool.RowFunc) (r reply, err error) {
+	reader, s := query.NewReader(emit), statement{bounded: limit > 0, summary: &r.summary}
+	s.cypher, s.parameters = query.Cypher(limit)
+	err = m.database.run(ctx, s, reader.Read)
+	r.hasSolutions, r.isEnough = reader.Solutions() > 0, reader.IsEnough(limit)
+	return r, err
 }

@@ -1,6 +1,7 @@
 package lpg
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fedquery/fedquery/rdf"
@@ -28,12 +29,13 @@ func (b *branch) addAttribute(a atom) {
 		conditions = append(conditions, b.propertyCondition(a, name))
 	}
 	b.require(anyOf(conditions...))
-	if len(conditions) == 1 && len(a.names) == 1 && !object.isConstant() {
-		b.shareValue(a.o, b.property(entity, a.names[0]))
-	}
-
 	// For a label or a string, the condition is exact.
-	if b.pattern.slots[a.p].isConstant() && object.isConstant() && !a.anyName && (len(a.names) == 0 || object.term.Datatype() == rdf.XSDString) {
+	isString := object.term.Datatype() == rdf.XSDString
+	if b.pattern.slots[a.p].isConstant() && object.isConstant() && !a.anyName && (len(a.names) == 0 || isString) {
+		return
+	}
+	if len(conditions) == 1 && len(a.names) == 1 {
+		b.addProperty(a)
 		return
 	}
 	sources := attributeSources{labels: noColumn, all: noColumn}
@@ -42,9 +44,11 @@ func (b *branch) addAttribute(a atom) {
 	}
 	if a.anyName {
 		sources.all = b.column("properties("+entity+")", entity)
+		b.readsAllProperties = true
 	}
 	for _, name := range a.names {
-		sources.named = append(sources.named, namedColumn{b.mapping.properties.termOf(name), b.column(b.property(entity, name), entity)})
+		column := b.valueColumn(entity, b.property(entity, name))
+		sources.named = append(sources.named, namedColumn{b.mapping.properties.termOf(name), column})
 	}
 	b.steps = append(b.steps, b.mapping.attributeStep(a, sources))
 }
@@ -87,7 +91,8 @@ func (b *branch) propertyCondition(a atom, name string) string {
 		return property + " IS NOT NULL"
 	}
 	test := b.isAmong(a.o, values)
-	if slices.ContainsFunc(b.mapping.keys, func(key NodeKey) bool { return key.Property == name && slices.Contains(b.labels[a.s], key.Label) }) {
+	isKey := func(key NodeKey) bool { return key.Property == name && slices.Contains(b.labels[a.s], key.Label) }
+	if slices.ContainsFunc(b.mapping.keys, isKey) {
 		return property + test // A key is never a list.
 	}
 	condition := someElement(property, "x"+test)
@@ -98,11 +103,37 @@ func (b *branch) propertyCondition(a atom, name string) string {
 	return "((" + property + test + " OR " + property + " >= " + b.add("p", []any{""}) + ") AND " + condition + ")"
 }
 
-// shareValue notes that a slot is a value of a property, and compares it with the slot's other properties.
-// Only for strings and integers does Cypher's = hold whenever the terms are the same.
-func (b *branch) shareValue(slot int, property string) {
-	if earlier := b.properties[slot]; len(earlier) > 0 {
-		b.require(someElement(earlier[0], "x IN [] + "+property+" OR NOT (x IS :: STRING OR x IS :: INTEGER)"))
+// property is the one property that a triple pattern's object is a value of.
+type property struct {
+	// text is its Cypher.
+	text      string
+	predicate rdf.Term
+	column    int
+	// merged is set if the column stands for all plain values alike; see [branch.mergedColumn].
+	merged bool
+	// filters are the conditions on the object alone that Cypher decides for plain values.
+	filters []func(literal []rdf.Term) bool
+}
+
+func (b *branch) addProperty(a atom) {
+	entity := b.entities[a.s]
+	p := &property{text: b.property(entity, a.names[0]), predicate: b.mapping.properties.termOf(a.names[0])}
+	p.merged = b.pattern.mayMerge(a.o)
+	if p.merged {
+		p.column = b.mergedColumn(a.o, entity, p.text)
+	} else {
+		p.column = b.valueColumn(entity, p.text)
 	}
-	b.properties[slot] = append(b.properties[slot], property)
+	s := propertyStep(a, p)
+	s.once = p.merged && b.pattern.isDistinct
+	b.steps = append(b.steps, s)
+	if b.pattern.slots[a.o].isConstant() {
+		return
+	}
+	// Only for strings and numbers does Cypher's = hold whenever the terms are the same.
+	if earlier := b.properties[a.o]; len(earlier) > 0 {
+		test := fmt.Sprintf("x IN [] + %s OR NOT coalesce(%s, %s, false)", p.text, isText("x"), isNumber("x"))
+		b.require(someElement(earlier[0].text, test))
+	}
+	b.properties[a.o] = append(b.properties[a.o], p)
 }

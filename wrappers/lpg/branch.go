@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/fedquery/fedquery/rdf"
 )
 
 // branch is the Cypher for one reading, and the steps that turn its records into solutions.
@@ -22,7 +20,7 @@ type branch struct {
 	// entities has the Cypher variable of each slot that is a node or an edge.
 	entities map[int]string
 	// properties has, for each slot that is the value of one known property, those properties.
-	properties map[int][]string
+	properties map[int][]*property
 
 	unwind     string
 	matches    []string
@@ -31,8 +29,19 @@ type branch struct {
 	identity, read []string
 	// repeats is set if parallel edges can give one match several times.
 	repeats bool
-	columns []string
-	steps   []step
+	// bindings name expressions that the columns use, each as "expression AS name".
+	bindings []string
+	columns  []string
+	steps    []step
+
+	// readsAllProperties is set if a column holds a map of properties, which Cypher cannot group by term.
+	readsAllProperties bool
+	// filters has the translation of each of the pattern's filters.
+	filters []condition
+	// mergesRecords is set if Cypher removes duplicate records.
+	mergesRecords bool
+	aggregates    aggregateColumns
+	sorting       sorting
 }
 
 // lookup finds nodes by the values of one key, or by their ids.
@@ -81,12 +90,7 @@ func (m *Mapping) lookupChoices(p *pattern, r reading) []map[int]lookup {
 		if p.slots[node].among == nil {
 			continue
 		}
-		values := make([][]any, m.lastWay(labels[node])+1)
-		for _, term := range p.slots[node].among {
-			if w, found, ok := m.findNode(term); ok && w < len(values) {
-				values[w] = append(values[w], found...)
-			}
-		}
+		values := m.findNodes(p.slots[node].among)[:m.lastWay(labels[node])+1]
 		var extended []map[int]lookup
 		for _, choice := range choices {
 			for w := range values {
@@ -104,7 +108,7 @@ func (m *Mapping) lookupChoices(p *pattern, r reading) []map[int]lookup {
 
 func (m *Mapping) newBranch(p *pattern, r reading, lookups map[int]lookup, parameters *params) *branch {
 	b := &branch{params: parameters, mapping: m, pattern: p, lookups: lookups, labels: m.knownLabels(p, r),
-		entities: map[int]string{}, properties: map[int][]string{}}
+		entities: map[int]string{}, properties: map[int][]*property{}}
 	for _, node := range r.nodes() {
 		b.addNode(node, r)
 	}
@@ -123,9 +127,23 @@ func (m *Mapping) newBranch(p *pattern, r reading, lookups map[int]lookup, param
 		}
 	}
 	for _, filter := range p.filters {
-		b.require(b.necessary(filter))
+		translated := b.translateFilter(filter)
+		b.filters = append(b.filters, translated)
+		b.require(translated.cypher)
 	}
+	b.mergesRecords = p.isDistinct && !b.readsAllProperties && !b.isDistinctByEntities()
+	if p.group != nil {
+		b.addAggregates()
+	}
+	b.addSorting()
 	return b
+}
+
+// bind gives an expression a name.
+func (b *branch) bind(expression, stem string, number int) string {
+	name := stem + strconv.Itoa(number)
+	b.bindings = append(b.bindings, expression+" AS "+name)
+	return name
 }
 
 func (b *branch) require(condition string) {
@@ -191,14 +209,23 @@ func (b *branch) nodeValue(node string, w way) string {
 func (b *branch) lookUp(slot int, found lookup) {
 	node := b.entities[slot]
 	if found.way != b.mapping.byID() {
-		label := b.mapping.keys[found.way].Label
-		b.labels[slot] = append(b.labels[slot], label)
-		b.require(b.hasLabel(node, label))
+		b.labels[slot] = append(b.labels[slot], b.mapping.keys[found.way].Label)
+	}
+	for _, test := range b.wayTests(node, found.way) {
+		b.require(test)
 	}
 	b.requireAmong(slot, b.nodeValue(node, found.way), found.values)
-	for _, earlier := range b.mapping.keys[:found.way] {
-		b.require("NOT " + b.hasLabel(node, earlier.Label))
+}
+
+// wayTests returns the conditions under which a node gets its term in a way.
+func (b *branch) wayTests(node string, w way) (tests []string) {
+	if w != b.mapping.byID() {
+		tests = append(tests, b.hasLabel(node, b.mapping.keys[w].Label))
 	}
+	for _, earlier := range b.mapping.keys[:w] {
+		tests = append(tests, "NOT "+b.hasLabel(node, earlier.Label))
+	}
+	return tests
 }
 
 // requireAmong lets the first column of a join's keys drive the query.
@@ -222,6 +249,9 @@ func (b *branch) isAmong(slot int, values []any) string {
 	return " IN " + b.add("p", values)
 }
 
+// isEdge reports whether a slot stands for a reifier.
+func (b *branch) isEdge(slot int) bool { return strings.HasPrefix(b.entities[slot], "r") }
+
 // reifier returns the variable of an edge that has a slot, and whether this is its first use.
 func (b *branch) reifier(slot int) (edge string, isNew bool) {
 	if edge, known := b.entities[slot]; known {
@@ -231,13 +261,7 @@ func (b *branch) reifier(slot int) (edge string, isNew bool) {
 	b.entities[slot], b.identity = edge, append(b.identity, edge)
 	s := &b.pattern.slots[slot]
 	if s.among != nil {
-		var ids []any
-		for _, term := range s.among {
-			if id, ok := findID(term, rdf.KindBlank, edgeMark); ok {
-				ids = append(ids, id)
-			}
-		}
-		b.requireAmong(slot, "id("+edge+")", ids)
+		b.requireAmong(slot, "id("+edge+")", edgeIDs(s.among))
 	}
 	if s.wanted {
 		b.steps = append(b.steps, reifierStep(slot, b.column("id("+edge+")", edge)))
@@ -279,18 +303,20 @@ func (b *branch) addEdge(a atom, edge string) {
 }
 
 // text returns the branch's Cypher, with as many columns as the widest. The last holds the branch's number.
-func (b *branch) text(number, width int, numbered bool) string {
+func (b *branch) text(number, width int, numbered, limited bool) string {
 	text := b.unwind + "MATCH " + strings.Join(b.matches, "\nMATCH ")
 	if len(b.conditions) > 0 {
 		text += "\nWHERE " + strings.Join(b.conditions, "\n  AND ")
 	}
-	// DISTINCT is applied to nodes and edges only: on values it would take 1 and 1.0 for one.
 	kept := b.identity
 	if b.pattern.isDistinct && len(b.read) > 0 {
 		kept = slices.DeleteFunc(slices.Clone(kept), func(part string) bool { return !slices.Contains(b.read, part) })
 	}
 	if b.repeats || len(kept) < len(b.identity) {
 		text += "\nWITH DISTINCT " + strings.Join(kept, ", ")
+	}
+	for _, binding := range b.bindings {
+		text += "\nWITH *, " + binding
 	}
 	var columns []string
 	for i := range width {
@@ -303,5 +329,13 @@ func (b *branch) text(number, width int, numbered bool) string {
 	if numbered || width == 0 {
 		columns = append(columns, strconv.Itoa(number)+" AS branch")
 	}
-	return text + "\nRETURN " + strings.Join(columns, ", ")
+	text += "\nRETURN "
+	if b.mergesRecords {
+		text += "DISTINCT "
+	}
+	text += strings.Join(columns, ", ")
+	if !limited {
+		return text
+	}
+	return text + b.sorting.clause + "\nLIMIT $limit"
 }

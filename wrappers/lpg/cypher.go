@@ -66,5 +66,8 @@ func anyOf(conditions ...string) string {
 
 // someElement tests each x of a property. Adding a value to the empty list makes a list of it, unless it is one.
 func someElement(property, test string) string {
+	if test == "" {
+		return ""
+	}
 	return "any(x IN [] + " + property + " WHERE " + test + ")"
 }

@@ -6,9 +6,10 @@
 // A triple pattern may stand for a label or property of a node, a property of an edge, an edge, or the link from an
 // edge's reifier. A reading chooses one of these for each triple pattern, and becomes one branch of a UNION ALL.
 //
-// The work is split so that Cypher's comparisons, for which 1 = 1.0 and NaN <> NaN, never decide an answer. Cypher
-// matches nodes and edges exactly. For values it tests only conditions that every solution must meet, and it returns
-// properties whole. A [Reader] then spreads lists, joins on term equality, and applies keys, filters and modifiers.
+// Cypher matches nodes and edges exactly. It also filters, groups and sorts plain values (plain.go), in ways that avoid
+// its own rules, by which 1 = 1.0 and -0.0 < 0.0. Any other value comes back whole, in a record that is neither merged
+// with another nor cut off by a limit. A [Reader] spreads lists into triples and matches them by term equality.
+// [Mapping.Offer] tells the engine which operators it must evaluate again.
 //
 // It is part of the engine's inside and may change in any release.
 package lpg

@@ -1,151 +1,135 @@
 package lpg
 
 import (
-	"math"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
 
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
-	"github.com/fedquery/fedquery/sparql/expr/xsd"
+	"github.com/fedquery/fedquery/sparql/expr"
 )
 
-// necessary returns a Cypher condition that holds for every match with a solution that passes a filter, or "".
-// There is none for "!": the negation of a necessary condition is not necessary.
-func (b *branch) necessary(filter algebra.Expr) string {
-	call, ok := filter.(*algebra.Call)
+// condition is the translation of a filter, or of a part of one. The zero condition lets everything through.
+type condition struct {
+	// cypher holds for every match with a solution that passes. It is "" if it always holds.
+	cypher string
+	// exact is set if no other solution gets through.
+	exact bool
+}
+
+func exactly(cypher string) condition { return condition{cypher, true} }
+
+// constant is the condition that is always true, or never.
+func constant(holds bool) condition {
+	if holds {
+		return exactly("")
+	}
+	return exactly("false")
+}
+
+func (b *branch) translateFilter(filter algebra.Expr) condition {
+	if name, terms := allowedTerms(filter); terms != nil && b.pattern.index(name) >= 0 {
+		return exactly("") // The slot is restricted to those terms.
+	}
+	vars := algebra.ExprVars(filter)
+	if len(vars) != 1 || len(b.properties[b.pattern.index(vars[0])]) == 0 {
+		return translateLogic(filter, false, b.compare)
+	}
+	// One element must pass the whole filter.
+	p := b.properties[b.pattern.index(vars[0])][0]
+	test := translateLogic(filter, false, b.compareValue)
+	if test.exact {
+		p.filters = append(p.filters, expr.CompileCondition(filter, expr.Env{Slot: func(string) int { return 0 }}))
+	}
+	return condition{someElement(p.text, test.cypher), test.exact}
+}
+
+// translateLogic returns the condition under which an expression is true or, if negated is set, false. An error is
+// neither, so negation goes down to the comparisons.
+func translateLogic(e algebra.Expr, negated bool, compare func(call *algebra.Call, negated bool) condition) condition {
+	call, ok := e.(*algebra.Call)
 	if !ok {
-		return ""
+		return condition{}
 	}
-	if call.Name == "&&" || call.Name == "||" {
-		var parts []string
-		for _, arg := range call.Args {
-			parts = append(parts, b.necessary(arg))
+	switch call.Name {
+	case "!":
+		return translateLogic(call.Args[0], !negated, compare)
+	case "!=", "NOT IN":
+		return compare(&algebra.Call{Name: "=", Args: call.Args}, !negated)
+	case "IN":
+		return compare(&algebra.Call{Name: "=", Args: call.Args}, negated)
+	case "&&", "||":
+		exact, parts := true, make([]string, len(call.Args))
+		for i, arg := range call.Args {
+			part := translateLogic(arg, negated, compare)
+			exact, parts[i] = exact && part.exact, part.cypher
 		}
-		if call.Name == "||" {
-			return anyOf(parts...)
+		if (call.Name == "||") != negated {
+			return condition{anyOf(parts...), exact}
 		}
-		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) == 0 {
-			return ""
-		}
-		return "(" + strings.Join(parts, " AND ") + ")"
+		return condition{allOf(parts...), exact}
 	}
-	if condition := b.compareEntities(call); condition != "" {
-		return condition
-	}
-	name, constants, swapped := operands(call)
-	properties := b.properties[b.pattern.index(name)]
-	if len(constants) == 0 || len(properties) == 0 {
-		return ""
-	}
-	operator := call.Name
-	if swapped {
-		operator = map[string]string{"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}[operator]
-	}
-	if test := b.valueTest(operator, constants); test != "" {
-		return someElement(properties[0], test)
-	}
-	return ""
+	return compare(call, negated)
 }
 
-// compareEntities translates = and != between two nodes or two edges.
-func (b *branch) compareEntities(call *algebra.Call) string {
-	operator := map[string]string{"=": " = ", "SAMETERM": " = ", "!=": " <> "}[call.Name]
-	var entities []string
-	for _, arg := range call.Args {
-		if term, ok := arg.(*algebra.Term); ok && term.Term.IsVariable() {
-			if entity, ok := b.entities[b.pattern.index(term.Term.Value())]; ok {
-				entities = append(entities, entity)
-			}
-		}
+// compare translates a comparison in a filter that is about more than the values of one property.
+func (b *branch) compare(call *algebra.Call, negated bool) condition {
+	isEquality := call.Name == "=" || call.Name == "SAMETERM"
+	if isEquality && len(call.Args) == 2 && variableOf(call.Args[0]) != "" && variableOf(call.Args[1]) != "" {
+		return b.compareSlots(b.pattern.index(variableOf(call.Args[0])), b.pattern.index(variableOf(call.Args[1])), negated)
 	}
-	if operator == "" || len(entities) != 2 {
-		return ""
+	name, constants, _ := operands(call)
+	switch slot := b.pattern.index(name); {
+	case len(b.properties[slot]) > 0:
+		return condition{cypher: someElement(b.properties[slot][0].text, b.compareValue(call, negated).cypher)}
+	case b.entities[slot] == "":
+	case isEquality && negated:
+		return exactly("NOT coalesce(" + b.isOneOf(slot, constants) + ", false)")
+	case isEquality:
+		return exactly(b.isOneOf(slot, constants))
+	case mirrored[call.Name] != "" || textOperators[call.Name] != "":
+		return constant(false) // It is an error on an IRI or a blank node.
 	}
-	return strings.Join(entities, operator)
+	return condition{}
 }
 
-// valueTest returns a test of x, or "".
-func (b *branch) valueTest(operator string, constants []rdf.Term) string {
-	first := constants[0]
-	switch operator {
-	case "STRSTARTS", "STRENDS", "CONTAINS":
-		if first.Datatype() == rdf.XSDString {
-			word := map[string]string{"STRSTARTS": "STARTS WITH", "STRENDS": "ENDS WITH", "CONTAINS": "CONTAINS"}[operator]
-			return "x " + word + " " + b.add("p", first.Value())
-		}
-	case "=", "IN":
-		values := make([]any, len(constants))
-		for i, constant := range constants {
-			if values[i] = comparand(constant); values[i] == nil {
-				return ""
-			}
-		}
-		return "x IN " + b.add("p", values)
-	case "!=":
-		if value := comparand(first); value != nil {
-			return "x <> " + b.add("p", value)
-		}
-	case "<", "<=", ">", ">=":
-		// Below the surrogates, the orders of code points and of UTF-16 agree.
-		if value := comparand(first); value != nil && !strings.ContainsFunc(first.Value(), func(r rune) bool { return r >= 0xD800 }) {
-			// Cypher orders -0.0 before 0.0, although they are equal, so a bound at zero moves past both.
-			if isZero := value == int64(0) || value == 0.0; isZero && operator == "<=" {
-				value = math.SmallestNonzeroFloat64
-			} else if isZero && operator == ">=" {
-				value = -math.SmallestNonzeroFloat64
-			}
-			return "x " + operator + " " + b.add("p", value)
-		}
-		return b.momentTest(operator[:1], first)
+// compareSlots translates = between two variables, of which one at least is a node or an edge.
+func (b *branch) compareSlots(left, right int, negated bool) condition {
+	if b.entities[left] == "" {
+		left, right = right, left
 	}
-	return ""
+	switch {
+	case b.entities[left] == "" || b.entities[right] == "" && len(b.properties[right]) == 0:
+		return condition{}
+	case b.entities[right] == "" || b.isEdge(left) != b.isEdge(right):
+		return constant(negated)
+	case negated:
+		return exactly(b.entities[left] + " <> " + b.entities[right])
+	}
+	return exactly(b.entities[left] + " = " + b.entities[right])
 }
 
-// comparand returns the value of a constant if Cypher compares it with every stored value as SPARQL does, or nil.
-func comparand(constant rdf.Term) any {
-	switch text := constant.Value(); constant.Datatype() {
-	case rdf.XSDString:
-		return text
-	case rdf.XSDBoolean:
-		if text == "true" || text == "false" {
-			return text == "true"
-		}
-	case rdf.XSDInteger, rdf.XSDDecimal, rdf.XSDDouble:
-		// SPARQL rounds an integer to compare it with a double and Cypher does not, which shows from 2^53 on.
-		// A decimal of more than 15 digits may round to an integer that it is not.
-		number := xsd.ParseNumber(text, strings.TrimPrefix(constant.Datatype(), rdf.XSDNamespace))
-		if !number.Valid() || !(math.Abs(number.Float64()) < 1<<53) || constant.Datatype() == rdf.XSDDecimal && len(text) > 15 {
-			return nil
-		}
-		if integer, ok := parseInteger(text); ok {
-			return integer
-		}
-		return number.Float64()
-	case xsdDate:
-		if day, err := time.Parse(time.DateOnly, text); err == nil {
-			return dbtype.Date(day)
+// isOneOf tests whether a node or an edge has one of the terms.
+func (b *branch) isOneOf(slot int, terms []rdf.Term) string {
+	entity := b.entities[slot]
+	if b.isEdge(slot) {
+		return "id(" + entity + ") IN " + b.add("p", edgeIDs(terms))
+	}
+	var choices []string
+	for w, values := range b.mapping.findNodes(terms) {
+		if len(values) > 0 {
+			tests := append(b.wayTests(entity, w), b.nodeValue(entity, w)+" IN "+b.add("p", values))
+			choices = append(choices, allOf(tests...))
 		}
 	}
-	return nil
+	return anyOf(choices...)
 }
 
-// momentTest bounds an xsd:dateTime with two days to spare, which covers any pair of zones, stated or not.
-// Cypher compares times with a zone only with each other, and likewise those without.
-func (b *branch) momentTest(operator string, constant rdf.Term) string {
-	date, _, _ := strings.Cut(constant.Value(), "T")
-	day, err := time.Parse(time.DateOnly, date)
-	if err != nil || constant.Datatype() != xsdDateTime {
-		return ""
+// allOf is the conjunction of conditions, of which "" is always true.
+func allOf(conditions ...string) string {
+	conditions = slices.DeleteFunc(conditions, func(c string) bool { return c == "" })
+	if len(conditions) < 2 {
+		return strings.Join(conditions, "")
 	}
-	if operator == "<" {
-		day = day.AddDate(0, 0, 3)
-	} else {
-		day = day.AddDate(0, 0, -2)
-	}
-	bound := b.add("p", dbtype.Date(day))
-	return "x " + operator + " datetime({date: " + bound + "}) OR x " + operator + " localdatetime({date: " + bound + "})"
+	return "(" + strings.Join(conditions, " AND ") + ")"
 }

@@ -2,6 +2,7 @@ package lpg_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,14 +41,23 @@ func mapping(t *testing.T, configuration string) *lpg.Mapping {
 	return m
 }
 
-// request asks for the columns of a SELECT query.
+// request asks for the columns of a SELECT query. Its pattern lacks the outer projection, as an offer does.
 func request(t *testing.T, query string) members.Request {
 	t.Helper()
 	parsed, err := sparql.Parse(prologue+query, sparql.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return members.Request{Pattern: parsed.Pattern, Vars: algebra.Possible(parsed.Pattern)}
+	r := members.Request{Pattern: parsed.Pattern, Vars: algebra.Possible(parsed.Pattern)}
+	if project, ok := r.Pattern.(*algebra.Project); ok {
+		r.Pattern = project.Input
+	}
+	// The parser gives an aggregate a variable of its own, and binds the query's to that.
+	for extend, ok := r.Pattern.(*algebra.Extend); ok; extend, ok = r.Pattern.(*algebra.Extend) {
+		r.Pattern = extend.Input
+		r.Vars[slices.Index(r.Vars, extend.Var)] = algebra.ExprVars(extend.Expr)[0]
+	}
+	return r
 }
 
 func translate(t *testing.T, m *lpg.Mapping, r members.Request) *lpg.Query {
@@ -66,7 +76,7 @@ func solutions(query *lpg.Query, records ...[]any) (_ string, err error) {
 		text := fmt.Sprint(row)
 		rows = append(rows, strings.ReplaceAll(text[1:len(text)-1], rdf.XSDNamespace, ""))
 		return nil
-	}, func(string) {})
+	})
 	for i := 0; i < len(records) && err == nil; i++ {
 		err = reader.Read(records[i])
 	}

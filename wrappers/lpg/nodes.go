@@ -100,6 +100,28 @@ func (m *Mapping) findNode(term rdf.Term) (w way, values []any, ok bool) {
 	return m.byID(), []any{id}, ok
 }
 
+// findNodes returns, for each way, the values that the nodes with these terms have.
+func (m *Mapping) findNodes(terms []rdf.Term) [][]any {
+	values := make([][]any, m.byID()+1)
+	for _, term := range terms {
+		if w, found, ok := m.findNode(term); ok {
+			values[w] = append(values[w], found...)
+		}
+	}
+	return values
+}
+
+// edgeIDs returns the ids of the reifiers among some terms.
+func edgeIDs(terms []rdf.Term) []any {
+	ids := []any{}
+	for _, term := range terms {
+		if id, ok := findID(term, rdf.KindBlank, edgeMark); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 func findID(term rdf.Term, kind rdf.Kind, mark string) (id int64, ok bool) {
 	rest, marked := strings.CutPrefix(term.Value(), mark)
 	if !marked || term.Kind() != kind {

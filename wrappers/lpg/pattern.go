@@ -5,7 +5,6 @@ import (
 
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
-	"github.com/fedquery/fedquery/sparql/expr"
 )
 
 // pattern is a basic graph pattern under filters and modifiers, with a numbered slot for each of its terms.
@@ -13,11 +12,13 @@ type pattern struct {
 	slots   []slot
 	slotOf  map[rdf.Term]int
 	triples [][3]int
+	// filters are the conjuncts of all filters, the outermost first.
 	filters []algebra.Expr
-	// visible are the bound variables that projections leave, and distinct, if isDistinct is set, those beneath DISTINCT.
-	visible, distinct algebra.Vars
-	isDistinct        bool
-	slice             *algebra.Slice
+	// visible are the bound variables that projections leave.
+	visible algebra.Vars
+	// table, unless nil, is a column of IRIs that is joined beneath the order.
+	table *algebra.Values
+	modifiers
 }
 
 // slot is a variable, a constant, a triple term, or a part of the triple term that a variable may stand for.
@@ -30,6 +31,10 @@ type slot struct {
 	keyed bool
 	// wanted is set if the slot's term is needed beyond matching.
 	wanted bool
+	// allowed, unless nil, holds the terms that the filters leave to the slot.
+	allowed map[rdf.Term]bool
+	// uses counts the slot's places in the triple patterns.
+	uses int
 	// parts are the slots of the subject, predicate and object of a triple term.
 	parts []int
 }
@@ -41,18 +46,18 @@ func (s *slot) isConstant() bool {
 // newPattern reports false for algebra that has no translation.
 func newPattern(op algebra.Op) (*pattern, bool) {
 	p := &pattern{slotOf: map[rdf.Term]int{}, visible: algebra.Certain(op)}
-	op = withoutProjections(op)
-	if slice, ok := op.(*algebra.Slice); ok {
-		p.slice, op = slice, withoutProjections(slice.Input)
+	op, ok := p.modifiers.read(op)
+	if !ok {
+		return nil, false
 	}
-	if distinct, ok := op.(*algebra.Distinct); ok {
-		p.isDistinct, p.distinct, op = true, algebra.Certain(distinct), withoutProjections(distinct.Input)
+	if p.order != nil {
+		p.table, op = splitTable(op)
 	}
 	for filter, ok := op.(*algebra.Filter); ok; filter, ok = op.(*algebra.Filter) {
 		p.filters, op = append(p.filters, algebra.Conjuncts(filter.Condition)...), filter.Input
 	}
 	bgp, ok := op.(*algebra.BGP)
-	if !ok || len(bgp.Patterns) == 0 || slices.ContainsFunc(p.filters, needsEngine) {
+	if !ok || len(bgp.Patterns) == 0 {
 		return nil, false
 	}
 	for _, triple := range bgp.Patterns {
@@ -67,31 +72,51 @@ func newPattern(op algebra.Op) (*pattern, bool) {
 			p.slots[object].parts = []int{first, first + 1, first + 2}
 		}
 	}
-	p.want(p.distinct)
+	p.want(p.modifiers.vars())
 	for _, filter := range p.filters {
-		p.want(algebra.ExprVars(filter))
 		if name, terms := allowedTerms(filter); terms != nil && p.index(name) >= 0 {
-			p.restrict(p.index(name), terms, false)
+			p.allow(name, terms)
 		}
+	}
+	if p.table != nil {
+		if p.index(p.table.Vars[0]) < 0 {
+			return nil, false
+		}
+		p.allow(p.table.Vars[0], slices.Concat(p.table.Rows...))
 	}
 	return p, true
 }
 
-func withoutProjections(op algebra.Op) algebra.Op {
-	for project, ok := op.(*algebra.Project); ok; project, ok = op.(*algebra.Project) {
-		op = project.Input
+// splitTable takes a column of different IRIs off a join, which is how the keys of a join get beneath a limit.
+func splitTable(op algebra.Op) (table *algebra.Values, rest algebra.Op) {
+	join, ok := op.(*algebra.Join)
+	if !ok || len(join.Inputs) != 2 {
+		return nil, op
 	}
-	return op
+	table, ok = join.Inputs[0].(*algebra.Values)
+	if !ok || len(table.Vars) != 1 {
+		return nil, op
+	}
+	terms := slices.Concat(table.Rows...)
+	if len(setOf(terms)) < len(terms) || slices.ContainsFunc(terms, func(t rdf.Term) bool { return !t.IsIRI() }) {
+		return nil, op
+	}
+	return table, join.Inputs[1]
 }
 
-// needsEngine reports whether a condition rests on more than its row.
-func needsEngine(condition algebra.Expr) bool {
-	for part := range algebra.Parts(condition) {
-		if _, ok := part.(*algebra.Exists); ok {
-			return true
-		}
+// allow makes a variable match as a constant does, only with several terms.
+func (p *pattern) allow(name string, terms []rdf.Term) {
+	i := p.index(name)
+	p.restrict(i, terms, false)
+	p.slots[i].allowed = setOf(p.slots[i].among)
+}
+
+func setOf(terms []rdf.Term) map[rdf.Term]bool {
+	set := make(map[rdf.Term]bool, len(terms))
+	for _, term := range terms {
+		set[term] = true
 	}
-	return expr.Volatile(condition)
+	return set
 }
 
 func (p *pattern) addAll(triple rdf.Triple) []int {
@@ -100,9 +125,10 @@ func (p *pattern) addAll(triple rdf.Triple) []int {
 
 func (p *pattern) add(term rdf.Term) int {
 	if i, known := p.slotOf[term]; known {
+		p.slots[i].uses++
 		return i
 	}
-	s := slot{term: term}
+	s := slot{term: term, uses: 1}
 	if term.IsTriple() {
 		s.parts = p.addAll(term.Triple())
 	} else if s.isConstant() {
@@ -135,12 +161,16 @@ func (p *pattern) want(names []string) {
 // restrict narrows a slot to those of its terms that are among these.
 func (p *pattern) restrict(i int, terms []rdf.Term, keyed bool) {
 	s := &p.slots[i]
-	among, seen := make([]rdf.Term, 0, len(terms)), make(map[rdf.Term]bool, len(terms))
+	left := setOf(terms)
+	if s.among != nil {
+		terms = s.among
+	}
+	among := make([]rdf.Term, 0, len(left))
 	for _, term := range terms {
-		if !seen[term] && (s.among == nil || slices.Contains(s.among, term)) {
+		if left[term] {
 			among = append(among, term)
+			delete(left, term)
 		}
-		seen[term] = true
 	}
 	s.among, s.keyed = among, keyed
 	for position, part := range s.parts {
@@ -172,11 +202,16 @@ func allowedTerms(condition algebra.Expr) (name string, terms []rdf.Term) {
 		}
 	case "=", "IN", "SAMETERM":
 		name, terms, _ = operands(call)
-		if call.Name != "SAMETERM" && slices.ContainsFunc(terms, func(t rdf.Term) bool { return !t.IsIRI() && t.Datatype() != rdf.XSDString }) {
+		if slices.ContainsFunc(terms, rdf.Term.IsTriple) || call.Name != "SAMETERM" && slices.ContainsFunc(terms, hasEquals) {
 			return "", nil
 		}
 	}
 	return name, terms
+}
+
+// hasEquals reports whether a literal may have the value of another.
+func hasEquals(term rdf.Term) bool {
+	return term.IsLiteral() && term.Datatype() != rdf.XSDString
 }
 
 // operands splits a call on one variable and constants. The variable comes first or, if swapped is set, second of two.

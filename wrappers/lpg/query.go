@@ -22,16 +22,6 @@ type Query struct {
 	width int
 }
 
-// Accepts reports whether a pattern has a translation that is worth sending.
-func (m *Mapping) Accepts(op algebra.Op) bool {
-	p, ok := newPattern(op)
-	if !ok {
-		return false
-	}
-	readings, ok := m.readings(p, nil)
-	return ok && !slices.ContainsFunc(readings, func(r reading) bool { return !r.isConnected(p) })
-}
-
 // MayMatch returns false only if no graph has a match for a triple pattern in its view.
 func (m *Mapping) MayMatch(triple rdf.Triple) bool {
 	q, err := m.Translate(members.Request{Pattern: &algebra.BGP{Patterns: []rdf.Triple{triple}}}, nil)
@@ -90,13 +80,14 @@ func (m *Mapping) translate(request members.Request, schema *Schema, sampleKeys 
 	if !ok {
 		return nil, errors.New("the pattern has no translation to Cypher")
 	}
-	p.want(request.Vars)
+	p.want(p.visible.Only(request.Vars))
 	var keySlots []int
-	// Keys beneath a slice would change which rows it keeps.
-	if p.slice == nil {
-		for _, name := range request.KeyVars {
-			keySlots = append(keySlots, p.index(name))
-		}
+	for _, name := range request.KeyVars {
+		keySlots = append(keySlots, p.index(name))
+	}
+	if len(keySlots) > 0 && !p.joinsKeys(request) {
+		// Beneath a limit, keys would change which rows it keeps. An inexact reply may hold all.
+		p.slice, p.order = nil, nil
 	}
 	for column, slot := range keySlots {
 		if terms := make([]rdf.Term, len(request.Keys)); slot >= 0 && !sampleKeys {
@@ -115,12 +106,24 @@ func (m *Mapping) translate(request members.Request, schema *Schema, sampleKeys 
 		if sampleKeys {
 			p = m.withSampleKeys(q.pattern, r, keySlots)
 		}
-		for _, lookups := range m.lookupChoices(p, r) {
-			b := m.newBranch(p, r, lookups, &q.params)
-			q.branches, q.width = append(q.branches, b), max(q.width, len(b.columns))
-		}
+		q.addBranches(m, p, r)
 	}
 	return q, nil
+}
+
+// joinsKeys reports whether the pattern's own table already has a request's keys.
+func (p *pattern) joinsKeys(request members.Request) bool {
+	if p.table == nil || !slices.Equal(p.table.Vars, request.KeyVars) {
+		return false
+	}
+	return len(request.Keys) == 0 || maps.Equal(setOf(slices.Concat(request.Keys...)), setOf(slices.Concat(p.table.Rows...)))
+}
+
+func (q *Query) addBranches(m *Mapping, p *pattern, r reading) {
+	for _, lookups := range m.lookupChoices(p, r) {
+		b := m.newBranch(p, r, lookups, &q.params)
+		q.branches, q.width = append(q.branches, b), max(q.width, len(b.columns))
+	}
 }
 
 // withSampleKeys stands in for keys that are not known yet, with a typical term for what the reading makes of each slot.
@@ -155,28 +158,28 @@ func (q *Query) IsEmpty() bool {
 	return len(q.branches) == 0 || q.pattern.slice != nil && q.pattern.slice.Limit == 0
 }
 
-// maxLimit is the highest LIMIT that is sent. The solutions under it are held in memory.
-const maxLimit = 10_000
+// MaxLimit is the highest LIMIT that is sent. The solutions under it are held in memory.
+const MaxLimit = 10_000
 
-// Limit returns a number of records that is likely to be enough, or 0 if all are to be read. It is enough if each
-// record has a solution, which only a Reader can tell.
+// Limit returns the number of solutions that are wanted, or 0 for all. As many records are likely to be enough, which
+// only [Reader.IsEnough] can tell.
 func (q *Query) Limit() int64 {
-	if s := q.pattern.slice; s != nil && s.Limit != algebra.NoLimit && s.Limit <= maxLimit && s.Offset <= maxLimit-s.Limit {
-		return s.Offset + s.Limit
+	if q.pattern.slice == nil {
+		return 0
 	}
-	return 0
+	return q.pattern.slice.Limit
 }
 
 // Cypher returns the text and its parameters. A limit above 0 holds for each branch.
 func (q *Query) Cypher(limit int64) (text string, parameters map[string]any) {
 	parameters = map[string]any{}
 	maps.Copy(parameters, q.params.values)
+	if limit > 0 {
+		parameters["limit"] = limit
+	}
 	texts := make([]string, len(q.branches))
 	for i, b := range q.branches {
-		if texts[i] = b.text(i, q.width, len(q.branches) > 1); limit > 0 {
-			texts[i] += "\nLIMIT $limit"
-			parameters["limit"] = limit
-		}
+		texts[i] = b.text(i, q.width, len(q.branches) > 1, limit > 0)
 	}
 	return strings.Join(texts, "\nUNION ALL\n"), parameters
 }

@@ -10,11 +10,58 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/wrappers/lpg"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/cypher.txtar")
+
+var supportNames = map[members.Support]string{members.Declined: "declined", members.Inexact: "inexact", members.Exact: "exact"}
+
+func TestOffers(t *testing.T) {
+	const person = "?n a l:Person ; p:v ?v ; p:w ?w ; e:knows ?m "
+	where := func(filter string) string { return "SELECT * { " + person + "FILTER(" + filter + ") }" }
+	for want, queries := range map[string][]string{
+		"exact": {
+			where(`?v = "a"`), where(`?m IN (n:a, n:b)`), where(`?m != n:a`), where(`?n != ?m`), where(`?v > 1 && ?w <= 2.5`),
+			where(`?v NOT IN (1, "a", n:a)`), where(`!(?v < 1) || STRSTARTS(?v, "a")`),
+			where(`?v < "2020-01-01T00:00:00Z"^^xsd:dateTime`), `SELECT * { ?s ?p ?o FILTER(?o = "a") }`,
+			"SELECT DISTINCT ?m { ?n e:knows ?m . ?m p:v ?v }", "SELECT DISTINCT ?n ?v { " + person + "}", `SELECT DISTINCT ?s { ?s p:v ?v }`,
+		},
+		"inexact": {
+			where(`?v > 1 || ?w > 1`), "SELECT DISTINCT ?v { " + person + "}", `SELECT DISTINCT ?n { ?n ?p ?o }`,
+			where(`?v > 1`) + " LIMIT 3", where(`?v > 1`) + " ORDER BY DESC(?v) ?m LIMIT 3",
+			"SELECT DISTINCT ?n { " + person + "} LIMIT 3", "SELECT * { VALUES ?n { n:a n:b } " + person + "} ORDER BY ?v LIMIT 3",
+			"SELECT ?w (SUM(?v) AS ?sum) { " + person + "FILTER(?v > 1) } GROUP BY ?w",
+		},
+		"declined": {
+			where(`REGEX(?v, "a")`), where(`?v < ?w`), where(`?v > 9007199254740993`), where(`?v > 1 || ?w > 1`) + " LIMIT 3",
+			"SELECT DISTINCT ?v { " + person + "} LIMIT 3", where(`?v > 1`) + " OFFSET 1 LIMIT 3", where(`?v > 1`) + " ORDER BY ?v",
+			`SELECT * { ?n a ?class } ORDER BY ?class LIMIT 3`, "SELECT (AVG(?v) AS ?a) { " + person + "}",
+			"SELECT (COUNT(DISTINCT ?v) AS ?a) { " + person + "}", `SELECT (COUNT(*) AS ?a) { ?s ?p ?o }`,
+		},
+	} {
+		for _, query := range queries {
+			if got := supportNames[mapping(t, keyed).Offer(request(t, query).Pattern)]; got != want {
+				t.Errorf("%s is %s, want %s", query, got, want)
+			}
+		}
+	}
+}
+
+func TestUnknownNamesAndTheNearest(t *testing.T) {
+	m, schema := mapping(t, keyed), &lpg.Schema{lpg.Label: {"City", "Person"}, lpg.Type: {"knows"}, lpg.Property: {"id", "name"}}
+	r := request(t, `SELECT * { ?a a l:Persn, l:City, ?class ; p:nmae ?x ; p:knows ?y ; e:knows ?z . << ?a e:know ?b >> p:id 1 }`)
+	var got []string
+	for _, unknown := range m.Unknowns(r.Pattern, schema.Has) {
+		got = append(got, unknown.Term.Value()+" "+m.Nearest(unknown, schema))
+	}
+	want := []string{"l:Persn <l:Person>", "p:nmae <p:name>", "p:knows <e:knows>", "e:know <e:knows>"}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
 
 func TestCypher(t *testing.T) {
 	const path, separator = "testdata/cypher.txtar", "\n\n"
@@ -28,13 +75,17 @@ func TestCypher(t *testing.T) {
 		if strings.Contains(query, "?key") {
 			r.KeyVars = []string{"key"}
 		}
-		got := "declined"
-		if m := mapping(t, keyed); m.Accepts(r.Pattern) {
-			if got, err = m.Explain(r, nil); err != nil {
+		m := mapping(t, keyed)
+		got := supportNames[m.Offer(r.Pattern)]
+		if got != "declined" {
+			cypher, err := m.Explain(r, nil)
+			if err != nil {
 				t.Fatal(err)
 			}
+			got += ":\n" + cypher
 		}
-		if archive.Files[i].Data = []byte(query + separator + got + "\n"); got != want && !*update {
+		archive.Files[i].Data = []byte(query + separator + got + "\n")
+		if got != want && !*update {
 			t.Errorf("%s: got\n%s\nwant\n%s", file.Name, got, want)
 		}
 	}
@@ -83,7 +134,7 @@ func TestASchemaTellsEdgeTypesFromProperties(t *testing.T) {
 		t.Error("a schema is needed only where edge types and properties share a prefix")
 	}
 	without, _ := translate(t, m, r).Cypher(0)
-	query, err := m.Translate(r, &lpg.Schema{Types: []string{"knows"}, Properties: []string{"name"}})
+	query, err := m.Translate(r, &lpg.Schema{lpg.Type: {"knows"}, lpg.Property: {"name"}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -61,9 +61,6 @@ const (
 	maxNames = 8
 )
 
-// Schema lists the edge types and property names that a database has.
-type Schema struct{ Types, Properties []string }
-
 // readings returns the consistent readings of a pattern, or false if there are too many. The schema may be nil.
 func (m *Mapping) readings(p *pattern, schema *Schema) (all []reading, ok bool) {
 	choices := make([][]atom, len(p.triples))
@@ -144,7 +141,7 @@ func (m *Mapping) atoms(p *pattern, triple [3]int, schema *Schema) (atoms []atom
 		}
 		if schema != nil {
 			a.names = slices.DeleteFunc(a.names, func(name string) bool {
-				return a.isEdge() && !slices.Contains(schema.Types, name) || !a.isEdge() && !slices.Contains(schema.Properties, name)
+				return a.isEdge() && !schema.Has(Type, name) || !a.isEdge() && !schema.Has(Property, name)
 			})
 		}
 		if !a.isEdge() && len(a.names) > maxNames {

@@ -1,7 +1,6 @@
 package lpg_test
 
 import (
-	"errors"
 	"math"
 	"strings"
 	"testing"
@@ -10,7 +9,6 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
 
 	"github.com/fedquery/fedquery/rdf"
-	"github.com/fedquery/fedquery/wrappers/lpg"
 )
 
 func TestValuesKeepTheirTypes(t *testing.T) {
@@ -49,26 +47,56 @@ func TestValuesKeepTheirTypes(t *testing.T) {
 	}
 }
 
-func TestTheReaderDecidesWhatCypherOnlyNarrows(t *testing.T) {
-	one, two := int64(1), int64(2)
+func TestRecordsBecomeSolutions(t *testing.T) {
+	one, two, zero := int64(1), int64(2), int64(0)
+	const sum = `SELECT (SUM(?v) AS ?sum) (COUNT(*) AS ?n) { n:a p:v ?v }`
 	for _, c := range []struct {
 		name, query string
 		records     [][]any
 		want        string
-		err         error
 	}{
-		{"a constant is a term", `SELECT ?n { ?n a l:Person ; p:v 1 }`, [][]any{{"a", 1.0}, {"b", one}}, `<n:b>`, nil},
-		{"so is a shared value", `SELECT ?v { n:a p:v ?v ; p:w ?v }`, [][]any{{one, 1.0}, {[]any{"a", "b"}, "b"}}, `"b"`, nil},
-		{"a filter tests each element", `SELECT ?v { n:a p:v ?v FILTER(?v > 1) }`, [][]any{{[]any{one, two}}}, `"2"^^<integer>`, nil},
-		{"distinct", `SELECT DISTINCT ?v { n:a p:v ?v }`, [][]any{{"a"}, {[]any{"b", "a"}}}, `"a" | "b"`, nil},
-		{"distinct with an unbound column", `SELECT DISTINCT ?none { n:a p:v ?v }`, [][]any{{"a"}, {"b"}}, `UNDEF`, nil},
-		{"a hidden variable stays hidden", `SELECT ?v { SELECT ?none { n:a p:v ?v } }`, [][]any{{"a"}}, `UNDEF`, nil},
-		{"a slice counts solutions", `SELECT ?v { n:a p:v ?v } OFFSET 1 LIMIT 1`, [][]any{{[]any{"a", "b", "c"}}}, `"b"`, lpg.ErrEnough},
-		{"keys are encoded", `SELECT ?n { ?n a l:Person }`, [][]any{{"é/ %"}, {two}}, `<n:é%2F%20%25> | <n:2>`, nil},
+		{"a constant is a term", `SELECT ?n { ?n a l:Person ; p:v 1 }`, [][]any{{"a", 1.0}, {"b", one}}, `<n:b>`},
+		{"so is a shared value", `SELECT ?v { n:a p:v ?v ; p:w ?v }`, [][]any{{one, 1.0}, {[]any{"a", "b"}, "b"}}, `"b"`},
+		{"a filter tests each element", `SELECT ?v { n:a p:v ?v FILTER(?v > 1) }`, [][]any{{[]any{one, two}}}, `"2"^^<integer>`},
+		{"bytes are no numbers", `SELECT ?v { n:a p:v ?v FILTER(?v > 1) }`, [][]any{{[]byte{1, 2}}}, ``},
+		{"a hidden list counts once", `SELECT DISTINCT ?none { n:a p:v ?v }`, [][]any{{[]any{one, []any{"a", "b"}}}}, `UNDEF`},
+		{"a hidden variable stays hidden", `SELECT ?v { SELECT ?none { n:a p:v ?v } }`, [][]any{{"a"}}, `UNDEF`},
+		{"keys are encoded", `SELECT ?n { ?n a l:Person }`, [][]any{{"é/ %"}, {two}}, `<n:é%2F%20%25> | <n:2>`},
+		{"a sum passes 64 bits", sum, [][]any{{zero, two, []any{zero, int64(1 << 33), one, zero, zero, zero}}},
+			`"18446744073709551617"^^<integer> "2"^^<integer>`},
+		{"a sum of floats", sum, [][]any{{zero, two, []any{0.0, zero, one, int64(-1 << 29), zero, zero}}},
+			`"7.5E-1"^^<double> "2"^^<integer>`},
+		{"an odd value is a part of its own", sum, [][]any{{[]any{one, []any{two, "a"}}, two, nil}},
+			`"4"^^<integer> "2"^^<integer> | UNDEF "2"^^<integer>`},
 	} {
 		got, err := solutions(translate(t, mapping(t, keyed), request(t, c.query)), c.records...)
-		if got != c.want || !errors.Is(err, c.err) {
+		if got != c.want || err != nil {
 			t.Errorf("%s: got %s, %v, want %s", c.name, got, err, c.want)
+		}
+	}
+}
+
+func TestALimitIsEnoughOnlyIfItCutsOffNothingThatIsWanted(t *testing.T) {
+	const some, first = `SELECT ?v { ?n a l:Person ; p:v ?v } LIMIT 2`, `SELECT ?v { ?n a l:Person ; p:v ?v } ORDER BY ?v LIMIT 2`
+	for _, c := range []struct {
+		query   string
+		records [][]any
+		want    bool
+	}{
+		{some, [][]any{{"a"}}, true},
+		{some, [][]any{{"a"}, {"b"}}, true},
+		{some, [][]any{{"a"}, {[]any{}}}, false},
+		{first, [][]any{{"a", false}, {"b", false}}, true},
+		{first, [][]any{{[]any{"y", "z"}, true}, {"a", false}}, false},
+	} {
+		reader := translate(t, mapping(t, keyed), request(t, c.query)).NewReader(func([]rdf.Term) error { return nil })
+		for _, record := range c.records {
+			if err := reader.Read(record); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got := reader.IsEnough(2); got != c.want {
+			t.Errorf("%s with %v: got %v", c.query, c.records, got)
 		}
 	}
 }

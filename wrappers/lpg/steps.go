@@ -25,10 +25,12 @@ type step struct {
 	slots [2]int
 	// read appends distinct pairs to found. The row holds what earlier steps have bound.
 	read func(found []pair, record []any, row []rdf.Term) ([]pair, error)
+	// once is set if the first pair that fits is enough, because all give the same distinct solution.
+	once bool
 }
 
 func (m *Mapping) nodeStep(slot, column int, w way) step {
-	return step{[2]int{slot, noSlot}, func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
+	return step{slots: [2]int{slot, noSlot}, read: func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
 		term, err := m.nodeTerm(w, record[column])
 		return append(found, pair{term}), err
 	}}
@@ -36,7 +38,7 @@ func (m *Mapping) nodeStep(slot, column int, w way) step {
 
 // anyNodeStep reads the index of a node's key and that key's value. For a node without a key, the index is -1 - id.
 func (m *Mapping) anyNodeStep(slot, wayColumn, valueColumn int) step {
-	return step{[2]int{slot, noSlot}, func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
+	return step{slots: [2]int{slot, noSlot}, read: func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
 		number, ok := record[wayColumn].(int64)
 		if !ok || number >= int64(len(m.keys)) {
 			return nil, errRecord
@@ -51,7 +53,7 @@ func (m *Mapping) anyNodeStep(slot, wayColumn, valueColumn int) step {
 }
 
 func reifierStep(slot, column int) step {
-	return step{[2]int{slot, noSlot}, func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
+	return step{slots: [2]int{slot, noSlot}, read: func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
 		term, err := idTerm(edgeMark, record[column])
 		return append(found, pair{term}), err
 	}}
@@ -63,7 +65,7 @@ func reifiesStep(a atom, objectWanted bool) step {
 	if objectWanted {
 		slots[1] = a.outer[2]
 	}
-	return step{slots, func(found []pair, _ []any, row []rdf.Term) ([]pair, error) {
+	return step{slots: slots, read: func(found []pair, _ []any, row []rdf.Term) ([]pair, error) {
 		terms := pair{rdf.IRI(rdf.RDFReifies)}
 		if objectWanted {
 			terms[1] = rdf.TripleTerm(rdf.Triple{Subject: row[a.s], Predicate: row[a.p], Object: row[a.o]})
@@ -75,9 +77,35 @@ func reifiesStep(a atom, objectWanted bool) step {
 // typeStep reads one edge type or a list of them.
 func typeStep(types naming, slot, column int) step {
 	termOf := types.remembered()
-	return step{[2]int{noSlot, slot}, func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
+	return step{slots: [2]int{noSlot, slot}, read: func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
 		found, err := appendNames(found, rdf.Term{}, record[column], termOf)
 		return withoutRepeats(found), err
+	}}
+}
+
+// propertyStep reads one property. For a merged plain value it leaves the object unbound.
+func propertyStep(a atom, p *property) step {
+	fails := func(terms pair) bool {
+		return slices.ContainsFunc(p.filters, func(passes func([]rdf.Term) bool) bool { return !passes(terms[1:]) })
+	}
+	return step{slots: [2]int{a.p, a.o}, read: func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
+		value := record[p.column]
+		if p.merged {
+			odd, isOdd := value.([]any)
+			if !isOdd {
+				return append(found, pair{p.predicate}), nil
+			}
+			if len(odd) != 2 {
+				return nil, errRecord
+			}
+			value = odd[1]
+		}
+		found, err := appendValues(found, p.predicate, value)
+		if !isPlain(value) {
+			// Cypher cannot return a part of a list, since it takes a byte array for a list of numbers.
+			found = slices.DeleteFunc(withoutRepeats(found), fails)
+		}
+		return found, err
 	}}
 }
 
@@ -94,7 +122,8 @@ type namedColumn struct {
 
 func (m *Mapping) attributeStep(a atom, sources attributeSources) step {
 	labelTerm, propertyTerm := m.labels.remembered(), m.properties.remembered()
-	return step{[2]int{a.p, a.o}, func(found []pair, record []any, _ []rdf.Term) (_ []pair, err error) {
+	return step{slots: [2]int{a.p, a.o}, read: func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
+		var err error
 		if sources.labels != noColumn {
 			if found, err = appendNames(found, m.labelPredicate, record[sources.labels], labelTerm); err != nil {
 				return nil, err

@@ -4,20 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/fedquery/fedquery/internal/journal"
-	"github.com/fedquery/fedquery/sparql/algebra"
 	"github.com/fedquery/fedquery/wrappers/lpg"
 )
 
 // keyCheck makes sure, once, that no two nodes have one key. Such nodes would be one resource in the view, but two to
 // Cypher, so joins through them would silently lose rows.
 type keyCheck struct {
-	// turn is a lock that can be waited for with a context.
-	turn   chan struct{}
+	turn   *semaphore.Weighted
 	passed bool
 }
 
@@ -26,12 +24,10 @@ WHERE entityType = 'NODE' AND (type ENDS WITH 'UNIQUENESS' OR type ENDS WITH 'KE
 RETURN labelsOrTypes[0], properties[0]`
 
 func (c *keyCheck) run(ctx context.Context, db *database, keys []lpg.NodeKey) error {
-	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := c.turn.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer c.turn.Release(1)
 	if c.passed || len(keys) == 0 {
 		return nil
 	}
@@ -66,45 +62,4 @@ func (c *keyCheck) run(ctx context.Context, db *database, keys []lpg.NodeKey) er
 func isForbidden(err error) bool {
 	refusal, ok := errors.AsType[*neo4j.Neo4jError](err)
 	return ok && refusal.Code == "Neo.ClientError.Security.Forbidden"
-}
-
-const schemaCypher = `CALL db.relationshipTypes() YIELD relationshipType RETURN true AS isType, relationshipType AS name
-UNION ALL
-CALL db.propertyKeys() YIELD propertyKey RETURN false AS isType, propertyKey AS name`
-
-// knownSchema is kept for one query only, so that a type that is added later is not missed.
-type knownSchema struct {
-	mu     sync.Mutex
-	schema *lpg.Schema
-}
-
-// schemaFor returns nil if the pattern needs no schema, or the user may not list the names.
-func (m *Member) schemaFor(ctx context.Context, pattern algebra.Op) (*lpg.Schema, error) {
-	if !m.mapping.NeedsSchema(pattern) {
-		return nil, nil
-	}
-	known := journal.PerQuery[knownSchema](ctx, m)
-	known.mu.Lock()
-	defer known.mu.Unlock()
-	if known.schema != nil {
-		return known.schema, nil
-	}
-	schema := &lpg.Schema{}
-	err := m.database.run(ctx, statement{cypher: schemaCypher, bounded: true}, func(record []any) error {
-		if len(record) != 2 {
-			return errors.New("its list of edge types and properties is ill-formed")
-		}
-		if name := fmt.Sprint(record[1]); record[0] == true {
-			schema.Types = append(schema.Types, name)
-		} else {
-			schema.Properties = append(schema.Properties, name)
-		}
-		return nil
-	})
-	if err == nil {
-		known.schema = schema
-	} else if !isForbidden(err) {
-		return nil, err
-	}
-	return known.schema, nil
 }
