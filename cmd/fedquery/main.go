@@ -15,7 +15,8 @@ import (
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/progress"
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/panics"
 )
 
 const (
@@ -60,7 +61,7 @@ func run(args []string) int {
 		root.AddCommand(command)
 	}
 	root.SetArgs(withCommand(args))
-	command, err := root.ExecuteContextC(progress.With(ctx, &downloads))
+	command, err := root.ExecuteContextC(journal.WithDownloads(ctx, &downloads))
 	switch {
 	case err == nil:
 		return exitComplete
@@ -73,6 +74,9 @@ func run(args []string) int {
 		err = diag.Errorf("%s\nSee \"%s --help\".", strings.TrimSpace(err.Error()), command.CommandPath())
 	}
 	say("fedquery: %v", err)
+	if caught, ok := errors.AsType[*panics.Error](err); ok {
+		_, _ = os.Stderr.Write(caught.Stack)
+	}
 	return exitCode(err)
 }
 
@@ -109,11 +113,10 @@ Exit codes: 0 a complete answer, 1 a failure, 2 bad usage or input, 3 a partial 
 func interruptibly[T any](ctx context.Context, step func() (T, error)) (T, error) {
 	var value, zero T
 	done := make(chan error, 1)
-	go func() {
-		var err error
+	panics.Go(func() (err error) {
 		value, err = step()
-		done <- err
-	}()
+		return err
+	}, func(err error) { done <- err })
 	select {
 	case err := <-done:
 		return value, err

@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/fedquery/fedquery/internal/progress"
+	"github.com/fedquery/fedquery/internal/journal"
 )
 
 // downloads counts what file members fetch. While they do, that is the status.
-var downloads progress.Downloads
+var downloads journal.Downloads
 
 // statusLine is the last line of a terminal, which each update and each message overwrites.
 var statusLine struct {

@@ -1,5 +1,3 @@
-// Package journal records what happens during one query: warnings, and the requests made to members.
-// A journal travels in the query's context. The nil Journal records nothing.
 package journal
 
 import (
