@@ -1,12 +1,7 @@
 package access
 
 import (
-	"bytes"
-	"encoding/base64"
-	"encoding/json"
-	"html"
 	"io"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +12,8 @@ const (
 	// minMasked is the length from which a secret is also hidden inside data. A shorter one, such as "admin",
 	// could be in the data by chance, and hiding it would change the answer.
 	minMasked = 12
+	// minRecognised is how much of a secret must be left for it to be known without the punctuation that it starts with.
+	minRecognised = 4
 )
 
 // keptTokens is how many access tokens stay hidden. Older ones have expired, and a server would collect them for ever.
@@ -27,8 +24,7 @@ type secrets struct {
 	mu            sync.RWMutex
 	fixed, tokens []string
 	// spellings are sorted longest first, so that none is cut in two by the hiding of a shorter one.
-	spellings []string
-	inData    [][]byte
+	spellings, inData []spelling
 }
 
 func (s *secrets) add(secret string) {
@@ -52,56 +48,26 @@ func (s *secrets) addToken(token string) {
 func (s *secrets) respell() {
 	s.spellings, s.inData = nil, nil
 	for _, secret := range slices.Concat(s.fixed, s.tokens) {
-		for _, spelling := range spell(secret) {
-			if slices.Contains(s.spellings, spelling) {
-				continue
-			}
-			s.spellings = append(s.spellings, spelling)
-			if len(secret) >= minMasked {
-				s.inData = append(s.inData, []byte(spelling))
-			}
+		s.spellings = append(s.spellings, spell(secret, minRecognised)...)
+		if len(secret) >= minMasked {
+			s.inData = append(s.inData, spell(secret, minMasked)...)
 		}
 	}
-	slices.SortFunc(s.spellings, func(a, b string) int { return len(b) - len(a) })
-}
-
-func spell(secret string) []string {
-	quoted, _ := json.Marshal(secret) // a string always marshals
-	inJSON := string(quoted[1 : len(quoted)-1])
-	inQuery := url.QueryEscape(secret)
-	return append([]string{
-		secret, inQuery, strings.ReplaceAll(inQuery, "+", "%20"), lowerEscapes(inQuery), url.PathEscape(secret),
-		inJSON, strings.ReplaceAll(inJSON, "/", `\/`), html.EscapeString(secret),
-	}, base64Spellings(secret)...)
-}
-
-func lowerEscapes(escaped string) string {
-	parts := strings.Split(escaped, "%")
-	for i := 1; i < len(parts); i++ {
-		parts[i] = strings.ToLower(parts[i][:2]) + parts[i][2:]
-	}
-	return strings.Join(parts, "%")
-}
-
-// base64Spellings returns the secret encoded alone, and what it looks like inside a longer encoded text, such as
-// "Bearer " and the secret, at each of the three alignments.
-func base64Spellings(secret string) (spellings []string) {
-	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
-		spellings = append(spellings, encoding.EncodeToString([]byte(secret)))
-		for skip := range min(3, len(secret)) {
-			if whole := (len(secret) - skip) / 3 * 3; whole >= 6 {
-				spellings = append(spellings, encoding.EncodeToString([]byte(secret[skip:skip+whole])))
-			}
-		}
-	}
-	return spellings
+	s.spellings, s.inData = longestFirst(s.spellings), longestFirst(s.inData)
 }
 
 func (s *secrets) redact(text string) string {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, spelling := range s.spellings {
-		text = strings.ReplaceAll(text, spelling, redacted)
+		var clean []byte
+		rest := []byte(text)
+		for start, end := spelling.find(rest, true); end > 0; start, end = spelling.find(rest, true) {
+			clean, rest = append(append(clean, rest[:start]...), redacted...), rest[end:]
+		}
+		if clean != nil {
+			text = string(append(clean, rest...))
+		}
 	}
 	return text
 }
@@ -110,7 +76,10 @@ func (s *secrets) redact(text string) string {
 func (s *secrets) occurIn(content []byte) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return slices.ContainsFunc(s.spellings, func(spelling string) bool { return bytes.Contains(content, []byte(spelling)) })
+	return slices.ContainsFunc(s.spellings, func(secret spelling) bool {
+		_, end := secret.find(content, true)
+		return end > 0
+	})
 }
 
 // masked returns a reader that overwrites long secrets with as many asterisks, which keeps every syntax intact,
@@ -126,7 +95,7 @@ func (s *secrets) masked(source io.Reader, found func()) io.Reader {
 
 type maskingReader struct {
 	source  io.Reader
-	secrets [][]byte
+	secrets []spelling
 	found   func()
 	// buffer[start:safe] may go out. What follows could be the beginning of a secret.
 	buffer      []byte
@@ -152,19 +121,15 @@ func (m *maskingReader) fill() {
 	m.buffer, m.start, m.err = kept[:len(kept)+n], 0, err
 	m.safe = len(m.buffer)
 	for _, secret := range m.secrets {
-		for rest := m.buffer; ; {
-			at := bytes.Index(rest, secret)
-			if at < 0 {
+		for at := 0; ; {
+			start, end := secret.find(m.buffer[at:], err != nil)
+			if end == 0 {
+				m.safe = min(m.safe, at+start)
 				break
 			}
-			copy(rest[at:], strings.Repeat("*", len(secret)))
-			rest = rest[at+len(secret):]
+			copy(m.buffer[at+start:], strings.Repeat("*", end-start))
+			at += end
 			m.found()
-		}
-		for at := max(len(m.buffer)-len(secret), 0); at < m.safe && err == nil; at++ {
-			if m.buffer[at] == secret[0] && bytes.HasPrefix(secret, m.buffer[at:]) {
-				m.safe = at
-			}
 		}
 	}
 }
@@ -178,7 +143,8 @@ type redactedError struct {
 func (e *redactedError) Error() string { return e.message }
 func (e *redactedError) Unwrap() error { return e.cause }
 
-// Redact returns the text with the client's secrets hidden, in plain, base64, URL, JSON and HTML spelling.
+// Redact returns the text with the client's secrets hidden, in plain, base64, URL, JSON and HTML spelling,
+// and in the last three however they are nested.
 func (c *Client) Redact(text string) string { return c.secrets.redact(text) }
 
 // RedactError does the same to an error's message. The client's own errors need no such care; an error that quotes
