@@ -2,28 +2,29 @@ package access
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/fedquery/fedquery/federation"
 )
 
 // tokenSource gets access tokens with the client credentials grant of RFC 6749, section 4.4.
 type tokenSource struct {
-	auth federation.Auth
-	// client has a budget of its own: the authorisation server is not the member.
+	// client has a limiter of its own: the authorisation server is not the member.
 	client *Client
-	// fetching is full while a token is on its way, so that requests in parallel share one. It guards inBody.
-	fetching chan struct{}
-	// inBody is set once the server has taken the credentials in the form, having refused them in a header.
-	inBody  bool
+	// fetching is held while a token is on its way, so that requests in parallel share one.
+	fetching *semaphore.Weighted
+	// config remembers whether the server takes the credentials in a header or in the form. Fetching guards it.
+	config  *clientcredentials.Config
 	current atomic.Pointer[token]
 }
 
@@ -40,17 +41,16 @@ func newTokenSource(member *Client) *tokenSource {
 	if client.home == nil || !member.IsHome(client.home) {
 		client.policy.tls.SkipVerify = false
 	}
-	return &tokenSource{auth: s.Auth, client: client, fetching: make(chan struct{}, 1)}
+	config := &clientcredentials.Config{TokenURL: s.Auth.TokenAddress, Scopes: s.Auth.Scopes}
+	return &tokenSource{client: client, fetching: semaphore.NewWeighted(1), config: config}
 }
 
 func (c *Client) accessToken(ctx context.Context, credentials Credentials) (string, error) {
 	source := c.tokens
-	select {
-	case source.fetching <- struct{}{}:
-		defer func() { <-source.fetching }()
-	case <-ctx.Done():
+	if source.fetching.Acquire(ctx, 1) != nil {
 		return "", context.Cause(ctx)
 	}
+	defer source.fetching.Release(1)
 	current := source.current.Load()
 	if current == nil || !current.renewAt.IsZero() && !time.Now().Before(current.renewAt) {
 		var err error
@@ -59,7 +59,7 @@ func (c *Client) accessToken(ctx context.Context, credentials Credentials) (stri
 				return "", context.Cause(ctx)
 			}
 			// Not wrapped: the authorisation server's 404 is not the member's.
-			return "", fmt.Errorf("cannot get an OAuth2 token from %s: %s", source.auth.TokenAddress, c.Redact(err.Error()))
+			return "", fmt.Errorf("cannot get an OAuth2 token from %s: %s", source.config.TokenURL, c.Redact(err.Error()))
 		}
 		source.current.Store(current)
 	}
@@ -78,49 +78,52 @@ func (c *Client) forgetToken(refused *http.Request) bool {
 	return true
 }
 
-// fetch tries the header that every server should take, then the form that some insist on.
 func (s *tokenSource) fetch(ctx context.Context, credentials Credentials) (*token, error) {
-	fresh, err := s.ask(ctx, credentials, s.inBody)
-	if refusal, ok := errors.AsType[*StatusError](err); ok && !s.inBody && refusal.Status/100 == 4 {
-		fresh, err = s.ask(ctx, credentials, true)
-		s.inBody = err == nil
+	s.config.ClientID, s.config.ClientSecret = credentials.Username, credentials.Password
+	s.client.secrets.add(credentials.Password)
+	s.client.secrets.basic(url.QueryEscape(credentials.Username), url.QueryEscape(credentials.Password))
+	transport := &tokenTransport{client: s.client}
+	issued, err := s.config.Token(context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: transport}))
+	switch {
+	case transport.failure != nil:
+		return nil, transport.failure
+	case err != nil:
+		return nil, fmt.Errorf("its reply is not JSON with an access_token (%w); check wotsec:token", err)
 	}
-	return fresh, err
+	fresh := &token{value: issued.AccessToken}
+	if lifetime := time.Until(issued.Expiry); lifetime > 0 {
+		fresh.renewAt = issued.Expiry.Add(-min(lifetime/10, time.Minute))
+	}
+	return fresh, nil
 }
 
-func (s *tokenSource) ask(ctx context.Context, credentials Credentials, inBody bool) (*token, error) {
-	form := url.Values{"grant_type": {"client_credentials"}}
-	if len(s.auth.Scopes) > 0 {
-		form.Set("scope", strings.Join(s.auth.Scopes, " "))
+// tokenTransport sends the library's requests for one token through a client, for its timeouts, retries and redaction.
+type tokenTransport struct {
+	client  *Client
+	failure error
+}
+
+func (t *tokenTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	defer request.Body.Close()
+	// After any failure the library tries again with the credentials in the form, which can only mend a refusal.
+	refusal, refused := errors.AsType[*StatusError](t.failure)
+	if t.failure != nil && (!refused || refusal.Status/100 != 4) {
+		return nil, t.failure
 	}
-	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Accept": {"application/json"}}
-	s.client.secrets.add(credentials.Password)
-	if inBody {
-		form.Set("client_id", credentials.Username)
-		form.Set("client_secret", credentials.Password)
-	} else {
-		header.Set("Authorization", s.client.secrets.basic(url.QueryEscape(credentials.Username), url.QueryEscape(credentials.Password)))
-	}
-	asked := time.Now()
-	response, err := s.client.Do(ctx, Request{
-		Method: http.MethodPost, URL: s.auth.TokenAddress, Header: header, Body: []byte(form.Encode()),
-		Summary: "OAuth2 token", StayHome: true,
-	})
+	form, err := io.ReadAll(request.Body)
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
-	var reply struct {
-		Token    string      `json:"access_token"`
-		Lifetime json.Number `json:"expires_in"`
+	header := request.Header.Clone()
+	header.Set("Accept", "application/json")
+	var response *Response
+	response, t.failure = t.client.Do(request.Context(), Request{
+		Method: request.Method, URL: request.URL.String(), Header: header, Body: form,
+		Summary: "OAuth2 token", StayHome: true,
+	})
+	if t.failure != nil {
+		return nil, t.failure
 	}
-	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&reply) != nil || reply.Token == "" {
-		return nil, errors.New("its reply is not JSON with an access_token; check wotsec:token")
-	}
-	fresh := &token{value: reply.Token}
-	if seconds, err := reply.Lifetime.Float64(); err == nil && seconds > 0 {
-		lifetime := time.Duration(min(seconds, 1e9) * float64(time.Second))
-		fresh.renewAt = asked.Add(lifetime - min(lifetime/10, time.Minute))
-	}
-	return fresh, nil
+	// The reply's own Content-Type is left out, since the library would read JSON that is labelled text/plain as a form.
+	return &http.Response{StatusCode: response.Status, Header: http.Header{}, Body: response.Body}, nil
 }
