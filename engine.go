@@ -81,6 +81,10 @@ type Engine struct {
 	knowledge planner.Knowledge
 }
 
+func init() {
+	catalog.Of = func(engine any) *catalog.Catalog { return engine.(*Engine).catalog.Catalog }
+}
+
 // Open reads the descriptions and the data. It makes no request to a member. Its error lists every problem found.
 func Open(options Options) (*Engine, error) {
 	sources := federation.Sources{Descriptions: options.Descriptions, Overlays: options.Overlays, ExecID: options.ExecID}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fedquery/fedquery/internal/catalog"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -40,21 +41,26 @@ func (e *Engine) Probe(ctx context.Context, serviceIRI string) error {
 	}
 	ctx, cancel := context.WithCancel(journal.With(ctx, &journal.Journal{}))
 	defer cancel()
-	switch source := member.Source.(type) {
-	case members.Evaluator:
-		pattern := anyTriple()
-		if first := (&algebra.Slice{Input: pattern, Limit: 1}); source.Accepts(first) {
-			pattern = first
-		}
-		err = source.Evaluate(ctx, members.Request{Pattern: pattern, Vars: []string{"s"}}, firstRowOnly{})
-	case members.Loader:
-		err = source.Load(ctx, members.Call{}, func(rdf.Quad) error { return errStopped })
-	}
+	err = panics.Call(func() error { return askForOne(ctx, member.Source) })
 	// To know that a pattern is out of reach, the member has been asked for its schema.
 	if err == nil || errors.Is(err, errStopped) || errors.Is(err, members.ErrUnreachable) {
 		return nil
 	}
 	return &MemberError{Member: member.Name, Err: e.catalog.RedactError(err)}
+}
+
+func askForOne(ctx context.Context, member members.Member) error {
+	switch source := member.(type) {
+	case members.Evaluator:
+		pattern := anyTriple()
+		if first := (&algebra.Slice{Input: pattern, Limit: 1}); source.Accepts(first) {
+			pattern = first
+		}
+		return source.Evaluate(ctx, members.Request{Pattern: pattern, Vars: []string{"s"}}, firstRowOnly{})
+	case members.Loader:
+		return source.Load(ctx, members.Call{}, func(rdf.Quad) error { return errStopped })
+	}
+	return nil
 }
 
 type firstRowOnly struct{}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/internal/tuning"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -95,10 +96,10 @@ func (p *Profile) WriteReport(w io.Writer) error {
 // WriteVoID writes the profile as Turtle, in the Vocabulary of Interlinked Datasets.
 func (p *Profile) WriteVoID(w io.Writer) error { return summary.WriteVoID(w, p.members, p.prefixes) }
 
-func (e *Engine) profile(ctx context.Context, member *plan.Member) (*summary.Member, error) {
+func (e *Engine) profile(ctx context.Context, member *plan.Member) (_ *summary.Member, err error) {
+	defer panics.Catch(&err)
 	// The version is read first, so that a change during the scan makes the summary look old and not new.
 	var validator string
-	var err error
 	if versioned, ok := members.As[members.Versioned](member.Source); ok {
 		if validator, err = versioned.Version(ctx); err != nil {
 			return nil, &MemberError{Member: member.Name, Err: e.catalog.RedactError(err)}

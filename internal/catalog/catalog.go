@@ -5,20 +5,17 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/url"
 	"slices"
 	"sync"
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/summary"
 )
-
-// unlistedLimit is the parallel request limit of an endpoint that nobody has described.
-const unlistedLimit = 4
 
 // Options are the engine's options that bear on its members. They mean what they do in the root package.
 type Options struct {
@@ -41,9 +38,12 @@ type Catalog struct {
 	sources                           federation.Sources
 	summaries                         map[*plan.Member]*summary.Member
 
-	mu       sync.Mutex
-	unlisted map[string]*plan.Member
-	count    int
+	mu sync.Mutex
+	// homes are the endpoints of Options.At that have no description.
+	homes    map[string]*plan.Member
+	unlisted map[string]*unlisted
+	// count numbers the members, and clock their uses.
+	count, clock int
 }
 
 // Entry is a listed member.
@@ -56,12 +56,12 @@ type Entry struct {
 // New builds the members. It makes no request, and its error lists every problem found.
 func New(descriptors []federation.Member, options Options) (*Catalog, error) {
 	c := &Catalog{
-		byIRI: map[string]*Entry{}, unlisted: map[string]*plan.Member{},
+		byIRI: map[string]*Entry{}, homes: map[string]*plan.Member{}, unlisted: map[string]*unlisted{},
 		allowUnlisted: options.AllowUnlisted, restrictForwarding: options.RestrictForwarding, sources: options.Sources,
 	}
 	problems := []error{setUpReuse(&c.clients, options)}
 	for _, descriptor := range descriptors {
-		source, err := connect(descriptor, &c.clients, options.CacheDir)
+		source, err := connect(descriptor, c.clients.Client(descriptor), options.CacheDir)
 		if err == nil {
 			err = c.list(descriptor, source)
 		}
@@ -132,40 +132,6 @@ func (c *Catalog) Listed(iri string) *plan.Member {
 	return nil
 }
 
-// Unlisted returns a public SPARQL endpoint for an IRI that no member has, if the options allow that.
-func (c *Catalog) Unlisted(iri string) (*plan.Member, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if member := c.unlisted[iri]; member != nil {
-		return member, nil
-	}
-	if c.allowUnlisted {
-		return c.publicEndpoint(iri)
-	}
-	if nearest := c.nearest(iri); nearest != "" {
-		remedy := "add its description with --fd."
-		if diag.Resembles(iri, nearest) {
-			remedy = "did you mean <" + nearest + ">?"
-		}
-		return nil, diag.Errorf("no member has the service IRI <%s>; %s To call an endpoint that is not described, use --allow-unlisted", iri, remedy)
-	}
-	return nil, diag.Errorf("no member has the service IRI <%s>; describe it in a file given with --fd", iri)
-}
-
-// Home returns the member for an IRI of Options.At, which needs no description.
-func (c *Catalog) Home(iri string) (*plan.Member, error) {
-	member := c.Listed(iri)
-	if member == nil {
-		if member = c.unlisted[iri]; member == nil {
-			return c.publicEndpoint(iri)
-		}
-	}
-	if NeedsParameters(member) {
-		return nil, diag.Errorf("member <%s> needs parameters, so it can only be asked in a SERVICE clause with PARAMS", iri)
-	}
-	return member, nil
-}
-
 // Parameterless returns the listed members that need no parameters.
 func (c *Catalog) Parameterless() (found []*plan.Member) {
 	for _, member := range c.listed {
@@ -181,25 +147,6 @@ func NeedsParameters(member *plan.Member) bool {
 	return slices.ContainsFunc(member.Traits.Parameters, func(p members.Parameter) bool { return p.Required })
 }
 
-func (c *Catalog) publicEndpoint(iri string) (*plan.Member, error) {
-	address, err := url.Parse(iri)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" {
-		return nil, diag.Errorf("<%s> is neither a described member nor an HTTP(S) address", iri)
-	}
-	if address.User != nil {
-		return nil, diag.Errorf("the address of an endpoint at %s holds credentials; describe the member instead", address.Host)
-	}
-	source, err := connect(federation.Member{
-		ServiceIRIs: []string{iri}, Protocol: federation.SPARQL, Address: iri,
-		Access: federation.Access{ParallelLimit: unlistedLimit},
-	}, &c.clients, "")
-	if err != nil {
-		return nil, err
-	}
-	c.unlisted[iri] = c.number(iri, source)
-	return c.unlisted[iri], nil
-}
-
 // MayForward fails unless a member may be sent a nested SERVICE clause for the IRI.
 func (c *Catalog) MayForward(member *plan.Member, iri string) error {
 	if known := c.byIRI[member.Name]; !c.restrictForwarding || known != nil && slices.Contains(known.Descriptor.PassServices, iri) {
@@ -211,12 +158,36 @@ func (c *Catalog) MayForward(member *plan.Member, iri string) error {
 // RedactError hides the secrets of all members in an error's message.
 func (c *Catalog) RedactError(err error) error { return c.clients.RedactError(err) }
 
+// Succeed makes members' limits hold for this catalog and an older one together. It comes before the first query.
+func (c *Catalog) Succeed(old *Catalog) {
+	c.clients.Succeed(&old.clients)
+	if !c.allowUnlisted {
+		return
+	}
+	old.mu.Lock()
+	defer old.mu.Unlock()
+	for iri, endpoint := range old.unlisted {
+		if _, err := c.Unlisted(iri); err == nil && c.unlisted[iri] != nil {
+			c.unlisted[iri].client.Succeed(endpoint.client)
+		}
+	}
+}
+
+// Of returns the catalog of a *fedquery.Engine. The root package sets it, so that the server can reach the catalog
+// without a method that would be part of the API.
+var Of func(engine any) *Catalog
+
 // Close releases the members' connections.
 func (c *Catalog) Close() error {
+	c.mu.Lock()
+	for _, endpoint := range c.unlisted {
+		endpoint.client.Close()
+	}
+	c.mu.Unlock()
 	problems := []error{c.clients.Close()}
 	for _, member := range c.listed {
 		if closer, ok := members.As[io.Closer](member.Source); ok {
-			problems = append(problems, closer.Close())
+			problems = append(problems, panics.Call(closer.Close))
 		}
 	}
 	return errors.Join(problems...)

@@ -15,11 +15,10 @@ import (
 )
 
 // connect returns the member for a descriptor. It makes no request.
-func connect(descriptor federation.Member, clients *access.Pool, cacheDir string) (members.Member, error) {
+func connect(descriptor federation.Member, client *access.Client, cacheDir string) (members.Member, error) {
 	if len(descriptor.ServiceIRIs) == 0 {
 		return nil, diag.Errorf("a member needs a service IRI")
 	}
-	client := clients.Client(descriptor)
 	member, err := ofProtocol(descriptor, client, cacheDir)
 	if err != nil {
 		return nil, err

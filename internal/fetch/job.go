@@ -16,6 +16,7 @@ import (
 	"github.com/fedquery/fedquery/internal/catalog"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/members/file"
@@ -122,7 +123,7 @@ func (j *Job) runCalls(ctx context.Context, member *webapi.Member, parameters []
 			if err := groupCtx.Err(); err != nil {
 				return err
 			}
-			err := j.runCall(groupCtx, member, c, numbered(i, len(calls)))
+			err := panics.Call(func() error { return j.runCall(groupCtx, member, c, numbered(i, len(calls))) })
 			refusal, _ := errors.AsType[*access.StatusError](err)
 			switch {
 			case err == nil:

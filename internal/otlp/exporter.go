@@ -17,6 +17,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/panics"
 )
 
 // FromEnvironment returns the provider that the standard OTEL_ variables describe, or nil if they name no collector.
@@ -65,7 +66,7 @@ func (e *exporter) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) er
 	if len(spans) == 0 {
 		return nil
 	}
-	if err := e.send(ctx, spans); err != nil {
+	if err := panics.Call(func() error { return e.send(ctx, spans) }); err != nil {
 		e.onError(err)
 	}
 	return nil

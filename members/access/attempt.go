@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/panics"
 )
 
 // attempt is one try at a request. It holds a slot from begin to end.
@@ -16,10 +17,10 @@ type attempt struct {
 	release func()
 }
 
-// begin waits until the budget lets an attempt start. Unless it fails, end must follow.
+// begin waits until the limiter lets an attempt start. Unless it fails, end must follow.
 func (c *Client) begin(ctx context.Context, summary string, retry bool) (*attempt, error) {
 	queued := time.Now()
-	release, err := c.budget.acquire(ctx)
+	release, err := c.limiter.acquire(ctx, c.shared)
 	if err != nil {
 		return nil, err
 	}
@@ -32,8 +33,11 @@ func (c *Client) begin(ctx context.Context, summary string, retry bool) (*attemp
 	return &attempt{c, ctx, record, release}, nil
 }
 
-// end frees the slot and records the attempt. One that the caller gave up on is no failure of the member's.
+// end frees the slot and records the attempt, once. One that the caller gave up on is no failure of the member's.
 func (a *attempt) end(err error) {
+	if !a.record.Ended.IsZero() {
+		return
+	}
 	a.record.Ended = time.Now()
 	a.release()
 	if err != nil && !errors.Is(err, errAbandoned) && !givenUp(a.ctx) {
@@ -63,7 +67,10 @@ func (c *Client) Run(ctx context.Context, summary string, try func(context.Conte
 		if err != nil {
 			return err
 		}
-		a.record.Bytes, err = try(ctx)
+		err = panics.Call(func() (err error) {
+			a.record.Bytes, err = try(ctx)
+			return err
+		})
 		a.end(err)
 		if err == nil {
 			return nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/limits"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/internal/spool"
 )
 
@@ -63,8 +64,10 @@ func (x *exchange) takeBody(await int64) (io.ReadCloser, error) {
 		if errors.Is(err, io.ErrClosedPipe) {
 			err = errAbandoned
 		}
-		x.finish(err)
-		pipe.Finish(err)
+		pipe.Finish(panics.Call(func() error {
+			x.finish(err)
+			return err
+		}))
 	}()
 	stop := context.AfterFunc(x.ctx, func() { pipe.Abort(context.Cause(x.ctx)) })
 	return &body{x.masked(x.decoded(pipe)), func() {
@@ -75,10 +78,11 @@ func (x *exchange) takeBody(await int64) (io.ReadCloser, error) {
 	}}, nil
 }
 
-func drain(target io.Writer, source io.Reader) error {
+func drain(target io.Writer, source io.Reader) (err error) {
+	defer panics.Catch(&err)
 	buffer := spareBuffers.Get().(*[32 << 10]byte)
 	defer spareBuffers.Put(buffer)
-	_, err := io.CopyBuffer(target, source, buffer[:])
+	_, err = io.CopyBuffer(target, source, buffer[:])
 	return err
 }
 

@@ -83,10 +83,11 @@ func (l *lookup) revalidate(stale *cache.Entry) (*Response, error) {
 	if confirmed.Redirected != stale.Redirected { // the validator was that of another address
 		return l.offer(l.client.share(l.ctx, l.call))
 	}
-	// Only what bears on the lifetime is renewed: some servers give a 304 a Content-Type of its own.
+	// Only the lifetime and the links are renewed: some servers give a 304 a Content-Type of its own. A list that has
+	// grown can keep its first page and gain a link to a second.
 	confirmed.Header, confirmed.Body = stale.Header.Clone(), stale.Body
 	confirmed.Header.Del("Age")
-	for _, name := range []string{"Age", "Cache-Control", "Date", "Expires"} {
+	for _, name := range []string{"Age", "Cache-Control", "Date", "Expires", "Link"} {
 		if values := response.Header[name]; values != nil {
 			confirmed.Header[name] = values
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/members/access/cache"
+	"github.com/fedquery/fedquery/members/access/replicas"
 )
 
 // Client reaches one member. It is safe for concurrent use, and its limits hold across all queries that use it.
@@ -19,8 +20,10 @@ type Client struct {
 	member   string
 	settings federation.Access
 	policy   policy
-	budget   *budget
-	breaker  *breaker
+	limiter  *limiter
+	// shared, unless nil, is the same limits for all replicas together.
+	shared  *replicas.Limiter
+	breaker *breaker
 	// home is the origin that gets the credentials. It is nil if the address has none.
 	home    *url.URL
 	secrets secrets
@@ -40,7 +43,7 @@ type Client struct {
 // to which credentials may go. New reads no variable and no file, and makes no request.
 func New(member string, settings federation.Access, address string) *Client {
 	c := &Client{member: member, settings: settings, policy: newPolicy(settings), transports: map[route]*http.Transport{}}
-	c.budget = newBudget(c.policy.limit, settings.RequestsPerSecond, settings.WarmUp, settings.Pause)
+	c.limiter = newLimiter(&c.policy)
 	c.breaker = newBreaker()
 	fixed, _, _ := strings.Cut(address, "{")
 	if home, err := url.Parse(fixed); err == nil && home.Host != "" {
@@ -57,6 +60,9 @@ func (c *Client) Member() string { return c.member }
 
 // Limit returns the most requests that can be in flight.
 func (c *Client) Limit() int { return c.policy.limit }
+
+// Busy reports whether a request is in flight or waits for a slot.
+func (c *Client) Busy() bool { return c.limiter.slots.busy() }
 
 // Timeouts returns the connect and read timeouts, for a protocol other than HTTP to apply.
 func (c *Client) Timeouts() (connect, read time.Duration) {

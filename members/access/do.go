@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/fedquery/fedquery/internal/panics"
 )
 
 const maxRedirects = 10
@@ -125,7 +127,7 @@ type call struct {
 }
 
 // try makes one attempt. With neither a response nor an error, another is due.
-func (c *call) try(ctx context.Context) (*Response, error) {
+func (c *call) try(ctx context.Context) (_ *Response, err error) {
 	home := c.client.IsHome(c.target)
 	request, err := c.client.prepare(ctx, c.Request, c.target, home)
 	if err != nil {
@@ -139,7 +141,17 @@ func (c *call) try(ctx context.Context) (*Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	x, err := a.send(transport, request, c.Body)
+	var x *exchange
+	defer func() {
+		// A panic must not cost the member a slot for good.
+		if _, panicked := errors.AsType[*panics.Error](err); panicked && x != nil {
+			x.finish(err)
+		} else if panicked {
+			a.end(err)
+		}
+	}()
+	defer panics.Catch(&err)
+	x, err = a.send(transport, request, c.Body)
 	if err != nil {
 		return nil, c.failed(err)
 	}
@@ -177,7 +189,7 @@ func (c *call) replied(x *exchange, home bool) (*Response, error) {
 	class := classify(c.Classify, status, header, x.start)
 	handler := c.client.policy.handlerFor(status, class)
 	if class.Throttled && class.Wait <= maxRetryAfter {
-		c.client.budget.hold(class.Wait)
+		c.client.limiter.hold(class.Wait)
 	}
 	switch {
 	case c.Write:

@@ -12,6 +12,9 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // exchange is an attempt over HTTP. Reading it reads the reply's body from the network.
@@ -80,7 +83,8 @@ func (x *exchange) start() string {
 	}
 	// A broken body is still worth quoting.
 	start, _ := io.ReadAll(io.LimitReader(x.decoded(bytes.NewReader(x.readAhead)), 2*maxReply))
-	text := x.client.Redact(string(start))
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(start))
+	text = x.client.Redact(text)
 	return strings.ToValidUTF8(text[:min(len(text), maxReply)], "\uFFFD")
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/internal/spool"
 )
 
@@ -26,13 +27,13 @@ type flightKey struct {
 type flight struct {
 	key    flightKey
 	cancel context.CancelCauseFunc
-	// riders is guarded by flights.mu.
-	riders int
+	// waiters is guarded by flights.mu.
+	waiters int
 	// The fields below are set when arrived is closed.
 	arrived  chan struct{}
 	response *Response
 	err      error
-	// tape is the body if there are several riders, who each read it at their own pace.
+	// tape is the body if there are several waiters, who each read it at their own pace.
 	tape *spool.Tape
 	// ended is closed when nothing more is written to the tape.
 	ended chan struct{}
@@ -84,18 +85,21 @@ func (s *flights) join(ctx context.Context, call call) (f *flight, joined bool) 
 		f = &flight{key: key, arrived: make(chan struct{}), ended: make(chan struct{})}
 		ctx, f.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 		s.byKey[key] = f
-		go s.fly(ctx, f, call)
+		go s.run(ctx, f, call)
 	}
-	f.riders++
+	f.waiters++
 	return f, joined
 }
 
-func (s *flights) fly(ctx context.Context, f *flight, call call) {
+func (s *flights) run(ctx context.Context, f *flight, call call) {
 	defer close(f.ended)
-	f.response, f.err = call.send(ctx)
+	f.err = panics.Call(func() (err error) {
+		f.response, err = call.send(ctx)
+		return err
+	})
 	s.mu.Lock()
-	s.closeDoors(f)
-	if f.err == nil && f.riders > 1 {
+	s.remove(f)
+	if f.err == nil && f.waiters > 1 {
 		f.tape = spool.NewTape()
 	}
 	s.mu.Unlock()
@@ -105,19 +109,19 @@ func (s *flights) fly(ctx context.Context, f *flight, call call) {
 	}
 }
 
-func (s *flights) closeDoors(f *flight) {
+func (s *flights) remove(f *flight) {
 	if s.byKey[f.key] == f {
 		delete(s.byKey, f.key)
 	}
 }
 
-// leave, for the last rider, ends the request and waits until it has given back its slot.
+// leave, for the last waiter, ends the request and waits until it has given back its slot.
 func (s *flights) leave(f *flight, cause error) {
 	s.mu.Lock()
-	f.riders--
-	last := f.riders == 0
+	f.waiters--
+	last := f.waiters == 0
 	if last {
-		s.closeDoors(f)
+		s.remove(f)
 	}
 	s.mu.Unlock()
 	if !last {
@@ -134,7 +138,7 @@ func (s *flights) leave(f *flight, cause error) {
 	<-f.ended
 }
 
-// contextReader reports why a rider's context ended, in place of what that did to its reader.
+// contextReader reports why a waiter's context ended, in place of what that did to its reader.
 type contextReader struct {
 	ctx context.Context
 	io.Reader

@@ -3,7 +3,9 @@ package access
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -77,6 +79,46 @@ func TestHandlersOfEvaluators(t *testing.T) {
 		got := fmt.Sprintf("%d rows, %d recorded, partial %v: %v", rows, strings.Count(rejects.String(), "\n"), j.Partial(), err)
 		if !strings.HasPrefix(got, test.want) {
 			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}
+
+// able has every optional ability, and one that no release has yet.
+type able struct {
+	members.Evaluator
+	members.Restricted
+	members.Explainer
+	members.Negotiator
+	members.Vocabulary
+	members.Versioned
+	io.Closer
+	fmt.Stringer
+}
+
+func finds[T any](member, owner members.Member) bool {
+	ability, ok := members.As[T](member)
+	return ok && any(ability) == any(owner)
+}
+
+func TestHandlersKeepEveryAbilityAndAddNone(t *testing.T) {
+	c := New("member", federation.Access{OnStatus: []federation.StatusHandler{{Action: federation.NoResults}}}, "")
+	inner := &able{}
+	decorated := c.WithHandlers(inner)
+	if decorated == members.Member(inner) {
+		t.Fatal("the member is not decorated")
+	}
+	for i, kept := range []func(_, _ members.Member) bool{
+		finds[members.Restricted], finds[members.Explainer], finds[members.Negotiator], finds[members.Vocabulary],
+		finds[members.Versioned], finds[io.Closer], finds[fmt.Stringer],
+	} {
+		if !kept(decorated, inner) {
+			t.Errorf("ability %d is lost", i)
+		}
+	}
+	// Any other method would claim an ability for members that lack it.
+	for method := range reflect.TypeOf(decorated).Methods() {
+		if _, ok := reflect.TypeFor[members.Evaluator]().MethodByName(method.Name); !ok && method.Name != "Unwrap" {
+			t.Errorf("the decorator has a method %s of its own", method.Name)
 		}
 	}
 }

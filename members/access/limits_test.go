@@ -60,7 +60,7 @@ func TestHeavyQueryCannotStarveLightOne(t *testing.T) {
 	})
 }
 
-func TestProfileSharesOneBudget(t *testing.T) {
+func TestProfileSharesOneLimiter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var pool Pool
 		client := func(profile string) *Client {

@@ -11,6 +11,7 @@ import (
 // policy is a member's settings with the defaults filled in.
 type policy struct {
 	limit                             int
+	rate                              rate
 	connectTimeout, readTimeout       time.Duration
 	backoffStart, backoffCap          time.Duration
 	connectionRetries, timeoutRetries int
@@ -22,6 +23,7 @@ type policy struct {
 func newPolicy(settings federation.Access) policy {
 	p := policy{
 		limit:             cmp.Or(max(settings.ParallelLimit, 0), 10),
+		rate:              rate{settings.RequestsPerSecond, settings.WarmUp, settings.Pause},
 		connectTimeout:    cmp.Or(settings.ConnectTimeout, 10*time.Second),
 		readTimeout:       cmp.Or(settings.ReadTimeout, time.Minute),
 		backoffStart:      cmp.Or(max(settings.BackoffStart, 0), 50*time.Millisecond),

@@ -11,10 +11,11 @@ import (
 // slots limits the requests in flight. Queries take turns at a freed slot, so one that has queued a thousand requests
 // delays another by one request at most. A query is known by its journal.
 type slots struct {
-	mu     sync.Mutex
-	free   int
-	turns  list.List // of *queue, the next to be served first
-	queues map[*journal.Journal]*queue
+	mu sync.Mutex
+	// used is above limit only after a resize.
+	used, limit int
+	turns       list.List // of *queue, the next to be served first
+	queues      map[*journal.Journal]*queue
 }
 
 // queue holds the waiting requests of one query.
@@ -25,13 +26,13 @@ type queue struct {
 }
 
 func newSlots(limit int) *slots {
-	return &slots{free: limit, queues: map[*journal.Journal]*queue{}}
+	return &slots{limit: limit, queues: map[*journal.Journal]*queue{}}
 }
 
 func (s *slots) acquire(ctx context.Context) error {
 	s.mu.Lock()
-	if s.free > 0 {
-		s.free--
+	if s.used < s.limit {
+		s.used++
 		s.mu.Unlock()
 		return nil
 	}
@@ -55,6 +56,7 @@ func (s *slots) acquire(ctx context.Context) error {
 	defer s.mu.Unlock()
 	select {
 	case <-granted:
+		s.used--
 		s.handOver()
 	default:
 		s.remove(q, waiter)
@@ -65,19 +67,33 @@ func (s *slots) acquire(ctx context.Context) error {
 func (s *slots) release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.used--
 	s.handOver()
 }
 
+func (s *slots) resize(limit int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.limit = limit
+	s.handOver()
+}
+
+func (s *slots) busy() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.used > 0
+}
+
+// handOver gives the free slots to waiting requests.
 func (s *slots) handOver() {
-	if s.turns.Len() == 0 {
-		s.free++
-		return
+	for s.used < s.limit && s.turns.Len() > 0 {
+		s.used++
+		q := s.turns.Front().Value.(*queue)
+		s.turns.MoveToBack(q.turn)
+		waiter := q.waiters.Front()
+		close(waiter.Value.(chan struct{}))
+		s.remove(q, waiter)
 	}
-	q := s.turns.Front().Value.(*queue)
-	s.turns.MoveToBack(q.turn)
-	waiter := q.waiters.Front()
-	close(waiter.Value.(chan struct{}))
-	s.remove(q, waiter)
 }
 
 func (s *slots) remove(q *queue, waiter *list.Element) {

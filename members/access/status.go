@@ -96,7 +96,7 @@ var markup = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (c *Client) excerpt(reply string) string {
-	if strings.HasPrefix(strings.TrimLeft(reply, "\uFEFF \t\r\n"), "<") {
+	if strings.HasPrefix(strings.TrimSpace(reply), "<") {
 		reply = c.Redact(html.UnescapeString(markup().ReplaceAllString(reply, " ")))
 	}
 	line := []rune(strings.Join(strings.FieldsFunc(reply, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))

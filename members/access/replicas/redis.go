@@ -15,6 +15,7 @@ import (
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/panics"
 )
 
 const (
@@ -37,6 +38,8 @@ type Redis struct {
 	// waiting maps the names of this process's tickets to the functions that grant them a slot.
 	waiting sync.Map
 	listen  func()
+	// subscribed is set once Redis has confirmed that it will send notices.
+	subscribed atomic.Bool
 
 	// ctx ends at Close.
 	ctx        context.Context
@@ -72,6 +75,15 @@ func (r *Redis) Close() error {
 	return nil
 }
 
+// start runs a task in the background. Its panic counts as an outage.
+func (r *Redis) start(task func()) {
+	r.background.Go(func() {
+		if err := panics.Call(func() error { task(); return nil }); err != nil {
+			r.lose(err)
+		}
+	})
+}
+
 // run calls a script for a number. It reports false, and at once, while Redis is gone.
 func (r *Redis) run(script *redis.Script, keys []string, args ...any) (result int64, ok bool) {
 	if r.isGone() {
@@ -91,7 +103,7 @@ func (r *Redis) lose(cause error) {
 	if r.ctx.Err() != nil || !r.outage.CompareAndSwap(nil, &cause) {
 		return
 	}
-	r.background.Go(func() {
+	r.start(func() {
 		for {
 			select {
 			case <-time.After(heartbeat):

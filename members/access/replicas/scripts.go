@@ -2,7 +2,7 @@ package replicas
 
 import "github.com/redis/go-redis/v9"
 
-// prelude names a Budget's keys. Times are in microseconds, which Lua would print with too few digits.
+// prelude names a Limiter's keys. Times are in microseconds, which Lua would print with too few digits.
 const prelude = `
 local queue, leases, next = KEYS[1], KEYS[2], KEYS[3]
 local time = redis.call('TIME')
@@ -29,6 +29,7 @@ return redis.call('ZRANK', queue, ticket)
 `)
 
 // leaveScript removes a ticket. If that frees a slot, it starts the pause and names the ticket that gets the slot.
+// A user who may not use the channel still leaves.
 var leaveScript = redis.NewScript(prelude + `
 local ticket, limit, pause, channel = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4]
 local place = redis.call('ZRANK', queue, ticket)
@@ -37,7 +38,7 @@ redis.call('ZREM', leases, ticket)
 if place and place < limit then
 	if pause > 0 then holdUntil(math.max(earliest(), now + pause)) end
 	local heir = redis.call('ZRANGE', queue, limit - 1, limit - 1)[1]
-	if heir then redis.call('PUBLISH', channel, heir) end
+	if heir then redis.pcall('PUBLISH', channel, heir) end
 end
 return 0
 `)

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"sync"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 )
 
 const (
@@ -12,14 +14,16 @@ const (
 	lease = 5 * time.Second
 	// horizon is how far ahead a start can be booked. Bookings that are given up can thus not add up to a long wait.
 	horizon = time.Second
+	// polling is how often a ticket near the head asks for its turn, in a process that gets no notices.
+	polling = 10 * time.Millisecond
 	// turns is the channel that names each ticket whose turn has come.
 	turns = prefix + "turns"
 )
 
-// Budget is the parallel and rate limits of one member, for all processes together.
+// Limiter is the parallel and rate limits of one member, for all processes together.
 //
 // Each request takes a ticket in a queue, and those at its head hold the slots. All times are those of Redis's clock.
-type Budget struct {
+type Limiter struct {
 	redis *Redis
 	// keys are the queue, the tickets' expiry times, and the earliest next start.
 	keys  []string
@@ -27,19 +31,19 @@ type Budget struct {
 	pause time.Duration
 }
 
-// Budget returns the limits that go by a name. The pause is that between the end of one request and the next.
-func (r *Redis) Budget(name string, limit int, pause time.Duration) *Budget {
+// Limiter returns the limits that go by a name. The pause is that between the end of one request and the next.
+func (r *Redis) Limiter(name string, limit int, pause time.Duration) *Limiter {
 	key := prefix + "limit:{" + name + "}:"
-	return &Budget{r, []string{key + "queue", key + "leases", key + "next"}, limit, pause}
+	return &Limiter{r, []string{key + "queue", key + "leases", key + "next"}, limit, pause}
 }
 
 // Acquire waits for a slot, or until Redis is gone. Unless it fails, release must follow.
-func (b *Budget) Acquire(ctx context.Context) (release func(), err error) {
+func (l *Limiter) Acquire(ctx context.Context) (release func(), err error) {
 	granted, released := make(chan struct{}), make(chan struct{})
-	b.redis.background.Go(func() { b.attend(granted, released) })
+	l.redis.start(func() { l.attend(granted, released) })
 	select {
 	case <-granted:
-		b.redis.warnIfGone(ctx)
+		l.redis.warnIfGone(ctx)
 		return func() { close(released) }, nil
 	case <-ctx.Done():
 		close(released)
@@ -49,13 +53,13 @@ func (b *Budget) Acquire(ctx context.Context) (release func(), err error) {
 
 // attend keeps a ticket alive until it is released. Each renewal also makes up for a notice that was lost, and puts
 // the ticket back if Redis has lost it.
-func (b *Budget) attend(granted chan struct{}, released <-chan struct{}) {
-	r, ticket, grant := b.redis, rand.Text(), sync.OnceFunc(func() { close(granted) })
+func (l *Limiter) attend(granted chan struct{}, released <-chan struct{}) {
+	r, ticket, grant := l.redis, rand.Text(), sync.OnceFunc(func() { close(granted) })
 	defer grant()
 	r.waiting.Store(ticket, grant)
 	defer r.waiting.Delete(ticket)
 	r.listen()
-	defer r.run(leaveScript, b.keys, ticket, b.limit, b.pause.Microseconds(), turns)
+	defer r.run(leaveScript, l.keys, ticket, l.limit, l.pause.Microseconds(), turns)
 	for {
 		holding := false
 		select {
@@ -63,11 +67,18 @@ func (b *Budget) attend(granted chan struct{}, released <-chan struct{}) {
 			holding = true
 		default:
 		}
-		if place, ok := r.run(enterScript, b.keys, ticket, lease.Milliseconds(), holding); !ok || place < int64(b.limit) {
+		place, ok := r.run(enterScript, l.keys, ticket, lease.Milliseconds(), holding)
+		wait := heartbeat
+		switch {
+		case !ok || place < int64(l.limit):
 			grant()
+		case !holding && !r.subscribed.Load():
+			// Those further back ask less often, since each round of slots takes its time.
+			rounds := time.Duration(place / int64(l.limit))
+			wait = min(rounds*polling, heartbeat)
 		}
 		select {
-		case <-time.After(heartbeat):
+		case <-time.After(wait):
 		case <-released:
 			return
 		case <-r.ctx.Done():
@@ -77,21 +88,23 @@ func (b *Budget) attend(granted chan struct{}, released <-chan struct{}) {
 }
 
 // subscribe grants slots as other requests end. The driver subscribes again after a lost connection.
+// Redis 7 gives a new user no channels; the subscription is then never confirmed, and tickets poll.
 func (r *Redis) subscribe() {
 	subscription := r.client.Subscribe(r.ctx)
 	if err := subscription.Subscribe(r.ctx, turns); err != nil {
 		r.lose(err)
 	}
-	r.background.Go(func() {
+	r.start(func() {
 		defer subscription.Close()
-		for notices := subscription.Channel(); ; {
+		for notices := subscription.ChannelWithSubscriptions(); ; {
 			select {
 			case notice, open := <-notices:
 				if !open {
 					return
 				}
-				if grant, ok := r.waiting.Load(notice.Payload); ok {
-					grant.(func())()
+				r.subscribed.Store(true)
+				if message, ok := notice.(*redis.Message); ok {
+					r.grant(message.Payload)
 				}
 			case <-r.ctx.Done():
 				return
@@ -100,10 +113,16 @@ func (r *Redis) subscribe() {
 	})
 }
 
+func (r *Redis) grant(ticket string) {
+	if grant, ok := r.waiting.Load(ticket); ok {
+		grant.(func())()
+	}
+}
+
 // Pace waits until a request may start, and keeps the next one back for the interval after that.
-func (b *Budget) Pace(ctx context.Context, interval time.Duration) error {
+func (l *Limiter) Pace(ctx context.Context, interval time.Duration) error {
 	for {
-		microseconds, _ := b.redis.run(paceScript, b.keys, interval.Microseconds(), horizon.Microseconds()) // 0 if Redis is gone
+		microseconds, _ := l.redis.run(paceScript, l.keys, interval.Microseconds(), horizon.Microseconds()) // 0 if Redis is gone
 		wait := time.Duration(microseconds) * time.Microsecond
 		booked := wait <= horizon
 		if !booked {
