@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/internal/spool"
 )
 
@@ -60,11 +62,13 @@ type response struct {
 	body       io.Writer
 	compressor *gzip.Writer
 	ended      bool
+	// broken is the failure of the timer's write.
+	broken error
 }
 
 // run writes the answer to w. It returns nil for a partial answer that may be delivered.
 func (o *response) run(w io.Writer) error {
-	err := o.result.Write(w, o.offer.format)
+	err := panics.Call(func() error { return o.result.Write(w, o.offer.format) })
 	switch {
 	case !errors.Is(err, fedquery.ErrPartial):
 		return err
@@ -81,6 +85,9 @@ func (o *response) Write(data []byte) (int, error) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.broken != nil {
+		return 0, o.broken
+	}
 	if o.body == nil && o.held.Len()+len(data) <= holdBytes {
 		if o.timer == nil {
 			o.timer = time.AfterFunc(holdTime, o.release)
@@ -94,8 +101,7 @@ func (o *response) release() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.body == nil && !o.ended {
-		// If this fails the client has left, which cancels the query.
-		_ = o.stream(nil)
+		o.broken = panics.Call(func() error { return o.stream(nil) })
 	}
 }
 
@@ -166,7 +172,8 @@ func quoted(text string) string {
 func (o *response) end(err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.ended = true; o.timer != nil {
+	o.ended, err = true, cmp.Or(err, o.broken)
+	if o.timer != nil {
 		o.timer.Stop()
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members/access"
 )
 
@@ -61,7 +62,10 @@ func statusOf(err error) int {
 	// A member's error comes before InputError, which it wraps if the member's reply or description is at fault.
 	_, ofMember := errors.AsType[*fedquery.MemberError](err)
 	_, ofInput := errors.AsType[*fedquery.InputError](err)
+	_, panicked := errors.AsType[*panics.Error](err)
 	switch {
+	case panicked:
+		return http.StatusInternalServerError
 	case errors.Is(err, fedquery.ErrMemory):
 		return http.StatusRequestEntityTooLarge
 	case errors.Is(err, access.ErrTimeout), errors.Is(err, context.DeadlineExceeded):

@@ -4,17 +4,20 @@ import (
 	"sync"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/panics"
 )
 
 // generation is the engine from one reading of the descriptions.
 type generation struct {
-	engine *fedquery.Engine
+	engine   *fedquery.Engine
+	prefixes map[string]string
 	// members holds the meters of each described member, by its first service IRI.
 	members map[string]*memberMeters
 	users   sync.WaitGroup
 }
 
-func (s *Server) openGeneration(options fedquery.Options) (*generation, error) {
+func (s *Server) openGeneration(options fedquery.Options) (_ *generation, err error) {
+	defer panics.Catch(&err)
 	options.RestrictForwarding = true
 	engine, err := fedquery.Open(options)
 	if err != nil {
@@ -23,7 +26,7 @@ func (s *Server) openGeneration(options fedquery.Options) (*generation, error) {
 	for _, warning := range engine.Warnings() {
 		s.options.Logger.Warn(warning)
 	}
-	g := &generation{engine: engine, members: map[string]*memberMeters{}}
+	g := &generation{engine: engine, prefixes: engine.Prefixes(), members: map[string]*memberMeters{}}
 	for _, member := range engine.Members() {
 		g.members[member.ServiceIRIs[0]] = s.meters.member(member.ServiceIRIs[0])
 	}

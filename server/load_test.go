@@ -27,6 +27,8 @@ type watched struct {
 	mu             sync.Mutex
 	inFlight, most int
 	connections    atomic.Int64
+	// during, unless nil, runs while a request counts as in flight.
+	during http.Handler
 }
 
 func watch(t *testing.T, name string, limit int, handler http.Handler) *watched {
@@ -45,6 +47,9 @@ func watch(t *testing.T, name string, limit int, handler http.Handler) *watched 
 		count(1)
 		<-full.Done()
 		time.Sleep(time.Millisecond)
+		if m.during != nil {
+			m.during.ServeHTTP(w, r)
+		}
 		count(-1)
 		handler.ServeHTTP(w, r)
 	}))
@@ -60,6 +65,9 @@ func watch(t *testing.T, name string, limit int, handler http.Handler) *watched 
 }
 
 func Test500ClientsAtOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow under the race detector")
+	}
 	const clients = 500
 	// The door stays shut until all clients are in the server.
 	d := newDoor()
@@ -77,8 +85,8 @@ func Test500ClientsAtOnce(t *testing.T) {
 			}
 		})
 	}
-	s.awaitMetric("fedquery_queries_waiting 436")
-	s.awaitMetric("fedquery_queries_running 64")
+	s.awaitMetric("fedquery_queries_waiting 452")
+	s.awaitMetric("fedquery_queries_running 48")
 	close(d.opened)
 	group.Wait()
 	s.awaitMetric("fedquery_queries_running 0")
@@ -124,6 +132,49 @@ func TestHeavyQueryDoesNotStarveALightOne(t *testing.T) {
 	s.csv(lookup).is(t, 200, "v1")
 	if count := overtaken.Load(); len(heavy) > 0 || count > 100 {
 		t.Errorf("the light query waited for %d requests of the heavy one", count)
+	}
+}
+
+func TestClientsOfASlowMemberLeaveRoomForOthers(t *testing.T) {
+	d := newDoor()
+	s := start(t, over(member(t, "slow", d.before(numbers(2, "v"))), member(t, "m", numbers(2, "v"))),
+		server.Options{MaxRunning: 8})
+	var slow []<-chan reply
+	for i := range 20 {
+		// These name the fast member too, which must not count against its other clients.
+		slow = append(slow, s.later(fmt.Sprintf("ASK { SERVICE :m { ?s ?p ?o } SERVICE :slow { ?s :value 'v%d' } }", i)))
+	}
+	s.awaitMetric("fedquery_queries_waiting 14")
+	s.csv(lookup).is(t, 200, "v1")
+	close(d.opened)
+	for _, answer := range slow {
+		(<-answer).is(t, 200, "")
+	}
+}
+
+func TestReloadsKeepAMembersLimit(t *testing.T) {
+	d := newDoor()
+	m := watch(t, "m", 1, numbers(2, "v"))
+	m.during = d.before(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	engine := over(m.Member)
+	engine.Prefixes = map[string]string{"": ex}
+	s := start(t, engine, server.Options{})
+	var answers []<-chan reply
+	for i := range 4 {
+		answers = append(answers, s.later(lookup))
+		s.awaitMetric(fmt.Sprint("fedquery_queries_running ", i+1))
+		if err := s.Reload(engine); err != nil {
+			t.Fatal(err)
+		}
+	}
+	close(d.opened)
+	for _, answer := range answers {
+		(<-answer).is(t, 200, "v1")
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.most != 1 {
+		t.Errorf("%d requests were in flight at once", m.most)
 	}
 }
 

@@ -24,8 +24,8 @@ type memberMeters struct {
 
 func newMeters(g *gate) *meters {
 	set := metrics.NewSet()
-	set.NewGauge("fedquery_queries_running", func() float64 { return float64(len(g.running)) })
-	set.NewGauge("fedquery_queries_waiting", func() float64 { return float64(g.waiting.Load()) })
+	set.NewGauge("fedquery_queries_running", func() float64 { running, _ := g.counts(); return float64(running) })
+	set.NewGauge("fedquery_queries_waiting", func() float64 { _, waiting := g.counts(); return float64(waiting) })
 	for _, name := range []string{"fedquery_answers_aborted_total", "fedquery_answers_partial_total", `fedquery_reloads_total{outcome="failure"}`} {
 		set.NewCounter(name)
 	}

@@ -1,12 +1,16 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"mime"
 	"net/http"
 	"net/url"
 	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/lexical"
@@ -47,65 +51,86 @@ func (s *Server) sparql(w http.ResponseWriter, r *http.Request) {
 
 // readParameters returns the parameters of a protocol request, from its address and its body.
 func (s *Server) readParameters(w http.ResponseWriter, r *http.Request) (url.Values, error) {
-	encoded := r.URL.RawQuery
-	var direct []string
-	switch r.Method {
-	case http.MethodGet, http.MethodHead:
-	case http.MethodPost:
-		mediaType, body, err := s.readBody(w, r)
+	if r.Method != http.MethodGet && r.Method != http.MethodHead && r.Method != http.MethodPost {
+		return nil, refuse(http.StatusMethodNotAllowed, "the method %s is not allowed; use GET or POST", r.Method)
+	}
+	parameters, err := parseForm(r.URL.RawQuery)
+	if err != nil {
+		return nil, err
+	}
+	if r.Method == http.MethodPost {
+		posted, err := s.readPosted(w, r)
 		if err != nil {
 			return nil, err
 		}
-		if mediaType == formType {
-			encoded += "&" + body
-		} else {
-			direct = []string{body}
+		for name, values := range posted {
+			parameters[name] = append(parameters[name], values...)
 		}
-	default:
-		return nil, refuse(http.StatusMethodNotAllowed, "the method %s is not allowed; use GET or POST", r.Method)
 	}
+	if parameters.Has("update") {
+		return nil, errUpdate
+	}
+	return parameters, nil
+}
+
+func parseForm(encoded string) (url.Values, error) {
 	// Browsers and curl leave the semicolons of a query as they are, and the standard library would refuse them.
 	parameters, err := url.ParseQuery(strings.ReplaceAll(encoded, ";", "%3B"))
 	if err != nil {
 		return nil, refuse(http.StatusBadRequest, "the parameters are not URL-encoded: %v", err)
 	}
-	if parameters.Has("update") {
-		return nil, errUpdate
-	}
-	for _, text := range direct {
-		parameters.Add("query", text)
-	}
 	return parameters, nil
 }
 
-func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (mediaType, body string, err error) {
+// readPosted returns the parameters that a body stands for.
+func (s *Server) readPosted(w http.ResponseWriter, r *http.Request) (url.Values, error) {
 	mediaType, attributes, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	limit := s.options.MaxQuerySize
-	switch mediaType {
-	case queryType:
-	case formType:
-		// URL-encoding takes up to three bytes for one, and other parameters need room too.
-		limit = 3*limit + 64<<10
-	case "application/sparql-update":
-		return "", "", errUpdate
-	default:
-		return "", "", refuse(http.StatusUnsupportedMediaType, "the Content-Type of a POST must be %s or %s, not %q",
+	label := cmp.Or(attributes["charset"], "utf-8")
+	charset, unknown := htmlindex.Get(label)
+	switch {
+	case mediaType == "application/sparql-update":
+		return nil, errUpdate
+	case mediaType != queryType && mediaType != formType:
+		return nil, refuse(http.StatusUnsupportedMediaType, "the Content-Type of a POST must be %s or %s, not %q",
 			queryType, formType, r.Header.Get("Content-Type"))
+	case unknown != nil, mediaType == queryType && charset != unicode.UTF8:
+		return nil, refuse(http.StatusUnsupportedMediaType, "a query must be in UTF-8, not in %q", label)
+	case mediaType == queryType:
+		body, err := s.readBody(w, r, s.options.MaxQuerySize)
+		return url.Values{"query": {body}}, err
 	}
-	if charset := attributes["charset"]; charset != "" && !strings.EqualFold(charset, "utf-8") && !strings.EqualFold(charset, "utf8") {
-		return "", "", refuse(http.StatusUnsupportedMediaType, "a query must be in UTF-8, not in %q", charset)
+	// URL-encoding takes up to three bytes for one, and other parameters need room too.
+	body, err := s.readBody(w, r, 3*s.options.MaxQuerySize+64<<10)
+	if err != nil {
+		return nil, err
 	}
+	form, err := parseForm(body)
+	// UTF-8 is left to the parser, which names a bad byte where a decoder would replace it.
+	if err != nil || charset == unicode.UTF8 {
+		return form, err
+	}
+	for _, values := range form {
+		for i, value := range values {
+			if values[i], err = charset.NewDecoder().String(value); err != nil {
+				return nil, s.unreadable(err)
+			}
+		}
+	}
+	return form, nil
+}
+
+func (s *Server) readBody(w http.ResponseWriter, r *http.Request, limit int64) (string, error) {
 	if coding := r.Header.Get("Content-Encoding"); coding != "" && coding != "identity" {
-		return "", "", refuse(http.StatusUnsupportedMediaType, "a query cannot be sent with the Content-Encoding %q", coding)
+		return "", refuse(http.StatusUnsupportedMediaType, "a query cannot be sent with the Content-Encoding %q", coding)
 	}
 	if r.ContentLength > limit {
-		return "", "", s.tooLarge()
+		return "", s.tooLarge()
 	}
 	content, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if err != nil {
-		return "", "", s.unreadable(err)
+		return "", s.unreadable(err)
 	}
-	return mediaType, string(content), nil
+	return string(content), nil
 }
 
 // unreadable explains an error in reading a request's body.

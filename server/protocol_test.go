@@ -40,6 +40,7 @@ func TestStatuses(t *testing.T) {
 	}{
 		{"GET", "GET", pathOf(lookup), "", "", 200, `"v1"`},
 		{"a trailing slash", "POST", "/sparql/", direct, lookup, 200, `"v1"`},
+		{"a form in Latin-1", "POST", "/sparql", form + "; charset=ISO-8859-1", "query=SELECT+('Z%FCrich'+AS+?c){}", 200, `"Zürich"`},
 		{"a charset", "POST", "/sparql", form + "; charset=UTF-8", "query=" + url.QueryEscape(lookup), 200, `"v1"`},
 		{"a bare semicolon", "POST", "/sparql", form, `query=SELECT ("a;b" AS ?x) {}`, 200, `"a;b"`},
 		{"a byte order mark", "POST", "/sparql", direct, "\uFEFF" + lookup, 200, `"v1"`},
@@ -65,6 +66,7 @@ func TestStatuses(t *testing.T) {
 		{"a long query for the workbench", "POST", "/workbench/check", direct, long, 413, "200 bytes"},
 		{"too much memory", "POST", "/sparql", direct, "SELECT (GROUP_CONCAT(CONCAT(?v, STR(?s), STRUUID())) AS ?all) { SERVICE :m { ?s :value ?v } }", 413, "memory"},
 		{"another type", "POST", "/sparql", "text/plain", lookup, 415, direct},
+		{"an unknown charset", "POST", "/sparql", form + "; charset=nothing", "query=ASK{}", 415, "nothing"},
 		{"another charset", "POST", "/sparql", direct + "; charset=latin1", lookup, 415, "UTF-8"},
 		{"a member that fails", "POST", "/sparql", direct, "ASK { SERVICE :broken { ?s ?p ?o } }", 502, ex + "broken"},
 		{"a member that talks nonsense", "POST", "/sparql", direct, "SELECT * { SERVICE :garbled { ?s ?p ?o } }", 502, ex + "garbled"},

@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/catalog"
 	"github.com/fedquery/fedquery/internal/diag"
 )
 
@@ -28,6 +29,8 @@ type Options struct {
 	// Timeout limits a query from its arrival to the last byte of its answer. The default is five minutes.
 	Timeout time.Duration
 	// MaxRunning queries run at once, by default 64, and MaxWaiting more wait for their turn, by default 1,000.
+	// Queries of the same members take at most three quarters of the places that others leave. Each running query
+	// may hold the engine's MaxMemory.
 	MaxRunning, MaxWaiting int
 	// AllowPartial delivers partial answers, marked by the header or trailer Fedquery-Partial. Otherwise they fail.
 	AllowPartial bool
@@ -97,7 +100,8 @@ func Open(federation fedquery.Options, options Options) (*Server, error) {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.ServeHTTP(w, r) }
 
 // Reload opens a new engine for the queries to come. Those under way end on the old engine, which is then closed with
-// its custom members. After an error the old engine stays in service.
+// its custom members. A described member's limits hold for both engines together. After an error
+// the old engine stays in service.
 func (s *Server) Reload(federation fedquery.Options) error {
 	next, err := s.openGeneration(federation)
 	if err != nil {
@@ -109,6 +113,7 @@ func (s *Server) Reload(federation fedquery.Options) error {
 	if s.draining {
 		return errors.Join(errDraining, next.engine.Close())
 	}
+	catalog.Of(next.engine).Succeed(catalog.Of(s.current.engine))
 	s.engines.Add(1)
 	// Requests on the old engine may still turn to the current one, so it stays open as long as they last.
 	next.users.Add(1)

@@ -3,12 +3,14 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"time"
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/panics"
 )
 
 // writeGrace is the time left to tell a client that its query was stopped. One that does not read is cut off then.
@@ -83,8 +85,26 @@ func (s *Server) visited(route string, handler http.Handler) http.Handler {
 			connection, deadline := http.NewResponseController(w), time.Now().Add(writeGrace)
 			_, _ = connection.SetReadDeadline(deadline), connection.SetWriteDeadline(deadline)
 		})()
-		handler.ServeHTTP(v, r)
+		v.serve(handler, r)
 	})
+}
+
+// serve turns a handler's panic into status 500 or, once the answer has begun, into a broken response.
+func (v *visit) serve(handler http.Handler, r *http.Request) {
+	caught, panicked := errors.AsType[*panics.Error](panics.Call(func() error {
+		handler.ServeHTTP(v, r)
+		return nil
+	}))
+	switch {
+	case !panicked:
+	case caught.Value == http.ErrAbortHandler: //nolint:errorlint // It is never wrapped.
+		panic(http.ErrAbortHandler)
+	case v.status == 0 && v.bytes == 0:
+		fail(v, r, caught)
+	default:
+		v.failure, v.aborted = caught, true
+		panic(http.ErrAbortHandler)
+	}
 }
 
 // whenDone is [context.AfterFunc] with a stop function that waits for a call which has begun.
@@ -92,7 +112,7 @@ func whenDone(ctx context.Context, act func()) (stop func()) {
 	acted := make(chan struct{})
 	prevent := context.AfterFunc(ctx, func() {
 		defer close(acted)
-		act()
+		_ = panics.Call(func() error { act(); return nil }) // The request has ended anyway.
 	})
 	return func() {
 		if !prevent() {
@@ -108,12 +128,13 @@ func (s *Server) admit(r *http.Request, text string, options ...fedquery.QueryOp
 	}
 	v := visitOf(r)
 	v.query = text
-	if err := s.gate.enter(r.Context()); err != nil {
+	class := classOf(text, v.prefixes)
+	if err := s.gate.enter(r.Context(), class); err != nil {
 		return nil, nil, err
 	}
 	defer func() {
 		if result == nil {
-			s.gate.leave()
+			s.gate.leave(class)
 		}
 	}()
 	if s.options.AllowPartial {
@@ -125,7 +146,7 @@ func (s *Server) admit(r *http.Request, text string, options ...fedquery.QueryOp
 	v.result = result
 	return result, func() {
 		result.Close()
-		s.gate.leave()
+		s.gate.leave(class)
 	}, nil
 }
 
@@ -161,6 +182,9 @@ func (s *Server) report(r *http.Request, v *visit) {
 	}
 	if v.failure != nil {
 		fields = append(fields, "error", v.failure.Error(), "aborted", v.aborted)
+	}
+	if caught, ok := errors.AsType[*panics.Error](v.failure); ok {
+		fields = append(fields, "stack", string(caught.Stack))
 	}
 	if traceID != "" {
 		fields = append(fields, "trace_id", traceID)

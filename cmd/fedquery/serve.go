@@ -15,6 +15,7 @@ import (
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/otlp"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/server"
 )
 
@@ -62,7 +63,7 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.options.Origins, "cors", nil, "let web pages of an `ORIGIN` send queries, or of all for * (repeatable)")
 	flags.StringVar(&f.maxQuerySize, "max-query-size", "1MiB", "refuse a query whose text is larger than a `SIZE`")
 	flags.DurationVar(&f.options.Timeout, "timeout", 5*time.Minute, "fail a query that takes longer than a `TIME`")
-	flags.IntVar(&f.options.MaxRunning, "max-running", 64, "run `N` queries at once")
+	flags.IntVar(&f.options.MaxRunning, "max-running", 64, "run at most `N` queries at once, each with a --max-memory of its own")
 	flags.IntVar(&f.options.MaxWaiting, "max-waiting", 1000, "let `N` more queries wait for their turn")
 	flags.BoolVar(&f.options.AllowPartial, "allow-partial", false, "go on when a member fails, and mark the answer with Fedquery-Partial")
 	flags.DurationVar(&f.shutdownTimeout, "shutdown-timeout", 25*time.Second, "on stopping, wait a `TIME` for the queries under way")
@@ -144,7 +145,7 @@ func (f *serveFlags) serve(ctx context.Context) error {
 
 	go func() {
 		for range hangUps {
-			if err := f.reload(ctx, endpoint); err != nil {
+			if err := panics.Call(func() error { return f.reload(ctx, endpoint) }); err != nil {
 				log.Error("the reload failed, and the federation stays as it was", "error", err)
 			} else {
 				log.Info("reloaded")

@@ -123,7 +123,7 @@ func (f *validateFlags) ask(ctx context.Context, engine *fedquery.Engine, check 
 // purposeOf returns the comment that a query starts with.
 func purposeOf(text string) string {
 	var words []string
-	for line := range strings.Lines(strings.TrimLeft(text, "\uFEFF \t\r\n")) {
+	for line := range strings.Lines(strings.TrimSpace(text)) {
 		if !strings.HasPrefix(line, "#") {
 			break
 		}

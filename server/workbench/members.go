@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/sparql"
 )
 
@@ -74,12 +75,14 @@ func (a *api) health(w http.ResponseWriter, r *http.Request) {
 	var probes errgroup.Group
 	probes.SetLimit(probesAtOnce)
 	for _, m := range engine.Members() {
-		probes.Go(func() error {
+		probes.Go(panics.Guard(func() error {
 			out.send(probe(r.Context(), engine, m.ServiceIRIs[0]))
 			return nil
-		})
+		}))
 	}
-	_ = probes.Wait() // No probe returns an error.
+	if err := probes.Wait(); err != nil {
+		panic(err) // The host deals with a handler's panic.
+	}
 }
 
 func probe(ctx context.Context, engine *fedquery.Engine, iri string) health {

@@ -6,10 +6,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
-	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/rdf"
 )
 
@@ -110,14 +112,27 @@ func (a *api) run(w http.ResponseWriter, r *http.Request, text string) {
 
 // stream runs the query, and sends its rows and reports of its progress.
 func stream(ctx context.Context, out *lines, result *fedquery.Result) (boolean *bool, err error) {
-	var senders sync.WaitGroup
-	defer senders.Wait()
+	var senders errgroup.Group
+	defer func() { err = cmp.Or(senders.Wait(), err) }()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	rows := make(chan []any, batchRows)
 	defer close(rows)
-	senders.Go(func() { sendRows(out, rows) })
-	senders.Go(func() { sendReports(ctx, out, result) })
+	senders.Go(panics.Guard(func() error {
+		// After a panic the query is stopped, and must not be left waiting for its rows to be taken.
+		defer func() {
+			result.Close()
+			for range rows {
+				continue
+			}
+		}()
+		sendRows(out, rows)
+		return nil
+	}))
+	senders.Go(panics.Guard(func() error {
+		sendReports(ctx, out, result)
+		return nil
+	}))
 
 	switch result.Form() {
 	case fedquery.FormBoolean:
