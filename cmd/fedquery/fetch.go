@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/cmd/fedquery/internal/fetch"
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/fetch"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/table"
 )

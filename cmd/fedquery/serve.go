@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/fedquery/fedquery/cmd/fedquery/internal/otlp"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/otlp"
 	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/server"
 )

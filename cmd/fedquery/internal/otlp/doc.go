@@ -1,5 +1,3 @@
 // Package otlp sends traces to an OpenTelemetry collector, as JSON over HTTP. OpenTelemetry's own exporter for HTTP
 // links gRPC and protobuf, which every command would pay for when it starts.
-//
-// It is part of the engine's inside and may change in any release.
 package otlp
