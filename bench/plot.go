@@ -19,7 +19,7 @@ import (
 func savePlot(file string, tables []*table, latency time.Duration) error {
 	tables = slices.DeleteFunc(slices.Clone(tables), func(t *table) bool { return t.latency != latency })
 	tiles := draw.Tiles{Cols: 2, Rows: (len(tables) + 1) / 2, PadX: 20, PadY: 20}
-	svg := vgsvg.New(900, 260*vg.Length(tiles.Rows))
+	svg := vgsvg.New(1000, 260*vg.Length(tiles.Rows))
 	for i, t := range tables {
 		panel, err := t.panel()
 		if err != nil {
@@ -37,8 +37,9 @@ func savePlot(file string, tables []*table, latency time.Duration) error {
 // panel has a line of marks for each query.
 func (t *table) panel() (*plot.Plot, error) {
 	p := plot.New()
-	p.Title.Text, p.X.Label.Text = t.String(), "Median milliseconds. A cross reached the time limit; a failure has no mark."
-	p.X.Scale, p.X.Tick.Marker, p.Legend.Top = plot.LogScale{}, plot.LogTicks{Prec: -1}, true
+	p.Title.Text, p.X.Label.Text = t.String(), "Median ms (×: time limit; no mark: failed)"
+	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
+	p.Legend.Top, p.Legend.ThumbnailWidth, p.Legend.Padding = true, 40, 3
 	p.X.Min, p.X.Max = 10, 100
 	p.Add(plotter.NewGrid())
 	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}}
@@ -62,7 +63,6 @@ func (t *table) panel() (*plot.Plot, error) {
 	}
 	p.NominalY(queries...)
 	p.Y.Min, p.Y.Max = -0.5, float64(len(queries))-0.5
-	p.X.Max *= 10 // Room for the legend.
 	return p, nil
 }
 
