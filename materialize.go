@@ -3,9 +3,8 @@ package fedquery
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
+	"github.com/fedquery/fedquery/internal/catalog"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
@@ -18,14 +17,11 @@ import (
 // Materialize streams the whole RDF view of a member to emit, whose errors it returns unchanged. It remembers
 // nothing, so a quad may come more than once. The member must need no parameters.
 func (e *Engine) Materialize(ctx context.Context, serviceIRI string, emit func(rdf.Quad) error) (warnings []string, err error) {
-	member := e.catalog.Listed(serviceIRI)
-	if member == nil {
-		if nearest := diag.Nearest(serviceIRI, slices.Sorted(maps.Keys(e.catalog.byIRI))); nearest != "" {
-			return nil, diag.Errorf("no member has the service IRI <%s>; did you mean <%s>?", serviceIRI, nearest)
-		}
-		return nil, diag.Errorf("no member has the service IRI <%s>", serviceIRI)
+	member, err := e.catalog.Find(serviceIRI)
+	if err != nil {
+		return nil, err
 	}
-	if needsParameters(member) {
+	if catalog.NeedsParameters(member) {
 		return nil, diag.Errorf("member <%s> needs parameters, so it has no whole view; use a CONSTRUCT query with PARAMS", serviceIRI)
 	}
 	if loader, ok := member.Source.(members.Loader); ok {
@@ -49,7 +45,7 @@ func (e *Engine) loadView(ctx context.Context, member *plan.Member, loader membe
 	case errors.Is(err, members.ErrSkipped), err == nil && log.Partial():
 		err = ErrPartial
 	case err != nil:
-		err = &MemberError{Member: member.Name, Err: e.catalog.clients.RedactError(err)}
+		err = &MemberError{Member: member.Name, Err: e.catalog.RedactError(err)}
 	}
 	return log.Warnings(), err
 }

@@ -3,7 +3,12 @@ package spelling
 import (
 	"slices"
 	"strings"
+
+	"golang.org/x/text/width"
 )
+
+// Tidy returns a value without the space around it, and with full-width digits and signs as ordinary ones.
+func Tidy(text string) string { return strings.TrimSpace(width.Fold.String(text)) }
 
 // Boolean returns true or false for the words that databases and spreadsheets have for them.
 func Boolean(text string) (lexical string, ok bool) {

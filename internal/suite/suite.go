@@ -19,6 +19,7 @@ var publishers = map[string]string{
 	"suites/sparql-cdt":  "github.com/awslabs/SPARQL-CDTs",
 	"suites/hefquin":     "github.com/LiUSemWeb/HeFQUIN",
 	"suites/fedshop":     "github.com/GDD-Nantes/FedShop",
+	"suites/gtfs":        "github.com/oeg-upm/gtfs-bench and Scaseco/resource-gtfs-bench-rml",
 	"suites/sib-queries": "github.com/sib-swiss/sparql-examples",
 	"data/world":         "github.com/krlawrence/graph, mledoze/countries, datasets/world-cities and datasets/population",
 }

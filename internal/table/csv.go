@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/fedquery/fedquery/internal/charset"
 	"github.com/fedquery/fedquery/internal/limits"
 )
 
@@ -20,7 +18,7 @@ const sampleBytes = 64 << 10
 // CSV reads delimited text up to its header. The rest is streamed, in constant memory.
 func CSV(input io.Reader, options Options) (*Reader, error) {
 	row := limits.Record.Reader(input, "a row")
-	text := bufio.NewReaderSize(transform.NewReader(row, unicode.BOMOverride(transform.Nop)), sampleBytes)
+	text := bufio.NewReaderSize(charset.NewReader(row, ""), sampleBytes)
 	sample, err := text.Peek(sampleBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

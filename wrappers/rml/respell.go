@@ -29,7 +29,7 @@ func (g *generator) typed(m *termMap, value sources.Value, datatype string) (str
 	if kind == otherValue {
 		g.doubtNull(m, value)
 	} else if !settled && value.Kind == sources.Text && (g.row.Sample != nil || m.notation != notation{}) {
-		text := strings.TrimSpace(value.Text)
+		text := spelling.Tidy(value.Text)
 		if text == "" || spelling.IsNull(text) {
 			return "", false
 		}
@@ -141,6 +141,12 @@ func (g *generator) unreadable(m *termMap, c *column, text string) outcome {
 		g.contradict(m, c, text)
 		return refused
 	}
+	if whole, _, _ := strings.Cut(text, "."); c.kind.hasDate() && len(whole) == 5 && isDecimal(text) {
+		// Spreadsheets count from 1900 or from 1904, and the number does not say which.
+		g.doubt(m, g.row, fmt.Sprintf("%.80q looks like a spreadsheet's number for a date", text),
+			"format the column as dates before you save it")
+		return leftOpen
+	}
 	if c.kind.hasDate() && !c.declared && hasShortYear(text) {
 		g.doubt(m, g.row, fmt.Sprintf("%.80q has a year of two digits", text), `set fq:dateFormat, for example to "dd/MM/yy"`)
 		return leftOpen
@@ -215,7 +221,7 @@ func (g *generator) sample(m *termMap, kind valueKind) (texts []string) {
 		if m.texts != nil {
 			text += m.texts[len(m.references)]
 		}
-		text = strings.TrimSpace(text)
+		text = spelling.Tidy(text)
 		if complete && !(g.row.Sheet && kind.isNumber() && mayBeStoredNumber(text)) {
 			texts = append(texts, text)
 		}

@@ -58,6 +58,7 @@ func TestNumbersInOtherSpellings(t *testing.T) {
 		{"decimal", "", "12,50 €|1.000 €", "12.50|1000", ""},
 		{"decimal", "", "$1|€2", "$1|€2", "is not a valid xsd:decimal"},
 		{"decimal", "", `\N|NULL|1`, "1", ""},
+		{"decimal", "", "１２．５", "12.5", ""},
 		{"double", "", "1,5E-3|Infinity|-inf|NaN", "1.5E-3|INF|-INF|NaN", ""},
 		{"integer", "", "1.200|25.000", "1200|25000", ""},
 		{"integer", "", "1,200|3", "1200|3", ""},
@@ -110,6 +111,7 @@ func TestDatesInOtherSpellings(t *testing.T) {
 
 		{"date", "", "01/02/2026", "01/02/2026", "may be 2026-02-01 or 2026-01-02"},
 		{"date", "", "14/03/2026|03/14/2026", "14/03/2026|03/14/2026", "fq:dateFormat"},
+		{"date", "", "46083", "46083", "a spreadsheet's number for a date"},
 		{"date", "", "14/03/26", "14/03/26", "has a year of two digits"},
 
 		{"date", `fq:dateFormat "dd/MM/yyyy"`, "02/03/2026|2026-03-14", march, ""},

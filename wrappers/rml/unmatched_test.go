@@ -33,6 +33,8 @@ func TestExpressionsThatNeverMatch(t *testing.T) {
 		{"//items", "id", `<r><item/></r>`, `the nearest is "item"`},
 		{"/r/i", "id", `<r><i id="1"><name/></i></r>`, `there is no element "id"; the nearest is "@id"`},
 		{"/r/i", "@idd", `<r><i id="1"/></r>`, `there is no attribute "@idd"; the nearest is "@id"`},
+		{"/r/i", "id", `<r><i><a><id/></a></i></r>`, "at other places"},
+		{"/data/i", "id", `<r/>`, `there is no element "data"`},
 		{"/r/i", "id", `<r n="0"/>`, ""},
 		{"//i", "id", `<r/>`, ""},
 		{"/r/i[@id > 5]", "@id", `<r><i id="1"/></r>`, ""},

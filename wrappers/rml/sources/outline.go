@@ -26,13 +26,7 @@ type Fit struct {
 	Cause string
 }
 
-// maxOutline is the most names that an outline holds.
-const maxOutline = 10_000
-
 func lacking(what, name string, names []string) Fit {
-	if len(names) == 0 {
-		return Fit{Cause: fmt.Sprintf("there is no %s %q", what, name)}
-	}
 	slices.Sort(names)
 	return Fit{Cause: fmt.Sprintf("there is no %s %q; the nearest is %.80q", what, name, diag.Nearest(name, names))}
 }

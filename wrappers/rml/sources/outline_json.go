@@ -19,6 +19,9 @@ type shape struct {
 	array, scalar bool
 }
 
+// maxOutline is the most keys that an outline holds.
+const maxOutline = 10_000
+
 type jsonOutline struct {
 	JSON
 	root shape
