@@ -30,12 +30,24 @@ type Address struct {
 type expression struct {
 	before   string
 	template *uritemplate.Template
-	// prefixes holds the n of each {name:n}.
-	prefixes map[string]int
+	specs    []spec
 	reserved bool
 }
 
+// spec is one use of a variable in an expression.
+type spec struct {
+	name string
+	// alias is the name that the library knows it by, so that {/v:1,v} can have two values.
+	alias string
+	// prefix is the n of {name:n}, or 0.
+	prefix int
+}
+
 var doubleEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%25([0-9A-Fa-f]{2})`) })
+
+// aliasMark tells the uses of a variable apart, and is taken out of the names that an expansion has. No value
+// expands to it, since the library writes escapes in upper case.
+const aliasMark = "%ff"
 
 // nameSigns encodes what RFC 6570 forbids in a name, but APIs use: page-size, $top, filter[city].
 var nameSigns = strings.NewReplacer("-", "%2D", "$", "%24", "[", "%5B", "]", "%5D")
@@ -56,13 +68,14 @@ func ParseAddress(text string) (*Address, error) {
 		if _, err := parseWithLibrary(before + "{" + nameSigns.Replace(inside) + "}"); err != nil {
 			return nil, err
 		}
-		e := expression{before: before, prefixes: map[string]int{}, reserved: inside[0] == '+'}
+		e := expression{before: before, reserved: inside[0] == '+'}
 		specs := strings.Split(inside, ",")
-		for i, spec := range specs {
-			spec, length, _ := strings.Cut(spec, ":")
-			name := strings.Trim(spec, "+#./;?&*")
-			specs[i] = nameSigns.Replace(spec)
-			e.prefixes[name], _ = strconv.Atoi(length) // 0 if there is none
+		for i, written := range specs {
+			written, length, _ := strings.Cut(written, ":")
+			name := strings.Trim(written, "+#./;?&*")
+			prefix, _ := strconv.Atoi(length) // 0 if there is none
+			alias := nameSigns.Replace(name) + strings.Repeat(aliasMark, i)
+			specs[i], e.specs = strings.Replace(written, name, alias, 1), append(e.specs, spec{name, alias, prefix})
 			if !slices.Contains(t.Variables, name) {
 				t.Variables = append(t.Variables, name)
 			}
@@ -110,13 +123,13 @@ func (t *Address) expand(values map[string]rdf.Term, change func(string) string)
 	var address strings.Builder
 	for _, e := range t.expressions {
 		given := uritemplate.Values{}
-		for name, prefix := range e.prefixes {
-			if value := values[name]; !value.IsZero() {
-				given.Set(nameSigns.Replace(name), uritemplate.String(bytesAsRunes(change(value.Value()), prefix)))
+		for _, s := range e.specs {
+			if value := values[s.name]; !value.IsZero() {
+				given.Set(s.alias, uritemplate.String(bytesAsRunes(change(value.Value()), s.prefix)))
 			}
 		}
 		expanded, _ := e.template.Expand(given) // it fails only on U+FFFD, and no rune here is above U+00FF
-		expanded = strings.ReplaceAll(expanded, "%2D", "-")
+		expanded = strings.ReplaceAll(strings.ReplaceAll(expanded, aliasMark, ""), "%2D", "-")
 		if e.reserved {
 			// What follows a # is never sent, so a value's own would cut the address short.
 			expanded = strings.ReplaceAll(doubleEscape().ReplaceAllString(expanded, "%$1"), "#", "%23")

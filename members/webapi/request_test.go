@@ -19,6 +19,7 @@ func TestAddresses(t *testing.T) {
 	for _, test := range [][3]string{
 		{"/{x}{?x,y}", "Malmö 東京/😀\uFFFD", "/Malm%C3%B6%20%E6%9D%B1%E4%BA%AC%2F%F0%9F%98%80%EF%BF%BD?x=Malm%C3%B6%20%E6%9D%B1%E4%BA%AC%2F%F0%9F%98%80%EF%BF%BD"},
 		{"{/x:2,y}{;x:1}{.x}", "åäö", "/%C3%A5%C3%A4;x=%C3%A5.%C3%A5%C3%A4%C3%B6"},
+		{"{/x:1,x}{?x,x:2}{+y,x}", "ÿ%ff", "/%C3%BF/%C3%BF%25ff?x=%C3%BF%25ff&x=%C3%BF%25%C3%BF%ff"},
 		{"/{x}/{+x}", "5%20%", "/5%2520%25/5%20%25"},
 		{"/{+x}?v=1", "a/b#", "/a/b%23?v=1"},
 		{"/{+x}", "http://other.test/a", "/http://other.test/a"},
