@@ -1,6 +1,7 @@
 package federation
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -66,12 +67,12 @@ func readAuth(scheme resource.Node) (auth Auth) {
 	case scheme.Is(vocab.WoTSecBearerSecurityScheme):
 		auth.Scheme = Bearer
 		auth.TokenEnv = readEnvName(scheme.One(token...))
-	// HeFQUIN's name for the token-based class is not certain, so any fd: class with its properties will do.
+	// Released descriptions may name the token-based class otherwise, so any fd: class with its properties will do.
 	case scheme.Is(vocab.FDTokenBasedSecurityScheme),
 		slices.ContainsFunc(scheme.Types(), isUnknownFD) && scheme.Has(token...) && scheme.Has(vocab.WoTSecName):
 		auth.Scheme = Token
 		auth.TokenEnv = readEnvName(scheme.One(token...))
-		auth.TokenName = readWord(scheme.One(vocab.WoTSecName), "wotsec:name", "Token")
+		auth.TokenName = cmp.Or(readWord(scheme.Optional(vocab.WoTSecName), "wotsec:name", "Token"), "Bearer")
 	default:
 		scheme.Problemf("the security scheme has no supported class; make it a wotsec:BasicSecurityScheme, "+
 			"wotsec:BearerSecurityScheme, wotsec:APIKeySecurityScheme, wotsec:OAuth2SecurityScheme "+

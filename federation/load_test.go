@@ -150,7 +150,6 @@ func TestProblems(t *testing.T) {
 		{secured(`a wotsec:BasicSecurityScheme ; fd:envarForUsername "U"`), "has no fd:envarForPassword"},
 		{secured(`a wotsec:BearerSecurityScheme ; fd:envarForToken "Bearer SECRET"`), "the name of an environment variable"},
 		{secured(`a wotsec:BearerSecurityScheme ; fd:envarForToken "T" ; wotsec:in "query"`), `wotsec:in must be "header"`},
-		{secured(`a fd:TokenBasedSecurityScheme ; fd:envarForToken "T"`), "has no wotsec:name"},
 		{secured(`a wotsec:DigestSecurityScheme`), "no supported class"},
 		{member("", template("http://127.0.0.1/{x}", "")), `variable "x" has no mapping`},
 		{member("", template("http://127.0.0.1/", x)), `has no variable "x"`},
