@@ -97,11 +97,7 @@ func buildSchema(t testing.TB, sdl string) graphql.Schema {
 				if !strings.HasPrefix(f.Name, "__") {
 					all[f.Name] = &graphql.Field{Type: typeOf(f.Type), Args: graphql.FieldConfigArgument{}, Resolve: resolve(f)}
 					for _, a := range f.Arguments {
-						value, _ := a.DefaultValue.Value(nil)
-						if number, ok := value.(int64); ok {
-							value = int(number)
-						}
-						all[f.Name].Args[a.Name] = &graphql.ArgumentConfig{Type: typeOf(a.Type), DefaultValue: value}
+						all[f.Name].Args[a.Name] = &graphql.ArgumentConfig{Type: typeOf(a.Type), DefaultValue: preset(a.DefaultValue)}
 					}
 				}
 			}
@@ -123,6 +119,12 @@ func buildSchema(t testing.TB, sdl string) graphql.Schema {
 				members = append(members, named(member).(*graphql.Object))
 			}
 			types[name] = graphql.NewUnion(graphql.UnionConfig{Name: name, Types: members, ResolveType: concrete})
+		case d.Kind == ast.InputObject:
+			inputs := graphql.InputObjectConfigFieldMap{}
+			for _, f := range d.Fields {
+				inputs[f.Name] = &graphql.InputObjectFieldConfig{Type: typeOf(f.Type), DefaultValue: preset(f.DefaultValue)}
+			}
+			types[name] = graphql.NewInputObject(graphql.InputObjectConfig{Name: name, Fields: inputs})
 		case d.Kind == ast.Enum:
 			values := graphql.EnumValueConfigMap{}
 			for _, value := range d.EnumValues {
@@ -146,6 +148,14 @@ func buildSchema(t testing.TB, sdl string) graphql.Schema {
 		t.Fatal(err)
 	}
 	return schema
+}
+
+func preset(written *ast.Value) any {
+	value, _ := written.Value(nil)
+	if number, ok := value.(int64); ok {
+		return int(number)
+	}
+	return value
 }
 
 func resolve(f *ast.FieldDefinition) graphql.FieldResolveFn {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
@@ -28,7 +30,7 @@ type Member struct {
 	server *server
 	// view is nil until the schema is known. turn is held while it is being asked for.
 	view atomic.Pointer[wrapper.View]
-	turn chan struct{}
+	turn *semaphore.Weighted
 }
 
 var _ interface {
@@ -46,7 +48,11 @@ func New(descriptor federation.Member, client *access.Client) (*Member, error) {
 	}
 	config.PlainIntegers = descriptor.NormalizeIntegers
 	m := &Member{
-		config: config, server: &server{client: client, address: descriptor.Address}, turn: make(chan struct{}, 1),
+		config: config, turn: semaphore.NewWeighted(1),
+		server: &server{
+			client: client, address: descriptor.Address, pageSize: cmp.Or(config.PageSize, wrapper.DefaultPageSize),
+			inFlight: semaphore.NewWeighted(int64(client.Limit())),
+		},
 		traits: members.Traits{
 			Kind: string(federation.GraphQL), Parallel: client.Limit(), MaxKeys: cmp.Or(descriptor.BatchSize, defaultBatchSize),
 			BindJoin: descriptor.BindJoin, Blanks: members.BlanksPerQuery,
@@ -155,12 +161,10 @@ func (m *Member) knownView(ctx context.Context) (*wrapper.View, error) {
 	if view := m.view.Load(); view != nil {
 		return view, ctx.Err()
 	}
-	select {
-	case m.turn <- struct{}{}:
-		defer func() { <-m.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := m.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer m.turn.Release(1)
 	failure := journal.PerQuery[error](ctx, m)
 	if view := m.view.Load(); view != nil || *failure != nil {
 		return view, *failure

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/limits"
@@ -33,6 +34,9 @@ type server struct {
 	client    *access.Client
 	address   string
 	maxFields atomic.Int64
+	pageSize  int
+	// inFlight has a unit for each request that the member's limit allows.
+	inFlight *semaphore.Weighted
 }
 
 // memory is what one query has learned of the member.
@@ -42,10 +46,14 @@ type memory struct {
 	kept      sync.Map
 	keptBytes atomic.Int64
 	warned    sync.Map
+	// pageSize, unless 0, is what refusals have lowered the page size to.
+	pageSize atomic.Int64
+	// throttled is set once the member has refused a request for its rate.
+	throttled atomic.Bool
 }
 
 type keptReply struct {
-	turn chan struct{}
+	turn *semaphore.Weighted
 	data []byte
 }
 
@@ -79,14 +87,12 @@ func (s *server) keptOrPosted(ctx context.Context, query wrapper.Query) ([]byte,
 		return s.post(ctx, query, summary(query))
 	}
 	memory := s.memory(ctx)
-	known, _ := memory.kept.LoadOrStore(fmt.Sprintf("%s %#v", query.Text, query.Variables), &keptReply{turn: make(chan struct{}, 1)})
+	known, _ := memory.kept.LoadOrStore(fmt.Sprintf("%s %#v", query.Text, query.Variables), &keptReply{turn: semaphore.NewWeighted(1)})
 	kept := known.(*keptReply)
-	select {
-	case kept.turn <- struct{}{}:
-		defer func() { <-kept.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := kept.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer kept.turn.Release(1)
 	if kept.data != nil {
 		return kept.data, nil
 	}
@@ -101,8 +107,8 @@ func (s *server) keptOrPosted(ctx context.Context, query wrapper.Query) ([]byte,
 func summary(query wrapper.Query) string {
 	_, first, _ := strings.Cut(query.Text, "a0: ")
 	first = first[:max(strings.IndexAny(first, "( "), 0)]
-	if fields := strings.Count(query.Text, "\n  a"); fields > 1 {
-		return fmt.Sprintf("%s and %d more fields", first, fields-1)
+	if query.Fields > 1 {
+		return fmt.Sprintf("%s and %d more fields", first, query.Fields-1)
 	}
 	return first
 }
@@ -113,8 +119,14 @@ func (s *server) post(ctx context.Context, query wrapper.Query, summary string) 
 	if err != nil {
 		return nil, err
 	}
+	release, err := s.awaitTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	response, err := s.client.Do(ctx, access.Request{
-		Method: http.MethodPost, URL: s.address, Body: body, Summary: "POST " + summary, Await: int64(maxReply),
+		Classify: s.classifier(ctx),
+		Method:   http.MethodPost, URL: s.address, Body: body, Summary: "POST " + summary, Await: int64(maxReply),
 		Header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/graphql-response+json, application/json;q=0.9"}},
 	})
 	if err != nil {
@@ -169,26 +181,4 @@ func (s *server) describe(faults []json.RawMessage) error {
 		message += fmt.Sprintf(", and %d more", len(faults)-1)
 	}
 	return &replyError{message}
-}
-
-func (s *server) MaxFields() int { return int(s.maxFields.Load()) }
-
-// Shrink goes by the words of an error, since GraphQL has no code for a query that is too large.
-func (s *server) Shrink(err error, fields int) bool {
-	tooLarge, said := errors.Is(err, errLongReply), ""
-	if refusal, ok := errors.AsType[*access.StatusError](err); ok && refusal.Status != http.StatusTooManyRequests {
-		tooLarge, said = refusal.Status == http.StatusRequestEntityTooLarge, refusal.Excerpt
-	} else if fault, ok := errors.AsType[*replyError](err); ok {
-		said = fault.message
-	}
-	said = strings.ToLower(said)
-	signs := []string{"complex", "alias", "cost", "too large", "too big", "token limit", "node limit", "root fields", "possible nodes"}
-	if !tooLarge && !slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(said, sign) }) {
-		return false
-	}
-	for {
-		if now := s.maxFields.Load(); now <= int64(fields/2) || s.maxFields.CompareAndSwap(now, int64(fields/2)) {
-			return true
-		}
-	}
 }

@@ -15,6 +15,8 @@ type entry struct {
 	inputs []input
 	// complete is set if the entry gives every object of the type that has the values of its arguments.
 	complete bool
+	// narrowedBy names the inputs whose defaults keep a list from being complete.
+	narrowedBy []string
 }
 
 type input struct {
@@ -79,10 +81,10 @@ func fits(f *field, a *ast.ArgumentDefinition) bool {
 // entriesOf returns the ways in which a field of Query can be used for a type.
 func (v *View) entriesOf(f *field, t *objectType) (entries []*entry) {
 	var required, optional []input
-	narrowed := false
+	var narrowedBy []string
 	for _, a := range f.arguments {
 		own := t.scalar(a.Name)
-		switch usable := own != nil && fits(own, a) && a.Name != f.sizeArgument && a.Name != f.offsetArgument; {
+		switch usable := own != nil && fits(own, a) && !f.fills(a.Name); {
 		case slices.Contains(f.required(), a):
 			if !usable {
 				return nil
@@ -90,7 +92,9 @@ func (v *View) entriesOf(f *field, t *objectType) (entries []*entry) {
 			required = append(required, input{a, own, true})
 		case usable:
 			// A list with a default such as region: "Europe" is not all there is.
-			narrowed = narrowed || a.DefaultValue != nil && a.DefaultValue.Raw != "null"
+			if a.DefaultValue != nil && a.DefaultValue.Kind != ast.NullValue && !f.varies(a.Name) {
+				narrowedBy = append(narrowedBy, a.Name)
+			}
 			// An optional Float or date is more likely a bound than a value to be equal to.
 			if own == t.key || own.of.Kind == ast.Enum || slices.Contains([]string{"ID", "String", "Boolean", "Int"}, own.of.Name) {
 				optional = append(optional, input{a, own, false})
@@ -101,14 +105,14 @@ func (v *View) entriesOf(f *field, t *objectType) (entries []*entry) {
 		if t.key == nil { // Its objects are known by their places, which a filter would change.
 			optional = nil
 		}
-		return []*entry{{f, t, append(required, optional...), f.vouched || listsAll(f) && !narrowed}}
+		return []*entry{{f, t, append(required, optional...), f.vouched || listsAll(f) && narrowedBy == nil, narrowedBy}}
 	}
 	single := func(inputs []input) *entry {
 		unique := len(inputs) == 1 && (inputs[0].field == t.key || inputs[0].field.of.Name == "ID")
-		return &entry{f, t, inputs, len(inputs) > 0 && (f.vouched || t.key == nil) || unique && findsOne(f, inputs[0].Name)}
+		return &entry{f, t, inputs, len(inputs) > 0 && (f.vouched || t.key == nil) || unique && findsOne(f, inputs[0].Name), nil}
 	}
 	// film(id: ID, slug: String) wants one of its arguments, though it requires none.
-	if len(required) == 0 && len(optional) > 0 && !narrowed {
+	if len(required) == 0 && len(optional) > 0 && narrowedBy == nil {
 		for _, in := range optional {
 			in.required = true
 			entries = append(entries, single([]input{in}))
@@ -170,12 +174,17 @@ func (t *objectType) add(e *entry) {
 // effort ranks a list that comes at once before one that is paged, and that before one that may be cut short.
 func (f *field) effort() int {
 	switch {
-	case f.cappedBy != "":
+	case f.mayBeShort():
 		return 2
 	case f.isPaged():
 		return 1
 	}
 	return 0
+}
+
+// mayBeShort reports whether a list can lack values when it is given no arguments.
+func (f *field) mayBeShort() bool {
+	return f.cappedBy != nil || slices.ContainsFunc(f.defaults, func(p *parameter) bool { return !f.varies(p.String()) })
 }
 
 // spread visits a type and those that it leads to, as far as visit returns true.

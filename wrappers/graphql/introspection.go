@@ -7,11 +7,13 @@ import (
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/parser"
 )
 
 // Introspection asks for what a view needs of a schema, in terms that every edition of GraphQL has.
 const Introspection = `{ __schema { queryType { name } types { kind name
   fields(includeDeprecated: true) { name type { ...type } args { name defaultValue type { ...type } } }
+  inputFields { name defaultValue type { ...type } }
   interfaces { name } possibleTypes { name } enumValues(includeDeprecated: true) { name } } } }
 fragment type on __Type { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name
   ofType { kind name ofType { kind name ofType { kind name } } } } } } } }`
@@ -47,18 +49,35 @@ func (r *typeReference) ast() *ast.Type {
 	return &ast.Type{NamedType: string(r.Name)}
 }
 
+// inputValue is an argument, or a field of an input object.
+type inputValue struct {
+	Name         name
+	DefaultValue *string
+	Type         *typeReference
+}
+
+// preset parses the default. Some servers write one that is no GraphQL value, which is then kept as a string.
+func (v inputValue) preset() *ast.Value {
+	if v.DefaultValue == nil {
+		return nil
+	}
+	const maxTokens = 1000
+	query, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: "{f(a: " + *v.DefaultValue + ")}"}, maxTokens)
+	if err != nil {
+		return &ast.Value{Kind: ast.StringValue, Raw: *v.DefaultValue}
+	}
+	return query.Operations[0].SelectionSet[0].(*ast.Field).Arguments[0].Value
+}
+
 type introspectedType struct {
 	Kind   ast.DefinitionKind
 	Name   name
 	Fields []struct {
 		Name name
 		Type *typeReference
-		Args []struct {
-			Name         name
-			DefaultValue *string
-			Type         *typeReference
-		}
+		Args []inputValue
 	}
+	InputFields                           []inputValue
 	Interfaces, PossibleTypes, EnumValues []struct{ Name name }
 }
 
@@ -98,18 +117,23 @@ func (t introspectedType) definition() (*ast.Definition, error) {
 	for _, f := range t.Fields {
 		field := &ast.FieldDefinition{Name: string(f.Name), Type: f.Type.ast()}
 		for _, a := range f.Args {
-			argument := &ast.ArgumentDefinition{Name: string(a.Name), Type: a.Type.ast()}
-			if a.DefaultValue != nil {
-				argument.DefaultValue = &ast.Value{Raw: *a.DefaultValue}
-			}
+			argument := &ast.ArgumentDefinition{Name: string(a.Name), Type: a.Type.ast(), DefaultValue: a.preset()}
 			field.Arguments = append(field.Arguments, argument)
 			if !isNamed(argument.Type) {
 				return nil, fmt.Errorf("an argument of %s.%s has no type", t.Name, f.Name)
 			}
 		}
-		if d.Fields = append(d.Fields, field); !isNamed(field.Type) {
+		d.Fields = append(d.Fields, field)
+		if !isNamed(field.Type) {
 			return nil, fmt.Errorf("%s.%s has no type", t.Name, f.Name)
 		}
+	}
+	for _, f := range t.InputFields {
+		field := &ast.FieldDefinition{Name: string(f.Name), Type: f.Type.ast(), DefaultValue: f.preset()}
+		if !isNamed(field.Type) {
+			return nil, fmt.Errorf("%s.%s has no type", t.Name, f.Name)
+		}
+		d.Fields = append(d.Fields, field)
 	}
 	for _, i := range t.Interfaces {
 		d.Interfaces = append(d.Interfaces, string(i.Name))

@@ -94,7 +94,7 @@ func (v *View) askAgain(tasks *taskSet, at *place, purpose string, s *shape) err
 	}
 	way := purpose + " " + at.of.name
 	for _, c := range slices.Backward(calls) {
-		way += fmt.Sprintf(" %s.%s%q%d", c.field.owner.name, c.name(), c.page.after, c.page.offset)
+		way += fmt.Sprintf(" %s.%s%v", c.field.owner.name, c.name(), c.page)
 	}
 	t := tasks.add(way, func() *task {
 		picked := &pick{calls[0], selection{s}}

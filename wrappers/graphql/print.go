@@ -1,7 +1,9 @@
 package graphql
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,12 +14,16 @@ type Query struct {
 	Variables map[string]any `json:"variables,omitempty"`
 	// Recurs is set if other batches of keys may need the same request, as they do where there is no lookup.
 	Recurs bool `json:"-"`
+	// Fields counts the fields of Query in it. Sized is set if a smaller page size would make it ask for less.
+	Fields int  `json:"-"`
+	Sized  bool `json:"-"`
 }
 
 type printer struct {
 	pageSize     int
 	variables    map[string]any
 	declarations []string
+	sized        bool
 }
 
 func alias(task int) string { return "a" + strconv.Itoa(task) }
@@ -31,9 +37,9 @@ func responseKey(f *field, abstract bool) string {
 	return f.name
 }
 
-// print writes one query for the tasks. A selection that several of them share becomes a fragment.
-func (v *View) print(tasks []*task) Query {
-	p := &printer{pageSize: v.config.PageSize, variables: map[string]any{}}
+// printQuery writes one query for the tasks. A selection that several of them share becomes a fragment.
+func printQuery(tasks []*task, pageSize int) Query {
+	p := &printer{pageSize: pageSize, variables: map[string]any{}}
 	heads, bodies, uses := make([]string, len(tasks)), make([]string, len(tasks)), map[string]int{}
 	for i, t := range tasks {
 		heads[i], bodies[i] = p.call(t.call), p.selection(t.pick)
@@ -57,34 +63,67 @@ func (v *View) print(tasks []*task) Query {
 		}
 		fmt.Fprintf(&text, "  %s: %s%s\n", alias(i), heads[i], connected(t.field, body))
 	}
-	return Query{Text: text.String() + "}" + fragments.String(), Variables: p.variables}
+	return Query{Text: text.String() + "}" + fragments.String(), Variables: p.variables, Fields: len(tasks), Sized: p.sized}
 }
 
-func (p *printer) variable(argument, ofType string, value any) string {
+func (p *printer) variable(ofType string, value any) string {
 	name := "v" + strconv.Itoa(len(p.variables))
 	p.variables[name], p.declarations = value, append(p.declarations, "$"+name+": "+ofType)
-	return argument + ": $" + name
+	return "$" + name
 }
 
 func (p *printer) call(c *call) string {
 	var arguments []string
 	for _, a := range c.arguments {
-		arguments = append(arguments, p.variable(a.Name, a.Type.String(), a.value))
+		arguments = append(arguments, a.Name+": "+p.variable(a.Type.String(), a.value))
 	}
 	f := c.field
-	if f.sizeArgument != "" {
-		arguments = append(arguments, fmt.Sprint(f.sizeArgument, ": ", p.pageSize))
+	var settings []setting
+	set := func(to *parameter, value any) {
+		if to != nil {
+			settings = append(settings, setting{to.path, fmt.Sprint(value)})
+		}
 	}
-	if f.offsetArgument != "" {
-		arguments = append(arguments, fmt.Sprint(f.offsetArgument, ": ", c.page.offset))
+	p.sized = p.sized || f.size != nil && c.page.size == 0
+	set(f.size, cmp.Or(c.page.size, p.pageSize))
+	set(f.offset, c.page.offset)
+	if f.number != nil {
+		first, _ := strconv.Atoi(f.number.preset.Raw) // It is 0 or 1.
+		set(f.number, first+c.page.number)
 	}
-	if c.page.after != "" {
-		arguments = append(arguments, p.variable("after", f.arguments.ForName("after").Type.String(), c.page.after))
+	if f.cursor != nil && c.page.after != "" {
+		set(f.cursor, p.variable(f.cursor.ofType.String(), c.page.after))
 	}
+	arguments = append(arguments, nested(settings)...)
 	if len(arguments) == 0 {
 		return f.name
 	}
 	return f.name + "(" + strings.Join(arguments, ", ") + ")"
+}
+
+// setting is a value, as it is written, for the parameter at a path.
+type setting struct {
+	path  []string
+	value string
+}
+
+// nested writes settings as arguments. Those that share the start of their paths share an input object.
+func nested(settings []setting) (written []string) {
+	for len(settings) > 0 {
+		name, value := settings[0].path[0], settings[0].value
+		var inner []setting
+		settings = slices.DeleteFunc(settings, func(s setting) bool {
+			if s.path[0] == name && len(s.path) > 1 {
+				inner = append(inner, setting{s.path[1:], s.value})
+			}
+			return s.path[0] == name
+		})
+		if inner != nil {
+			value = "{" + strings.Join(nested(inner), ", ") + "}"
+		}
+		written = append(written, name+": "+value)
+	}
+	return written
 }
 
 // selection returns the braces after a field, with a space before them.
@@ -125,13 +164,16 @@ func (p *printer) fields(s *shape, abstract bool) string {
 	return text.String()
 }
 
-// connected puts the selection of a connection's nodes in its place.
+// connected puts the selection of a connection's nodes in its place, and asks for the cursor of a wrapped list.
 func connected(f *field, body string) string {
 	switch f.connection {
 	case "nodes":
 		return " { nodes" + body + " pageInfo { hasNextPage endCursor } }"
 	case "edges":
 		return " { edges { node" + body + " } pageInfo { hasNextPage endCursor } }"
+	}
+	if f.nextCursor != "" {
+		return " { " + f.nextCursor + strings.TrimPrefix(body, " {")
 	}
 	return body
 }

@@ -48,9 +48,10 @@ func malformed(f *field, what string) error {
 }
 
 // elements returns the values in a field's reply. Lists of lists are flattened, and nulls keep their positions.
-func elements(f *field, reply any) (values []any, next *page, err error) {
+// For a connection, cursor leads to its next page.
+func elements(f *field, reply any) (values []any, cursor string, err error) {
 	if reply == nil {
-		return nil, nil, nil
+		return nil, "", nil
 	}
 	if f.connection != "" {
 		return nodesOf(f, reply)
@@ -58,14 +59,11 @@ func elements(f *field, reply any) (values []any, next *page, err error) {
 	list, isList := reply.([]any)
 	switch {
 	case !f.list:
-		return []any{reply}, nil, nil
+		return []any{reply}, "", nil
 	case !isList:
-		return nil, nil, malformed(f, "is not a list")
-	case f.offsetArgument != "" && len(list) > 0:
-		// A short page proves nothing, since the server may have a lower limit of its own.
-		next = &page{}
+		return nil, "", malformed(f, "is not a list")
 	}
-	return flatten(nil, list), next, nil
+	return flatten(nil, list), "", nil
 }
 
 func flatten(values, list []any) []any {
@@ -79,21 +77,21 @@ func flatten(values, list []any) []any {
 	return values
 }
 
-func nodesOf(f *field, reply any) (nodes []any, next *page, err error) {
+func nodesOf(f *field, reply any) (nodes []any, cursor string, err error) {
 	connection, _ := reply.(map[string]any)
 	info, _ := connection["pageInfo"].(map[string]any)
 	more, told := info["hasNextPage"].(bool)
-	cursor, _ := info["endCursor"].(string)
+	cursor, _ = info["endCursor"].(string)
 	if !told || more && cursor == "" {
-		return nil, nil, malformed(f, "does not say where its next page is")
+		return nil, "", malformed(f, "does not say where its next page is")
 	}
-	if more {
-		next = &page{after: cursor}
+	if !more {
+		cursor = ""
 	}
 	list, present := connection[f.connection]
 	nodes, isList := list.([]any)
 	if !present || list != nil && !isList {
-		return nil, nil, malformed(f, "has no list of "+f.connection)
+		return nil, "", malformed(f, "has no list of "+f.connection)
 	}
 	if f.connection == "edges" {
 		for i, edge := range nodes {
@@ -101,13 +99,15 @@ func nodesOf(f *field, reply any) (nodes []any, next *page, err error) {
 			nodes[i] = fields["node"]
 		}
 	}
-	return nodes, next, nil
+	return nodes, cursor, nil
 }
 
 // reader reads the reply to one task.
 type reader struct {
 	*run
 	task *task
+	// pageSize is what the request asked for.
+	pageSize int
 }
 
 // readField reads the values of a field of the object at a place, which is nil for Query. Its object is nil if it is
@@ -118,9 +118,19 @@ func (r reader) readField(at *place, o *object, picked *pick, container map[stri
 	if !present {
 		return malformed(f, "is missing")
 	}
-	values, next, err := elements(f, reply)
+	values, cursor, err := elements(f, reply)
 	if err != nil {
 		return err
+	}
+	// An object is found again only on a page of the same size.
+	if f.size != nil && picked.page.size == 0 {
+		sized := *picked.call
+		sized.page.size = r.pageSize
+		picked = &pick{&sized, picked.sub}
+	}
+	start := 0
+	if f.list {
+		start = picked.page.offset
 	}
 	for i, value := range values {
 		switch {
@@ -128,7 +138,7 @@ func (r reader) readField(at *place, o *object, picked *pick, container map[stri
 		case f.isLeaf():
 			r.fragment.add(o, f, rdf.Literal(lexical(value), r.view.datatype(f)))
 		default:
-			child, err := r.readObject(at, o != nil, picked, value, picked.page.offset+i)
+			child, err := r.readObject(at, o != nil, picked, value, start+i)
 			if err != nil {
 				return err
 			}
@@ -140,17 +150,10 @@ func (r reader) readField(at *place, o *object, picked *pick, container map[stri
 	if o == nil && r.task.wanted != nil {
 		return nil
 	}
-	if f.cappedBy != "" && len(values) >= max(f.cap, 1) {
-		r.warnOnce(true, fmt.Sprintf("%v may have been cut short: it has the argument %s, but is neither a Relay connection "+
-			"nor paged by offset; if it gives everything, add fq:completeField %q to the mapping configuration", f, f.cappedBy, f))
+	if reply != nil {
+		r.warnIfShort(picked.call, values)
 	}
-	if next == nil {
-		return nil
-	}
-	if next.offset = picked.page.offset + len(values); f.offsetArgument != "" {
-		next.offset = picked.page.offset + len(reply.([]any))
-	}
-	return r.turnPage(at, picked, *next, values)
+	return r.turnPage(at, picked, container, pageRead{reply, values, cursor})
 }
 
 // readObject returns nil for an object that is of no interest. Unless its parent is being read, it is at the root of
@@ -174,7 +177,10 @@ func (r reader) readObject(parent *place, parentIsRead bool, picked *pick, reply
 		}
 		r.fragment.read[reading{o, s}] = true
 		r.arrive(o, s)
-		at = o.place
+		// The items of a wrapped list stand on this page, whichever page the object was first read from.
+		if picked.field.items == "" {
+			at = o.place
+		}
 	}
 	for _, sub := range s.picks {
 		if err := r.readField(at, o, sub, fields, responseKey(sub.field, picked.field.of.IsAbstractType())); err != nil {

@@ -125,9 +125,12 @@ func (p *Plan) through(e *entry) (r route, ok bool) {
 	}
 	// A list that may be cut short is no better than a guess while another gives everything.
 	listing := e.target.listing
-	if e.complete && !e.list {
+	complete := e.complete || listsAll(e.field) && !slices.ContainsFunc(e.narrowedBy, func(name string) bool {
+		return !slices.ContainsFunc(r.given, func(g given) bool { return g.Name == name })
+	})
+	if complete && !e.list {
 		r.way = byLookup
-	} else if e.complete && (e.cappedBy == "" || listing == nil || listing.cappedBy != "") {
+	} else if complete && (!e.mayBeShort() || listing == nil || listing.mayBeShort()) {
 		r.way = byFilter
 	}
 	return r, len(r.given) > 0

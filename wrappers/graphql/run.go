@@ -14,8 +14,11 @@ type Server interface {
 	Ask(ctx context.Context, query Query) (map[string]any, error)
 	// MaxFields is the most fields of Query to put in a request.
 	MaxFields() int
-	// Shrink reports whether a request with so many fields failed for its size. MaxFields is then lower.
-	Shrink(err error, fields int) bool
+	// PageSize is how many elements of a paged list to ask for.
+	PageSize(ctx context.Context) int
+	// Shrink reports whether a request with that page size failed for its size, and can be smaller. MaxFields or
+	// PageSize is then lower.
+	Shrink(ctx context.Context, err error, query Query, pageSize int) bool
 	// Warn tells the user of a doubt. partial says that the answer may lack solutions.
 	Warn(ctx context.Context, partial bool, message string)
 }
@@ -95,14 +98,15 @@ func (p *Plan) Run(ctx context.Context, server Server, request Request) error {
 func (r *run) fetch(ctx context.Context, server Server, tasks []*task) error {
 	for len(tasks) > 0 {
 		batch := tasks[:min(len(tasks), server.MaxFields())]
-		query := r.view.print(batch)
+		pageSize := server.PageSize(ctx)
+		query := printQuery(batch, pageSize)
 		query.Recurs = len(r.keyVars) > 0 && !r.sendsKeys
 		data, err := server.Ask(ctx, query)
-		if err != nil && len(batch) > 1 && server.Shrink(err, len(batch)) {
+		if err != nil && server.Shrink(ctx, err, query, pageSize) {
 			continue
 		}
 		for i := 0; err == nil && i < len(batch); i++ {
-			err = r.read(batch[i], data, alias(i))
+			err = reader{r, batch[i], pageSize}.readTask(data, alias(i))
 		}
 		if err != nil {
 			return err
@@ -112,8 +116,9 @@ func (r *run) fetch(ctx context.Context, server Server, tasks []*task) error {
 	return nil
 }
 
-func (r *run) read(t *task, data map[string]any, key string) error {
-	if err := (reader{r, t}).readField(nil, nil, t.pick, data, key); err != nil {
+func (r reader) readTask(data map[string]any, key string) error {
+	t := r.task
+	if err := r.readField(nil, nil, t.pick, data, key); err != nil {
 		return err
 	}
 	for term, came := range t.wanted {

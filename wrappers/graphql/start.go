@@ -35,7 +35,9 @@ func (r *run) start() error {
 				if c, ok := r.callFor(route, key); ok {
 					r.doubt(route)
 					r.sendsKeys = r.sendsKeys || slices.ContainsFunc(route.given, func(g given) bool { return r.isKey(g.term) })
-					tasks.add(c.name(), func() *task { return &task{pick: &pick{c, selected}} })
+					for _, c := range c.variants() {
+						tasks.add(c.name(), func() *task { return &task{pick: &pick{c, selected}} })
+					}
 				}
 			}
 		}
@@ -94,8 +96,11 @@ func (p *Plan) selectionFor(route route) selection {
 func (p *Plan) beginnings(c *crawl) []*task {
 	var tasks taskSet
 	for _, e := range p.view.entries {
-		if c.startsAt(e) {
-			t := tasks.add(e.name, func() *task { return &task{pick: &pick{call: &call{field: e.field}}} })
+		if !c.startsAt(e) {
+			continue
+		}
+		for _, variant := range (&call{field: e.field}).variants() {
+			t := tasks.add(variant.name(), func() *task { return &task{pick: &pick{call: variant}} })
 			t.sub = append(t.sub, p.visit(e.target, nil, c, nil))
 		}
 	}
@@ -118,7 +123,9 @@ func (p *Plan) Explain() string {
 			for _, g := range route.given {
 				c.arguments = append(c.arguments, argument{input: g.input, value: g.term})
 			}
-			tasks.add(c.name(), func() *task { return &task{pick: &pick{c, p.selectionFor(route)}} })
+			for _, c := range c.variants() {
+				tasks.add(c.name(), func() *task { return &task{pick: &pick{c, p.selectionFor(route)}} })
+			}
 		}
 	}
 	all := append(tasks.take(), p.beginnings(p.newCrawl(crawled))...)
@@ -126,7 +133,7 @@ func (p *Plan) Explain() string {
 		return "# nothing in the schema matches, so no request is made"
 	}
 	if len(all) > 0 {
-		query := p.view.print(all)
+		query := printQuery(all, p.view.config.PageSize)
 		lines := []string{query.Text}
 		for i := range len(query.Variables) {
 			lines = append(lines, fmt.Sprintf("# $v%d is from %v", i, query.Variables[fmt.Sprint("v", i)]))

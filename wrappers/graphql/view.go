@@ -10,6 +10,9 @@ import (
 	"github.com/fedquery/fedquery/rdf"
 )
 
+// DefaultPageSize is the PageSize of the zero [Config].
+const DefaultPageSize = 100
+
 // Config is an fd:GraphQLToRDFConfiguration. The zero Config gives HeFQUIN's view.
 type Config struct {
 	ClassPrefix, PropertyPrefix string
@@ -28,7 +31,7 @@ type Config struct {
 func (c Config) withDefaults() Config {
 	c.ClassPrefix = cmp.Or(c.ClassPrefix, "http://example.org/c/")
 	c.PropertyPrefix = cmp.Or(c.PropertyPrefix, "http://example.org/p/")
-	c.PageSize = cmp.Or(c.PageSize, 100)
+	c.PageSize = cmp.Or(c.PageSize, DefaultPageSize)
 	return c
 }
 
@@ -85,7 +88,13 @@ type field struct {
 	list    bool
 	// vouched is set if the description says that the field is complete.
 	vouched bool
+	// nonNull is set if it always has a value.
+	nonNull bool
 	paging
+	// defaults are the parameters that narrow its list unless they are given.
+	defaults []*parameter
+	// variants, unless nil, are values for one of those which together leave nothing out.
+	variants []argument
 }
 
 func (f *field) String() string { return f.owner.name + "." + f.name }
@@ -95,7 +104,7 @@ func (f *field) isLeaf() bool { return f.of.IsLeafType() }
 // required returns the arguments that need a value, apart from those of paging.
 func (f *field) required() (arguments ast.ArgumentDefinitionList) {
 	for _, a := range f.arguments {
-		if a.Type.NonNull && a.DefaultValue == nil && a.Name != f.sizeArgument && a.Name != f.offsetArgument {
+		if a.Type.NonNull && a.DefaultValue == nil && !f.fills(a.Name) {
 			arguments = append(arguments, a)
 		}
 	}
@@ -151,6 +160,9 @@ func NewView(schema *Schema, config Config) *View {
 	for _, t := range v.types {
 		t.key = v.keyOf(t)
 	}
+	for _, f := range v.query.fields {
+		v.findVariants(f)
+	}
 	v.findEntries()
 	return v
 }
@@ -158,7 +170,7 @@ func NewView(schema *Schema, config Config) *View {
 func (v *View) addFields(t *objectType, supertypes []string, possible map[string][]*objectType) {
 	for _, d := range v.schema.byName[t.name].Fields {
 		f := &field{name: d.Name, owner: t, arguments: d.Arguments, of: v.schema.byName[d.Type.Name()], list: d.Type.Elem != nil}
-		f.vouched = slices.Contains(v.config.Complete, f.String())
+		f.vouched, f.nonNull = slices.Contains(v.config.Complete, f.String()), d.Type.NonNull
 		v.findPaging(f)
 		f.targets = possible[f.of.Name]
 		for _, name := range supertypes {

@@ -77,6 +77,21 @@ func TestMayMatch(t *testing.T) {
 	}
 }
 
+func TestIntrospectionGivesTheDefaultsInInputObjects(t *testing.T) {
+	schema, err := ParseIntrospection([]byte(`{"__schema": {"queryType": {"name": "Q"}, "types": [
+		{"kind": "INPUT_OBJECT", "name": "O", "inputFields": [{"name": "page", "type": {"name": "Int"}}]},
+		{"kind": "OBJECT", "name": "City", "fields": [{"name": "id", "type": {"name": "ID"}}]},
+		{"kind": "OBJECT", "name": "Q", "fields": [{"name": "cities", "type": {"kind": "LIST", "ofType": {"name": "City"}},
+			"args": [{"name": "options", "defaultValue": "{page: 0}", "type": {"name": "O"}}]}]}]}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := NewView(schema, Config{}).Plan(patterns(t, "?c a c:City"), nil)
+	if err != nil || !strings.Contains(plan.Explain(), "cities(options: {page: 0})") {
+		t.Errorf("got %v, %v", plan, err)
+	}
+}
+
 func TestFaultyIntrospectionIsRefused(t *testing.T) {
 	for fields, want := range map[string]string{
 		`{"name": "a { b }", "type": {"name": "Int"}}`: "not a GraphQL name",
