@@ -36,7 +36,8 @@ const (
 	Writes Effect = "writes"
 )
 
-// Pagination says how to get the pages after the first. The zero Pagination gets none.
+// Pagination says how to get the pages after the first. The zero Pagination gets none, and makes
+// the answer partial if there is evidence of more.
 type Pagination struct {
 	Kind PaginationKind
 	// Reference is a JSONPath, or an XPath if it starts with a slash. It selects the next address, the next cursor,
@@ -60,6 +61,10 @@ const (
 	Cursor     PaginationKind = "cursor"
 	Offset     PaginationKind = "offset"
 	PageNumber PaginationKind = "page-number"
+	// HydraNext follows the hydra:next of replies in RDF.
+	HydraNext PaginationKind = "hydra-next"
+	// FirstPage says that the first page is all that is wanted.
+	FirstPage PaginationKind = "first-page"
 )
 
 func (c Call) variables() []string {

@@ -52,7 +52,7 @@ func (m *Member) readCall(iface resource.Node) {
 	} else if safe.Exists() {
 		m.Call.Effect = Writes
 	}
-	m.Call.Pagination = readPagination(iface.Optional(vocab.FQPagination))
+	m.Call.Pagination = readPagination(settingsOf(iface).Optional(vocab.FQPagination))
 }
 
 func readPart(node resource.Node) Part {
@@ -72,7 +72,7 @@ func readPart(node resource.Node) Part {
 
 var paginationKinds = map[string]PaginationKind{
 	vocab.FQLinkHeader: LinkHeader, vocab.FQNextURL: NextURL, vocab.FQCursor: Cursor, vocab.FQOffset: Offset,
-	vocab.FQPageNumber: PageNumber,
+	vocab.FQPageNumber: PageNumber, vocab.FQHydraNext: HydraNext, vocab.FQFirstPage: FirstPage,
 }
 
 func readPagination(node resource.Node) (p Pagination) {
@@ -82,16 +82,20 @@ func readPagination(node resource.Node) (p Pagination) {
 	reference, parameter, start := node.Optional(vocab.FQReference), node.Optional(vocab.FQParameter), node.Optional(vocab.FQStart)
 	switch p.Kind {
 	case "":
-		node.Problemf("fq:pagination needs one class; write [ a fq:LinkHeader ], or use fq:NextURL, fq:Cursor, fq:Offset or fq:PageNumber")
+		node.Problemf("fq:pagination needs one class; write [ a fq:LinkHeader ], " +
+			"or use fq:NextURL, fq:Cursor, fq:Offset, fq:PageNumber, fq:HydraNext or fq:FirstPage")
 		return p
-	case LinkHeader:
-		reference.Problemf("fq:LinkHeader takes no fq:reference; for an address in the body use fq:NextURL")
+	case FirstPage:
+		cmp.Or(reference, parameter, start).Problemf("fq:FirstPage takes no settings; remove this one")
+		return p
+	case LinkHeader, HydraNext:
+		reference.Problemf("%s takes no fq:reference; for an address in JSON or XML use fq:NextURL", short(node.Types()[0]))
 	case NextURL, Cursor, Offset:
 		reference = node.One(vocab.FQReference)
 	case PageNumber:
 		p.Start = 1
 	}
-	if p.Kind == LinkHeader || p.Kind == NextURL {
+	if p.Kind == LinkHeader || p.Kind == NextURL || p.Kind == HydraNext {
 		parameter.Problemf("this kind of pagination follows whole addresses and takes no fq:parameter; remove it, or use fq:Cursor")
 	} else {
 		p.Parameter = readWord(node.One(vocab.FQParameter), "fq:parameter", "page")

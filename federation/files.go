@@ -25,6 +25,8 @@ type Files struct {
 	MediaType string
 	// SkipFailed leaves out a file that cannot be fetched or read, and makes the answer partial.
 	SkipFailed bool
+	// FirstPage says that a file which links to a next page is all that is wanted.
+	FirstPage bool
 	// HostKey is an SFTP server's public key, as in "ssh-ed25519 AAAA…". Without it the key must be in KnownHostsFile,
 	// whose default is ~/.ssh/known_hosts.
 	HostKey, KnownHostsFile string
@@ -35,6 +37,12 @@ func (m *Member) readFiles(iface resource.Node) {
 	s := settingsOf(iface)
 	m.Files = readHostKeys(s)
 	m.Files.SkipFailed = iface.Optional(vocab.FQSkipFailedFiles).Bool()
+	if pagination := s.Optional(vocab.FQPagination); pagination.Is(vocab.FQFirstPage) {
+		m.Files.FirstPage = true
+	} else {
+		pagination.Warnf("files are not paged, so this fq:pagination has no effect; to read the pages, " +
+			"use fd:GenericWebAPIProtocol with an fd:endpointAddress")
+	}
 	if contentType := iface.Optional(vocab.FQContentType); contentType.Exists() {
 		m.Files.MediaType = contentType.Text()
 		if _, isRDF := syntax.FormatOfMediaType(m.Files.MediaType); !isRDF {

@@ -1,6 +1,7 @@
 package federation
 
 import (
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -51,7 +52,7 @@ func (a *Access) readPolicy(s settings, protocol Protocol) {
 func readRetries(owner resource.Node) (retries []Retry) {
 	for _, node := range owner.All(vocab.FQRetry) {
 		var matches []Retry
-		for _, statuses := range readStatuses(node, 400) {
+		for _, statuses := range readStatuses(node, 400, http.StatusAccepted) {
 			matches = append(matches, Retry{Status: statuses})
 		}
 		for _, failure := range node.All(vocab.FQOn) {
@@ -106,8 +107,8 @@ func readHandlers(owner resource.Node, protocol Protocol) (handlers []StatusHand
 	return handlers
 }
 
-// readStatuses reads 404, "404", "500-599", "5xx", and lists of them with commas.
-func readStatuses(node resource.Node, least int) (ranges []StatusRange) {
+// readStatuses reads 404, "404", "500-599", "5xx", and lists of them with commas. Below least it takes only exceptions.
+func readStatuses(node resource.Node, least int, exceptions ...int) (ranges []StatusRange) {
 	for _, value := range node.All(vocab.FQStatus) {
 		for text := range strings.SplitSeq(strings.ToLower(value.Term.Value()), ",") {
 			first, last, isRange := strings.Cut(strings.ReplaceAll(text, "–", "-"), "-")
@@ -116,7 +117,8 @@ func readStatuses(node resource.Node, least int) (ranges []StatusRange) {
 			}
 			from, _ := strconv.Atoi(strings.ReplaceAll(strings.TrimSpace(first), "x", "0")) // 0 is out of range
 			to, _ := strconv.Atoi(strings.ReplaceAll(strings.TrimSpace(last), "x", "9"))
-			if from < least || to < from || to > 599 {
+			isException := from == to && slices.Contains(exceptions, from)
+			if from < least && !isException || to < from || to > 599 {
 				value.Problemf(`fq:status must be a status or a range from %d to 599, such as "404" or "500-599", not %s`, least, value.Name())
 				continue
 			}

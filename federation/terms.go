@@ -102,7 +102,7 @@ var places = []place{
 	{vocab.FQBodyTemplate, onInterface, []Protocol{WebAPI}},
 	{vocab.FQPart, onInterface, []Protocol{WebAPI}},
 	{vocab.FQSafe, onInterface, []Protocol{WebAPI}},
-	{vocab.FQPagination, onInterface, []Protocol{WebAPI}},
+	{vocab.FQPagination, onInterface, []Protocol{WebAPI, File}},
 	{vocab.FQNameFilter, onInterface, []Protocol{File}},
 	{vocab.FQSkipFailedFiles, onInterface, []Protocol{File}},
 	{vocab.FQKnownHostsFile, onInterface, []Protocol{File}},

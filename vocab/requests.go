@@ -57,6 +57,8 @@ const (
 	FQCursor       = FQ + "Cursor"
 	FQOffset       = FQ + "Offset"
 	FQPageNumber   = FQ + "PageNumber"
+	FQHydraNext    = FQ + "HydraNext"
+	FQFirstPage    = FQ + "FirstPage"
 	FQReference    = FQ + "reference"
 	FQParameter    = FQ + "parameter"
 	FQStart        = FQ + "start"

@@ -143,10 +143,10 @@ func (o *ftpOrigin) version(ctx context.Context, f *File) (version string, err e
 	return version, err
 }
 
-func (o *ftpOrigin) download(ctx context.Context, f *File, known string, to *draft) (unchanged bool, err error) {
+func (o *ftpOrigin) download(ctx context.Context, f *File, known label, to *draft) (unchanged bool, err error) {
 	err = o.do(ctx, "RETR "+path.Join(o.place.Path, f.relative), func() (int64, error) {
 		size, version := o.measure(f)
-		if unchanged = version != "" && version == known; unchanged {
+		if unchanged = version != "" && version == known.Validator; unchanged {
 			return 0, nil
 		}
 		data, err := o.conn.Retr(path.Join(o.root, f.relative))

@@ -70,6 +70,8 @@ type File struct {
 	origin          origin
 	// listedVersion is set by an origin whose listing tells it.
 	listedVersion string
+	// next is the digest of the address that its Link header gives for a next page, or "".
+	next string
 	// content is where it is on the disk, and failed is set once it has been left out.
 	content content
 	failed  bool
@@ -95,8 +97,8 @@ type origin interface {
 // remote is an origin whose files must be downloaded.
 type remote interface {
 	origin
-	// download writes the file to the draft, or reports that it still has the known version.
-	download(ctx context.Context, f *File, known string, to *draft) (unchanged bool, err error)
+	// download writes the file to the draft, or reports that it is still as the known label says.
+	download(ctx context.Context, f *File, known label, to *draft) (unchanged bool, err error)
 }
 
 type entry struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/members/internal/paging"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/wrappers/rml"
 )
@@ -23,7 +24,8 @@ type Member struct {
 	locations []location
 	store     store
 	// mapping is nil if the files are RDF.
-	mapping *rml.Mapping
+	mapping   *rml.Mapping
+	inspector *paging.Inspector
 }
 
 // New returns the member that a descriptor describes. Downloads are kept below cacheDir or, if that is "", until
@@ -35,6 +37,7 @@ func New(descriptor federation.Member, client *access.Client, cacheDir string) (
 			return nil, diag.Errorf("%s: its Mapping is not that of a file member", client.Member())
 		}
 	}
+	m.inspector = paging.NewInspector(m.mapping)
 	for _, text := range append([]string{descriptor.Address}, descriptor.Files.Further...) {
 		place, err := parseLocation(text)
 		if err != nil {
@@ -62,7 +65,10 @@ func (m *Member) Load(ctx context.Context, call members.Call, add func(rdf.Quad)
 	if err := v.list(ctx); err != nil {
 		return err
 	}
-	return m.client.RedactError(v.load(ctx, call.Predicates, add))
+	if err := v.load(ctx, call.Predicates, add); err != nil {
+		return m.client.RedactError(err)
+	}
+	return v.warnOfUnreadPages(ctx, call.Enough)
 }
 
 // Fetch gives use all the member's files, and a function that reads them as Load would. Both are valid until it returns.
@@ -72,6 +78,9 @@ func (m *Member) Fetch(ctx context.Context, use func(files []*File, load func(ad
 	err := v.list(ctx)
 	if err == nil {
 		err = v.download(ctx, v.files)
+	}
+	if err == nil {
+		err = v.warnOfUnreadPages(ctx, nil)
 	}
 	if err != nil {
 		return err
@@ -83,6 +92,9 @@ func (m *Member) Fetch(ctx context.Context, use func(files []*File, load func(ad
 func (m *Member) MayMatch(_ context.Context, pattern rdf.Triple) (bool, error) {
 	return m.mapping == nil || m.mapping.MayMatch(pattern), nil
 }
+
+// Predicates lists the IRIs of the predicates that the mapping names.
+func (m *Member) Predicates(context.Context) []string { return m.mapping.PredicateIRIs() }
 
 // Version implements [members.Versioned], from the names, sizes, times and ETags of the files. It downloads none.
 func (m *Member) Version(ctx context.Context) (string, error) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
@@ -152,6 +153,9 @@ func (r *reading) read(ctx context.Context, files []*File, add func(rdf.Quad) er
 			return current.Open()
 		},
 		Predicates: r.predicates,
+		WarnUnless: func(matched *atomic.Bool, message string) {
+			journal.From(ctx).WarnUnless(matched, "%s: %s", r.client.Member(), r.client.Redact(message))
+		},
 		Warn: func(message string) {
 			journal.From(ctx).Warn("%s: %s: %s", r.client.Member(), current.shown, r.client.Redact(message))
 		},

@@ -142,8 +142,8 @@ func (o *sftpOrigin) entries(ctx context.Context, directory string) (entries []e
 
 func (o *sftpOrigin) version(_ context.Context, f *File) (string, error) { return f.listedVersion, nil }
 
-func (o *sftpOrigin) download(ctx context.Context, f *File, known string, to *draft) (unchanged bool, err error) {
-	if known != "" && known == f.listedVersion {
+func (o *sftpOrigin) download(ctx context.Context, f *File, known label, to *draft) (unchanged bool, err error) {
+	if known.Validator != "" && known.Validator == f.listedVersion {
 		return true, nil
 	}
 	return false, o.do(ctx, "READ "+path.Join(o.place.Path, f.relative), func() (int64, error) {

@@ -2,6 +2,7 @@ package file
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -36,6 +37,9 @@ type label struct {
 	// Name and MediaType are what an HTTP server calls it.
 	Name      string `json:"name,omitempty"`
 	MediaType string `json:"mediaType,omitempty"`
+	// Next is the digest of the address that the Link header gives for a next page, or "". The address may hold a
+	// secret. Next is nil if the header was not looked at, as in the first release.
+	Next *string `json:"next,omitempty"`
 }
 
 func (s *store) directory() (path string, err error) {
@@ -76,22 +80,23 @@ func (m *Member) fetch(ctx context.Context, server remote, f *File) error {
 	known := kept.label()
 
 	d := &draft{directory: directory, meter: progress.From(ctx)}
-	unchanged, err := server.download(ctx, f, known.Validator, d)
+	unchanged, err := server.download(ctx, f, known, d)
 	switch {
 	case err != nil:
 		d.discard()
 		return err
 	case unchanged:
 		d.discard()
-		f.content = kept
+		f.content, known.Next = kept, cmp.Or(d.label.Next, known.Next)
 	default:
 		if f.content, err = d.finish(kept); err != nil {
 			return fmt.Errorf("cannot keep the download: %w", err)
 		}
 		known = d.label
 	}
-	if f.MediaType = known.MediaType; known.Name != "" {
-		f.Name = known.Name
+	f.MediaType, f.Name = known.MediaType, cmp.Or(known.Name, f.Name)
+	if known.Next != nil {
+		f.next = *known.Next
 	}
 	return nil
 }

@@ -48,9 +48,9 @@ func (w web) version(ctx context.Context, _ *File) (string, error) {
 	return condition(response.Header), response.Body.Close()
 }
 
-func (w web) download(ctx context.Context, _ *File, known string, to *draft) (unchanged bool, err error) {
+func (w web) download(ctx context.Context, _ *File, known label, to *draft) (unchanged bool, err error) {
 	request := w.request(http.MethodGet)
-	if name, value, ok := strings.Cut(known, ": "); ok {
+	if name, value, ok := strings.Cut(known.Validator, ": "); ok {
 		request.Header.Set(name, value)
 	}
 	response, err := w.client.Do(ctx, request)
@@ -58,13 +58,15 @@ func (w web) download(ctx context.Context, _ *File, known string, to *draft) (un
 		return false, err
 	}
 	defer response.Body.Close()
-	if response.Status == http.StatusNotModified && known != "" {
+	if response.Status == http.StatusNotModified && known.Validator != "" {
+		to.label.Next = w.nextOfUnchanged(ctx, response, known)
 		return true, nil
 	}
 	if response.Status == http.StatusAccepted {
 		return false, errors.New("the server replied 202 Accepted, and not with the whole file; try again later")
 	}
 	l := label{Validator: condition(response.Header), Name: access.FileName(response.Header, w.place.Path), MediaType: response.Header.Get("Content-Type")}
+	l.Next = new(nextOf(response))
 	// Some servers call a .gz file's own compression its encoding, which the client has then undone.
 	// Others compress it a second time.
 	body := bufio.NewReader(response.Body)
@@ -77,6 +79,26 @@ func (w web) download(ctx context.Context, _ *File, known string, to *draft) (un
 	}
 	_, err = to.fill(l, body)
 	return false, err
+}
+
+// nextOfUnchanged returns what has become known of the next page of a kept download, or nil. A list that grows can
+// gain a page while its first stays the same.
+func (w web) nextOfUnchanged(ctx context.Context, response *access.Response, known label) *string {
+	if response.Header.Get("Link") != "" {
+		return new(nextOf(response))
+	}
+	if known.Next != nil {
+		return nil
+	}
+	request := w.request(http.MethodHead)
+	request.NoRetry = true
+	response.Body.Close() // It may hold the member's only slot.
+	head, err := w.client.Do(ctx, request)
+	if err != nil {
+		return nil // not every server takes HEAD
+	}
+	defer head.Body.Close()
+	return new(nextOf(head))
 }
 
 // condition returns the header line that asks whether a reply has changed, or "".

@@ -21,6 +21,8 @@ type Input struct {
 	ContentType string
 	// raw asks for a reply even if its way to the next page cannot be read.
 	raw bool
+	// enough, unless nil, reports whether the pages so far give all that is wanted.
+	enough func() bool
 }
 
 // WithoutBody returns a member whose calls bring their own bodies. The parameters of the described one fall away.
@@ -38,7 +40,7 @@ func (m *Member) Writes() bool { return m.template.writes }
 // Preview returns the request for a call's first page without sending it. It lacks what the client adds: the
 // credentials and the fixed headers.
 func (m *Member) Preview(input Input) (access.Request, error) {
-	return m.request(input, m.paging.first())
+	return m.request(input, m.pagination.first())
 }
 
 // Fetch makes a call and gives each page's reply, unmapped, to each. It refuses a call that writes. Its errors are
@@ -53,7 +55,7 @@ func (m *Member) Fetch(ctx context.Context, input Input, each func(*Reply) error
 // Write is Fetch for a caller who has allowed writes. A write is never sent again once it may have arrived.
 func (m *Member) Write(ctx context.Context, input Input, each func(*Reply) error) error {
 	input.raw = true
-	return m.settle(ctx, input.Arguments, m.walk(ctx, input, func(reply *Reply) (bool, error) { return true, each(reply) }))
+	return m.settle(ctx, input.Arguments, m.walk(ctx, input, each))
 }
 
 // Map gives the quads of a reply to add, as Load would.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/members/internal/paging"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/vocab"
@@ -25,9 +27,12 @@ type Member struct {
 	client     *access.Client
 	parameters []members.Parameter
 	template   *requestTemplate
-	paging     paging
+	pagination pagination
 	// mapping is nil if the replies are RDF.
-	mapping *rml.Mapping
+	mapping   *rml.Mapping
+	inspector *paging.Inspector
+	// maps202 is set if the description says that a reply with status 202 is data.
+	maps202 bool
 }
 
 // New returns the member that a descriptor describes. It makes no request. Its error is a *diag.Error.
@@ -40,9 +45,13 @@ func New(descriptor federation.Member, client *access.Client) (*Member, error) {
 		}
 		accept = strings.Join(append(m.mapping.MediaTypes(), "*/*;q=0.1"), ", ")
 	}
+	m.inspector = paging.NewInspector(m.mapping)
+	m.maps202 = slices.ContainsFunc(descriptor.Access.OnStatus, func(h federation.StatusHandler) bool {
+		return h.Action == federation.MapBody && h.Status.From <= http.StatusAccepted && http.StatusAccepted <= h.Status.To
+	})
 	var err error
 	if m.template, err = newRequestTemplate(descriptor, accept); err == nil {
-		m.paging, err = newPaging(descriptor.Call.Pagination)
+		m.pagination, err = newPagination(descriptor.Call.Pagination)
 	}
 	if err != nil {
 		return nil, diag.Errorf("%s: %v", client.Member(), err)
@@ -61,6 +70,9 @@ func (m *Member) MayMatch(_ context.Context, pattern rdf.Triple) (bool, error) {
 	return m.mapping == nil || ofKeptRow || m.mapping.MayMatch(pattern), nil
 }
 
+// Predicates lists the IRIs of the predicates that the mapping names.
+func (m *Member) Predicates(context.Context) []string { return m.mapping.PredicateIRIs() }
+
 // Load implements [members.Loader]. It refuses a call that writes. Before it returns [members.ErrSkipped] it has
 // recorded the row with journal.Reject.
 func (m *Member) Load(ctx context.Context, call members.Call, add func(rdf.Quad) error) error {
@@ -68,12 +80,9 @@ func (m *Member) Load(ctx context.Context, call members.Call, add func(rdf.Quad)
 		return m.refuseWrite()
 	}
 	var page int
-	err := m.walk(ctx, Input{Arguments: call.Arguments}, func(reply *Reply) (bool, error) {
+	err := m.walk(ctx, Input{Arguments: call.Arguments, enough: call.Enough}, func(reply *Reply) error {
 		page = reply.Page
-		if err := m.graph(ctx, reply, call.Predicates, add); err != nil {
-			return false, err
-		}
-		return m.paging.Kind == "" || call.Enough == nil || !call.Enough(), nil
+		return m.graph(ctx, reply, call.Predicates, add)
 	})
 	if refusal, ok := errors.AsType[*access.StatusError](err); ok && refusal.Action == federation.KeepRow {
 		return m.keepRow(ctx, refusal, page, add)

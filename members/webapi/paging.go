@@ -4,25 +4,23 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/fedquery/fedquery/federation"
-	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/members/internal/paging"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/wrappers/rml/sources"
 )
 
 const defaultMaxPages = 10_000
 
-// paging is a member's pagination, with its reference compiled.
-type paging struct {
+// pagination is a member's pagination, with its reference compiled.
+type pagination struct {
 	federation.Pagination
 	format sources.Format
 	scan   sources.Scan
@@ -43,17 +41,19 @@ type step struct {
 	last, blank bool
 	// fault is why the next page cannot be had. It is no error until that page is wanted.
 	fault error
+	// unmatched is set if the page is the last because the reference selects nothing in it.
+	unmatched bool
 }
 
-func newPaging(settings federation.Pagination) (p paging, err error) {
-	p = paging{Pagination: settings, format: sources.JSON{SpreadArrays: true}}
+func newPagination(settings federation.Pagination) (p pagination, err error) {
+	p = pagination{Pagination: settings, format: sources.JSON{SpreadArrays: true}}
 	p.MaxPages = cmp.Or(max(p.MaxPages, 0), defaultMaxPages)
 	self := "$"
 	if strings.HasPrefix(p.Reference, "/") {
 		p.format, self = sources.XML{}, "."
 	}
 	switch takesValue := p.Kind == federation.Cursor || p.counts(); {
-	case p.Kind == "" || p.Kind == federation.LinkHeader:
+	case !p.turns() || p.Kind == federation.LinkHeader || p.Kind == federation.HydraNext:
 		return p, nil
 	case !takesValue && p.Kind != federation.NextURL:
 		return p, fmt.Errorf("there is no pagination of the kind %q", p.Kind)
@@ -67,10 +67,15 @@ func newPaging(settings federation.Pagination) (p paging, err error) {
 	return p, err
 }
 
-// counts reports whether pages are found by counting, so that only an empty one shows the end.
-func (p paging) counts() bool { return p.Kind == federation.Offset || p.Kind == federation.PageNumber }
+// turns reports whether pages after the first are read.
+func (p pagination) turns() bool { return p.Kind != "" && p.Kind != federation.FirstPage }
 
-func (p paging) first() position {
+// counts reports whether pages are found by counting, so that only an empty one shows the end.
+func (p pagination) counts() bool {
+	return p.Kind == federation.Offset || p.Kind == federation.PageNumber
+}
+
+func (p pagination) first() position {
 	if p.counts() {
 		return numbered(p.Start)
 	}
@@ -82,8 +87,8 @@ func numbered(count int) position {
 }
 
 // selected returns what the reference selects in a page, without nulls.
-func (p paging) selected(reply *Reply) (values []sources.Value, err error) {
-	text, err := reply.text()
+func (p pagination) selected(reply *Reply) (values []sources.Value, err error) {
+	content, err := reply.Bytes()
 	if err != nil || reply.isEmpty() {
 		return nil, err
 	}
@@ -96,7 +101,8 @@ func (p paging) selected(reply *Reply) (values []sources.Value, err error) {
 		values = append(values, value)
 		return nil
 	}
-	if err := p.format.Read(sources.Document{Reader: bytes.NewReader(text), Warn: func(string) {}}, []sources.Scan{scan}); err != nil {
+	document := sources.Document{Reader: bytes.NewReader(content), Encoding: paging.Charset(reply.Header), Warn: func(string) {}}
+	if err := p.format.Read(document, []sources.Scan{scan}); err != nil {
 		return nil, reply.unreadable(err)
 	}
 	return values, nil
@@ -104,28 +110,29 @@ func (p paging) selected(reply *Reply) (values []sources.Value, err error) {
 
 // turn finds the page after a reply.
 func (w *walk) turn(ctx context.Context, reply *Reply) (step, error) {
-	switch w.paging.Kind {
-	case "", federation.LinkHeader:
-		next, found := nextLink(reply.Header)
-		if found && w.paging.Kind != "" {
+	switch w.pagination.Kind {
+	case "", federation.FirstPage:
+		return step{last: true}, nil
+	case federation.LinkHeader:
+		if next, found := paging.NextLink(reply.URL, reply.Header); found {
 			return w.follow(reply, next), nil
-		} else if found {
-			journal.From(ctx).Warn("%s has more pages, which were not read; to read them add fq:pagination [ a fq:LinkHeader ]", w.client.Member())
 		}
 		return step{last: true}, nil
+	case federation.HydraNext:
+		return w.followHydra(reply)
 	case federation.Offset, federation.PageNumber:
 		return w.count(ctx, reply)
 	}
-	values, err := w.paging.selected(reply)
+	values, err := w.pagination.selected(reply)
 	values = slices.Compact(values)
 	switch {
 	case err != nil:
 		return step{}, err
 	case len(values) > 1 || len(values) == 1 && (values[0].Kind == sources.Map || values[0].Kind == sources.List):
-		return step{}, fmt.Errorf("the pagination's fq:reference %q selects more than one value; make it select the next page alone", w.paging.Reference)
+		return step{}, fmt.Errorf("the pagination's fq:reference %q selects more than one value; make it select the next page alone", w.pagination.Reference)
 	case len(values) == 0 || strings.TrimSpace(values[0].Text) == "" || values[0] == sources.Value{Text: "false", Kind: sources.Boolean}:
-		return step{last: true}, nil
-	case w.paging.Kind == federation.NextURL:
+		return step{last: true, unmatched: len(values) == 0}, nil
+	case w.pagination.Kind == federation.NextURL:
 		return w.follow(reply, values[0].Text), nil
 	}
 	cursor := rdf.String(values[0].Text)
@@ -135,11 +142,27 @@ func (w *walk) turn(ctx context.Context, reply *Reply) (step, error) {
 	if !w.repeats(cursor.Value()) {
 		return step{position: position{value: cursor}}, nil
 	}
-	// Some servers, Solr among them, end with an empty page that has the cursor they were sent.
+	// Some servers end with a page that has the cursor they were sent. Dropbox says that it is the last; Solr's is empty.
+	if w.inspect(reply).Last {
+		return step{last: true}, nil
+	}
 	if blank, err := w.mapsToNothing(ctx, reply); err != nil || blank && cursor == w.at.value {
 		return step{last: true}, err
 	}
-	return step{fault: fmt.Errorf("its pages run in a loop: a cursor came twice; check that %q is the parameter that it reads", w.paging.Parameter)}, nil
+	return step{fault: fmt.Errorf("its pages run in a loop: a cursor came twice; check that %q is the parameter that it reads", w.pagination.Parameter)}, nil
+}
+
+func (w *walk) followHydra(reply *Reply) (step, error) {
+	if _, err := reply.Bytes(); err != nil {
+		return step{}, err
+	}
+	switch addresses := paging.HydraNext(reply.page()); len(addresses) {
+	case 0:
+		return step{last: true}, nil
+	case 1:
+		return w.follow(reply, addresses[0]), nil
+	}
+	return step{fault: errors.New("its page has several hydra:next links; page with fq:LinkHeader, fq:Offset or fq:PageNumber")}, nil
 }
 
 // count goes on until a page is empty. A short page proves nothing, because servers cap the size that is asked for.
@@ -147,64 +170,25 @@ func (w *walk) count(ctx context.Context, reply *Reply) (step, error) {
 	var items []sources.Value
 	var blank bool
 	var err error
-	if w.paging.Reference == "" {
+	if w.pagination.Reference == "" {
 		blank, err = w.mapsToNothing(ctx, reply)
-	} else if items, err = w.paging.selected(reply); err == nil && len(items) == 0 {
-		if blank = true; w.page == 1 {
-			err = w.checkReference(ctx, reply)
-		}
+	} else {
+		items, err = w.pagination.selected(reply)
+		blank = len(items) == 0
 	}
 	if err != nil || blank {
-		return step{last: true, blank: true}, err
+		return step{last: true, blank: true, unmatched: w.pagination.Reference != ""}, err
 	}
 	// The items say more than the whole page, which may have the time in it. Those of XML lack their attributes.
 	content := string(reply.content)
-	if _, isJSON := w.paging.format.(sources.JSON); isJSON && items != nil {
+	if _, isJSON := w.pagination.format.(sources.JSON); isJSON && items != nil {
 		content = fmt.Sprint(items)
 	}
 	if w.repeats(content) {
-		return step{}, fmt.Errorf("its pages run in a loop: this one repeats an earlier one; check that %q is the parameter that it reads", w.paging.Parameter)
+		return step{}, fmt.Errorf("its pages run in a loop: this one repeats an earlier one; check that %q is the parameter that it reads", w.pagination.Parameter)
 	}
-	if w.paging.Kind == federation.Offset {
+	if w.pagination.Kind == federation.Offset {
 		return step{position: numbered(w.at.count + len(items))}, nil
 	}
 	return step{position: numbered(w.at.count + 1)}, nil
-}
-
-// checkReference warns of a first page that has data but no items: a misspelt reference would end every call there.
-func (w *walk) checkReference(ctx context.Context, reply *Reply) error {
-	blank, err := w.mapsToNothing(ctx, reply)
-	if err == nil && !blank {
-		journal.From(ctx).Warn("%s: the pagination's fq:reference %q selects no items in a first page that has data, "+
-			"so no more pages were read; check it", w.client.Member(), w.paging.Reference)
-	}
-	return err
-}
-
-func (m *Member) mapsToNothing(ctx context.Context, reply *Reply) (nothing bool, err error) {
-	nothing = true
-	err = m.graph(journal.With(ctx, nil), reply, nil, func(rdf.Quad) error { nothing = false; return nil })
-	return nothing, err
-}
-
-var (
-	link = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<([^>]*)>((?:"(?:[^"\\]|\\.)*"|[^",<])*)`) })
-
-	linkParameter = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`;\s*([\w*-]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^;\s]*)`)
-	})
-)
-
-// nextLink returns the target of the RFC 8288 link whose relations include "next".
-func nextLink(header http.Header) (target string, found bool) {
-	for _, line := range header.Values("Link") {
-		for _, entry := range link().FindAllStringSubmatch(line, -1) {
-			for _, parameter := range linkParameter().FindAllStringSubmatch(strings.ToLower(entry[2]), -1) {
-				if parameter[1] == "rel" && slices.Contains(strings.Fields(strings.Trim(parameter[2], `"'`)), "next") {
-					return entry[1], true
-				}
-			}
-		}
-	}
-	return "", false
 }

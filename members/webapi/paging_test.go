@@ -59,7 +59,7 @@ func fiveItems(w http.ResponseWriter, r *http.Request) {
 func TestPagination(t *testing.T) {
 	for _, pagination := range paginations {
 		f, wantRequests := startPaged(t, pagination, "", fiveItems), int64(3)
-		if f.paging.counts() {
+		if f.pagination.counts() {
 			wantRequests++
 		}
 		if got := f.outcome(); got != "0 1 2 3 4 []" || f.requests() != wantRequests || len(f.Traits().Parameters) > 0 {
@@ -87,7 +87,7 @@ func TestPagination(t *testing.T) {
 		}
 		contains(t, startPaged(t, pagination, "", vanishing).outcome(), "error: on page 2: replied 404")
 		want := "so the rest are missing"
-		if f = startPaged(t, pagination+`; fq:onStatus [ fq:status 404 ; fq:action fq:NoResults ]`, "", vanishing); f.paging.counts() {
+		if f = startPaged(t, pagination+`; fq:onStatus [ fq:status 404 ; fq:action fq:NoResults ]`, "", vanishing); f.pagination.counts() {
 			want = "0 1 []"
 		}
 		contains(t, f.outcome(), want)

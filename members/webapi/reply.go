@@ -6,20 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"sync/atomic"
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/members/internal/paging"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/wrappers/rml"
@@ -47,6 +44,8 @@ type Reply struct {
 	content []byte
 	// parsed is set once a parser has been given the body. If that ends well, the reply is fit for the cache.
 	parsed bool
+	// findings is nil until the reply has been inspected.
+	findings *paging.Findings
 }
 
 // Open returns the body. It can be read again only if Bytes was called first.
@@ -72,19 +71,22 @@ func (r *Reply) Bytes() ([]byte, error) {
 	return r.content, nil
 }
 
-// text returns the body in UTF-8 if the Content-Type header names another encoding. The byte order mark that it then
-// gets outranks a mapping's rml:encoding. An XML declaration speaks for itself.
-func (r *Reply) text() ([]byte, error) {
-	content, err := r.Bytes()
-	_, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // without it there is no charset
-	encoding, _ := htmlindex.Get(parameters["charset"])                   // nil if unknown, as "binary" is
-	declaration, _, _ := bytes.Cut(content[:min(len(content), 200)], []byte("?>"))
-	if err != nil || encoding == nil || encoding == unicode.UTF8 ||
-		bytes.HasPrefix(declaration, []byte("<?xml")) && bytes.Contains(declaration, []byte("encoding")) {
-		return content, err
+// peek holds the body in memory if it is small enough to be a page, and otherwise leaves it to be streamed.
+func (r *Reply) peek() error {
+	if r.content != nil {
+		return nil
 	}
-	content, _, err = transform.Bytes(transform.Chain(unicode.BOMOverride(encoding.NewDecoder()), unicode.UTF8BOM.NewEncoder()), content)
-	return content, err
+	start, err := io.ReadAll(io.LimitReader(r.body, paging.MaxSize+1))
+	if len(start) > paging.MaxSize {
+		r.body = io.MultiReader(bytes.NewReader(start), r.body)
+	} else if err == nil {
+		r.content = start
+	}
+	return err
+}
+
+func (r *Reply) page() paging.Page {
+	return paging.Page{URL: r.URL, Header: r.Header, Content: r.content}
 }
 
 func (r *Reply) isEmpty() bool {
@@ -102,25 +104,34 @@ func (r *Reply) unreadable(cause error) error {
 
 // graph gives add the quads of one reply. The whole body has arrived before the first of them.
 func (m *Member) graph(ctx context.Context, reply *Reply, predicates []rdf.Term, add func(rdf.Quad) error) error {
-	if reply.parsed = reply.isEmpty() || m.mapping == nil; reply.isEmpty() {
+	reply.parsed = reply.isEmpty() || m.mapping == nil
+	if reply.isEmpty() {
 		return nil
 	}
-	text, err := reply.text()
+	text, err := reply.Bytes()
 	if err != nil {
 		return err
 	}
 	if m.mapping == nil {
 		return readRDF(reply, text, add)
 	}
-	err = m.mapping.Run(ctx, rml.Input{
+	input := rml.Input{
 		Open: func(rml.Source) (io.ReadCloser, error) {
 			reply.parsed = true
 			return io.NopCloser(bytes.NewReader(text)), nil
 		},
+		Encoding:   paging.Charset(reply.Header),
 		Part:       strconv.Itoa(reply.Page),
 		Predicates: predicates,
 		Warn:       func(message string) { journal.From(ctx).Warn("%s: %s", m.client.Member(), m.client.Redact(message)) },
-	}, add)
+	}
+	// The body of a refusal has another shape than the data.
+	if reply.Status < http.StatusMultipleChoices {
+		input.WarnUnless = func(matched *atomic.Bool, message string) {
+			journal.From(ctx).WarnUnless(matched, "%s: %s", m.client.Member(), m.client.Redact(message))
+		}
+	}
+	err = m.mapping.Run(ctx, input, add)
 	if fault, ok := errors.AsType[*rml.DataError](err); ok {
 		return reply.unreadable(fault)
 	}
@@ -128,16 +139,15 @@ func (m *Member) graph(ctx context.Context, reply *Reply, predicates []rdf.Term,
 }
 
 func readRDF(reply *Reply, text []byte, add func(rdf.Quad) error) error {
-	contentType := reply.Header.Get("Content-Type")
-	format, known := syntax.FormatOfMediaType(contentType)
+	format, known := reply.page().Syntax()
 	if !known {
-		// Plain file servers call every RDF file text or bytes.
-		var err error
-		if format, err = syntax.FormatOfFile(reply.URL.Path); err != nil || strings.HasSuffix(reply.URL.Path, ".json") {
-			return fmt.Errorf("it replied with %q, which is %w; give the member an fd:wrapper with RML triples maps", contentType, ErrNotRDF)
-		}
+		return fmt.Errorf("it replied with %q, which is %w; give the member an fd:wrapper with RML triples maps",
+			reply.Header.Get("Content-Type"), ErrNotRDF)
 	}
-	options := syntax.Options{Base: reply.URL.String(), BlankPrefix: "p" + strconv.Itoa(reply.Page) + "_", Lenient: true}
+	options := syntax.Options{
+		Base: reply.URL.String(), BlankPrefix: "p" + strconv.Itoa(reply.Page) + "_", Lenient: true,
+		Encoding: paging.Charset(reply.Header),
+	}
 	var refused error
 	err := syntax.Read(bytes.NewReader(text), format, options, func(quad rdf.Quad) error {
 		refused = add(quad)

@@ -15,12 +15,13 @@ import (
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/members/internal/paging"
 	"github.com/fedquery/fedquery/rdf"
 )
 
-// walk makes the requests of one call, and gives each reply to visit for as long as it wants more.
-func (m *Member) walk(ctx context.Context, input Input, visit func(*Reply) (more bool, err error)) error {
-	w := walk{Member: m, input: input, at: m.paging.first(), pages: access.NewPages()}
+// walk makes the requests of one call, and gives each reply to visit until the pages end, or suffice.
+func (m *Member) walk(ctx context.Context, input Input, visit func(*Reply) error) error {
+	w := walk{Member: m, input: input, at: m.pagination.first(), pages: access.NewPages()}
 	for w.page = 1; ; w.page++ {
 		more, err := w.step(ctx, visit)
 		if err != nil && w.page > 1 {
@@ -29,7 +30,7 @@ func (m *Member) walk(ctx context.Context, input Input, visit func(*Reply) (more
 		if err != nil || !more {
 			return err
 		}
-		if w.page == m.paging.MaxPages {
+		if w.page == m.pagination.MaxPages {
 			return fmt.Errorf("a call goes on past the limit of %d pages; ask for larger pages, or raise fq:maxPages", w.page)
 		}
 	}
@@ -44,11 +45,13 @@ type walk struct {
 	pages *access.Pages
 	// origin is the address that answered for the first page.
 	origin *url.URL
+	// first is what the first page says of the others.
+	first paging.Findings
 	// seen holds what must not come again: addresses, cursors, or the contents of pages.
 	seen map[[sha256.Size]byte]bool
 }
 
-func (w *walk) step(ctx context.Context, visit func(*Reply) (bool, error)) (more bool, err error) {
+func (w *walk) step(ctx context.Context, visit func(*Reply) error) (more bool, err error) {
 	request, err := w.request(w.input, w.at)
 	if unsendable, ok := errors.AsType[unsendableError](err); ok && w.page > 1 {
 		return false, fmt.Errorf("cannot send the member's cursor back: %w", unsendable.error)
@@ -69,30 +72,42 @@ func (w *walk) step(ctx context.Context, visit func(*Reply) (bool, error)) (more
 	if w.page == 1 {
 		w.origin = response.URL
 	}
+	if w.isPending(reply) {
+		return false, w.pending(ctx, reply, visit)
+	}
 	next, err := w.turn(ctx, reply)
 	if err != nil && w.input.raw && reply.content != nil {
 		next = step{fault: err}
 	} else if err != nil {
 		return false, err
 	}
+	gap, err := w.gapAfter(ctx, reply, next)
+	if err != nil {
+		return false, err
+	}
 	pastTheEnd := next.blank && w.page > 1
 	if !pastTheEnd {
 		reply.More = !next.last && next.fault == nil
-		if more, err = visit(reply); err != nil {
+		if err := visit(reply); err != nil {
 			return false, err
 		}
 	}
-	if pastTheEnd || reply.parsed {
+	// A later page with a gap may be a passing error, which must not be cached.
+	sound := gap == "" || w.page == 1
+	if sound && (pastTheEnd || reply.parsed) {
 		response.Keep()
 	}
-	if pastTheEnd || next.last {
+	if sound && next.last {
 		w.pages.Keep()
 	}
-	if !more || next.last {
+	if next.last && gap == "" || w.input.enough != nil && w.input.enough() {
 		return false, nil
 	}
+	if gap != "" {
+		w.warnPartial(ctx, gap)
+	}
 	w.at = next.position
-	return true, next.fault
+	return !next.last, next.fault
 }
 
 // failed says what a status means on this page. It returns nil if it marks the end of the pages.
@@ -106,9 +121,9 @@ func (w *walk) failed(request access.Request, err error) error {
 	case gone && w.page == 1 && len(w.parameters) > 0 && !request.Write:
 		w.keepRefusal(err)
 		return fmt.Errorf("%w: %w", members.ErrNotFound, err)
-	case gone && w.page > 1 && w.paging.counts():
+	case gone && w.page > 1 && w.pagination.counts():
 		return fmt.Errorf(`replied %d; if that is how it marks the end, add fq:onStatus [ fq:status "%[1]d" ; fq:action fq:NoResults ]`, refusal.Status)
-	case refusal.Action == federation.NoResults && w.page > 1 && w.paging.counts():
+	case refusal.Action == federation.NoResults && w.page > 1 && w.pagination.counts():
 		w.keepRefusal(err)
 		return nil
 	case refusal.Action == federation.NoResults && w.page > 1:
@@ -132,7 +147,7 @@ func (m *Member) request(input Input, at position) (access.Request, error) {
 			return access.Request{}, diag.Errorf("the required parameter %q has no value", parameter.Name)
 		}
 	}
-	values, name := input.Arguments, m.paging.Parameter
+	values, name := input.Arguments, m.pagination.Parameter
 	if !at.value.IsZero() {
 		values = map[string]rdf.Term{}
 		maps.Copy(values, input.Arguments)

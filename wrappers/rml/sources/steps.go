@@ -1,0 +1,35 @@
+package sources
+
+import "github.com/theory/jsonpath/spec"
+
+// Step is one segment of a JSONPath query, as far as it shows the shape of the data.
+type Step struct {
+	Kind StepKind
+	// Name is set for a MemberStep.
+	Name string
+}
+
+// StepKind says what a step selects.
+type StepKind uint8
+
+// The kinds of step.
+const (
+	MemberStep StepKind = iota // the member with a name
+	IndexStep                  // one element of an array
+	ListStep                   // any number of values: a wildcard, a filter, a slice or a search among descendants
+)
+
+// Steps returns the segments of a compiled query.
+func (JSON) Steps(path Path) (steps []Step) {
+	for _, segment := range path.(*jsonPath).query.Query().Segments() {
+		switch selector := onlySelector(segment).(type) {
+		case spec.Name:
+			steps = append(steps, Step{MemberStep, string(selector)})
+		case spec.Index:
+			steps = append(steps, Step{Kind: IndexStep})
+		default:
+			steps = append(steps, Step{Kind: ListStep})
+		}
+	}
+	return steps
+}
