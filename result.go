@@ -160,7 +160,7 @@ func (r *Result) run(form Form, take func(rows []exec.Row, more bool) error) err
 	if failure == nil && r.journal.Partial() {
 		return ErrPartial
 	}
-	return r.engine.catalog.clients.RedactError(failure)
+	return r.engine.catalog.RedactError(failure)
 }
 
 // batch is rows on their way to the reader, who closes taken, unless it is nil, when done with them.

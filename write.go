@@ -15,8 +15,8 @@ import (
 // Write runs the query and streams its answer to w. The format's name may be in any letter case.
 //
 // Rows and booleans are written as "json", "xml", "csv", "tsv" or "text", which is a table for people. Triples are
-// written as "ttl", "ntriples", "trig", "nquads", "jsonld" or "rdfxml"; for them "text" is Turtle, "json" is JSON-LD and
-// "xml" is RDF/XML.
+// written as "ttl", "ntriples", "trig", "nquads", "jsonld" or "rdfxml"; for them "text" is Turtle, "json" is JSON-LD
+// and "xml" is RDF/XML.
 //
 // Nothing is written before the first row or the end of the answer. After an error other than [ErrPartial] a JSON or
 // XML document is left unfinished, so that it cannot be taken for a whole answer.
@@ -27,7 +27,8 @@ func (r *Result) Write(w io.Writer, format string) error {
 	}
 	resultFormat, ok := results.FormatOfName(format)
 	if !ok {
-		return diag.Errorf("the answer to a SELECT or ASK query cannot be written as %q; use text, json, xml, csv or tsv", format)
+		return diag.Errorf(
+			"the answer to a SELECT or ASK query cannot be written as %q; use text, json, xml, csv or tsv", format)
 	}
 	if r.Form() == FormBoolean {
 		answer, err := r.Boolean()
@@ -55,7 +56,8 @@ func (r *Result) writeTriples(w io.Writer, format string) error {
 		graphFormat, ok = syntax.FormatOfName(format)
 	}
 	if !ok {
-		return diag.Errorf("the answer to a CONSTRUCT or DESCRIBE query cannot be written as %q; use ttl, ntriples, jsonld or rdfxml", format)
+		return diag.Errorf("the answer to a CONSTRUCT or DESCRIBE query cannot be written as %q; "+
+			"use ttl, ntriples, jsonld or rdfxml", format)
 	}
 	out := syntax.NewWriter(w, graphFormat, r.query.Prefixes)
 	return finish(r.run(FormTriples, func(rows []exec.Row, more bool) error {

@@ -58,7 +58,8 @@ func Scoped(term rdf.Term, prefix string) rdf.Term {
 func responseOf(term rdf.Term) (member, response string, ok bool) {
 	if term.IsTriple() {
 		for _, part := range term.Triple().Terms() {
-			if member, response, ok = responseOf(part); ok {
+			member, response, ok = responseOf(part)
+			if ok {
 				break
 			}
 		}

@@ -35,13 +35,14 @@ func TestSumOfWhatCannotSpillIsBounded(t *testing.T) {
 	for i := range 40 {
 		wide = bind(wide, `CONCAT(?t, "")`, fmt.Sprint("c", i))
 	}
+	nested := strings.Repeat(`STRBEFORE(CONCAT(?t, ""), `, 40) + `"y"` + strings.Repeat(")", 40)
 	quoted := bind(longTexts(30, limit/10), "TRIPLE(:s, :p, ?t)", "triple")
 	distinctTriples := aggregate(quoted, "COUNT", "?triple")
 	distinctTriples.(*plan.Group).Aggregates[0].Distinct = true
 	for name, node := range map[string]plan.Node{
 		"graphs":       union(file(), file(), file(), file(), file(), file()),
 		"columns":      wide,
-		"operands":     filter(megabyte, strings.Repeat(`STRBEFORE(CONCAT(?t, ""), `, 40)+`"y"`+strings.Repeat(")", 40)+` = ""`),
+		"operands":     filter(megabyte, nested),
 		"GROUP_CONCAT": aggregate(longTexts(30, limit/10), "GROUP_CONCAT", "?t"),
 		"triple terms": distinctTriples,
 	} {

@@ -23,7 +23,8 @@ func (c compiler) distinct(node *plan.Distinct) operator {
 
 // dropRepeats emits the first row for each value of the columns, in their order. Once memory is short, new rows get
 // a serial number and go to partitions, which lose their repeats one by one and are merged by that number.
-func (x *Execution) dropRepeats(ctx context.Context, columns []int, emit emitFunc, source func(emitFunc) error) error {
+func (x *Execution) dropRepeats(ctx context.Context, columns []int, emit emitFunc, source func(emitFunc) error,
+) error {
 	memory := x.budget.open()
 	defer memory.close()
 	var (

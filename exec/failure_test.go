@@ -17,10 +17,11 @@ func TestPanicFailsTheQuery(t *testing.T) {
 	broken := request(data, func(context.Context, members.Request, members.Sink) error { panic("bug") })
 	// It stands for a bug in an operator: Plan panics on whichever goroutine runs the node.
 	buggy := &plan.Deferred{Leaf: data.Leaf, Plan: func(context.Context, []rdf.Term) (plan.Node, error) { panic("bug") }}
-	estimating := joinOf(plan.Inner, data, request(data, func(ctx context.Context, _ members.Request, _ members.Sink) error {
+	stalled := request(data, func(ctx context.Context, _ members.Request, _ members.Sink) error {
 		<-ctx.Done()
 		return ctx.Err()
-	}, "k"), "", "k")
+	}, "k")
+	estimating := joinOf(plan.Inner, data, stalled, "", "k")
 	estimating.Estimate = func(context.Context) (members.Estimate, bool) { panic("bug") }
 	for name, node := range map[string]plan.Node{
 		"evaluator":  broken,
@@ -101,7 +102,8 @@ func TestJoinWithoutMatchesIsCancelled(t *testing.T) {
 	defer cancel()
 	// Only the first left row has matches, and 2.5 billion pairs follow it.
 	node := joinOf(plan.Inner, numbers("a", 50_000), numbers("b", 50_000), "?a < 1 && ?b < 256")
-	if got := (run{limit: roomy, each: func(*Execution) { cancel() }}).under(ctx, t, node); !errors.Is(got.err, context.Canceled) {
+	got := run{limit: roomy, each: func(*Execution) { cancel() }}.under(ctx, t, node)
+	if !errors.Is(got.err, context.Canceled) {
 		t.Errorf("got %v", got.err)
 	}
 }

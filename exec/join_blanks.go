@@ -4,9 +4,9 @@ import (
 	"slices"
 )
 
-// regrouping keeps the batch size out of the answer where a member's blank nodes hold for one response only. Two
-// keys may lead to the same node, which only one response can show. So lookups whose rows hold such nodes are set
-// aside and, if they came from several batches, asked for again in one.
+// regrouping is for members whose blank node labels hold for one response only. If two keys lead to the same blank
+// node, only a response to both can show that. So lookups whose rows hold such nodes are set aside and, if they came
+// from several batches, asked for again in one. The answer then does not depend on the size of the batches.
 type regrouping struct {
 	aside []*lookup
 	// asideFrom is the batch that all of them came from, unless mixed.
@@ -73,7 +73,8 @@ func (r *joinRun) regroup() error {
 func (r *joinRun) giveUpRegrouping(lookups []*lookup) error {
 	if !r.gaveUp {
 		r.gaveUp = true
-		r.x.journal.Warn("too many keys lead to blank nodes for one request, so one blank node may appear under several labels")
+		r.x.journal.Warn("too many keys lead to blank nodes for one request, " +
+			"so one blank node may appear under several labels")
 	}
 	return r.finishAll(lookups)
 }

@@ -24,7 +24,7 @@ type fetchChoice struct {
 	estimate *members.Estimate
 }
 
-// request returns the right side if it is a single request, which alone can stand in for its keys with a full fetch.
+// request returns the right side if it is a single request. Only then can a full fetch replace the keys.
 func (j *join) request() (*plan.Request, bool) {
 	request, ok := j.node.Right.(*plan.Request)
 	return request, ok
@@ -53,8 +53,8 @@ func (r *joinRun) lookupFor(key Row) *lookup {
 	return r.lookupOf(key)
 }
 
-// considerFetch turns to a full fetch once the keys cost more. While more keys may come it counts those already
-// sent, so that it never spends much more than twice what the better choice would have.
+// considerFetch switches to a full fetch once that is cheaper than sending keys. While the number of keys is unknown,
+// it switches when those seen so far cost as much as the fetch. The join then costs at most about twice the optimum.
 func (r *joinRun) considerFetch(ctx context.Context) {
 	if r.node.Estimate == nil || r.fetched != nil || r.queued == 0 {
 		return

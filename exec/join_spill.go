@@ -43,8 +43,8 @@ func (s *spilledSide) flush() error {
 	return s.unhashed.Flush()
 }
 
-// spillIfLarge moves the lookups of a batch to disk once their right rows take too much memory. Later rows follow, and
-// wait for both sides to end. After the left side has ended there is no need, since right rows then stream.
+// spillIfLarge moves the lookups of a batch to disk once their right rows take too much memory. Later rows follow,
+// and wait for both sides to end. After the left side has ended there is no need: right rows then stream.
 func (r *joinRun) spillIfLarge(b *batch, last bool) error {
 	if b.overflow == nil {
 		if !b.streaming || r.leftDone || !r.x.budget.shouldSpill(b.rightBytes) {

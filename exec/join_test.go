@@ -144,7 +144,8 @@ func TestBlankNodesOfTwoResponsesAreNotCompared(t *testing.T) {
 		right := remote(tableOf(name, rows))
 		right.Member = left.Member
 		for _, limit := range []int64{roomy, tight} {
-			if err := (run{limit: limit}).of(t, joinOf(plan.Inner, left, right, condition)).err; !errors.Is(err, ErrBlankIdentity) {
+			err := run{limit: limit}.of(t, joinOf(plan.Inner, left, right, condition)).err
+			if !errors.Is(err, ErrBlankIdentity) {
 				t.Errorf("%q: got %v", condition, err)
 			}
 		}
@@ -155,7 +156,8 @@ func TestCallsAreToldApartByWholeTerms(t *testing.T) {
 	var calls atomic.Int32
 	echo := load(match(":s :got ?got"), func(call members.Call, add func(rdf.Quad) error) error {
 		calls.Add(1)
-		return add(rdf.Quad{Triple: rdf.Triple{Subject: rdf.IRI("x:s"), Predicate: rdf.IRI("x:got"), Object: call.Arguments["v"]}})
+		triple := rdf.Triple{Subject: rdf.IRI("x:s"), Predicate: rdf.IRI("x:got"), Object: call.Arguments["v"]}
+		return add(rdf.Quad{Triple: triple})
 	})
 	echo.Member.Traits.Parameters = []members.Parameter{{Name: "v", Required: true}}
 	echo.Params = []algebra.Param{{Name: "v", Value: rdf.Variable("v")}}

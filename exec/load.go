@@ -54,7 +54,8 @@ func (c compiler) load(node *plan.Load) operator {
 func givesAtLeast(ctx context.Context, run operator, in scope, wanted int64) bool {
 	enough := errors.New("enough rows")
 	return errors.Is(run(ctx, in, func(rows []Row) error {
-		if wanted -= int64(len(rows)); wanted <= 0 {
+		wanted -= int64(len(rows))
+		if wanted <= 0 {
 			return enough
 		}
 		return nil

@@ -173,6 +173,10 @@ func (c compiler) construct(node *plan.Construct) operator {
 }
 
 func isLegal(t rdf.Triple) bool {
+	datatype := t.Object.Datatype()
+	if (datatype == rdf.RDFLangString || datatype == rdf.RDFDirLangString) && t.Object.Language() == "" {
+		return false
+	}
 	return (t.Subject.IsIRI() || t.Subject.IsBlank()) && t.Predicate.IsIRI() && !t.Object.IsZero() &&
 		(!t.Object.IsTriple() || isLegal(t.Object.Triple()))
 }

@@ -51,6 +51,7 @@ func TestOperatorsOnFewRows(t *testing.T) {
 		"construct": {
 			&plan.Construct{Unary: over(table("s", ":a", "1", "-")), Template: []rdf.Triple{
 				{Subject: rdf.Variable("s"), Predicate: rdf.IRI("x:p"), Object: integer(1)},
+				{Subject: rdf.Variable("s"), Predicate: rdf.IRI("x:p"), Object: rdf.Literal("no tag", rdf.RDFLangString)},
 			}},
 			[]string{":a :p 1"},
 		},

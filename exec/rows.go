@@ -92,6 +92,18 @@ func (a *arena) clone(row Row) Row {
 	return clone
 }
 
+// copyRows copies rows of one width into a block of their own.
+func copyRows(rows []Row) []Row {
+	copies, memory := make([]Row, len(rows)), arena{}
+	if len(rows) > 0 {
+		memory.block = make([]rdf.Term, len(rows)*len(rows[0]))
+	}
+	for i, row := range rows {
+		copies[i] = memory.clone(row)
+	}
+	return copies
+}
+
 // batcher gathers new rows into batches.
 type batcher struct {
 	arena

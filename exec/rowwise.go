@@ -11,14 +11,33 @@ import (
 )
 
 func (c compiler) filter(node *plan.Filter) operator {
+	input := c.compile(node.Input)
 	passes, check := c.condition(node.Condition, node.Vars), c.comparable(node.Condition, node.Vars)
-	return perRow(c.compile(node.Input), func(_ scope, row Row, out *batcher) error {
-		if err := check(row); err != nil || !passes(row) {
-			return err
-		}
-		// Without a copy, a row that is kept would keep the dropped rows of its block in memory.
-		return out.push(out.clone(row))
-	})
+	return func(ctx context.Context, in scope, emit emitFunc) error {
+		return input(ctx, in, func(rows []Row) error {
+			var kept []Row
+			for i, row := range rows {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				if err := check(row); err != nil {
+					return err
+				}
+				if !passes(row) {
+					continue
+				}
+				if kept == nil {
+					kept = make([]Row, 0, len(rows)-i)
+				}
+				kept = append(kept, row)
+			}
+			// Rows share blocks of memory, so a few that are kept would keep the many that were dropped.
+			if len(kept) < len(rows)/2 {
+				kept = copyRows(kept)
+			}
+			return emit(kept)
+		})
+	}
 }
 
 func (c compiler) extend(node *plan.Extend) operator {

@@ -184,8 +184,14 @@ func (s *sorter) spill() error {
 	if err := s.inOrder(run.Write); err != nil {
 		return err
 	}
-	s.terms, s.keys, s.count, s.runs = nil, nil, 0, append(s.runs, run)
+	clear(s.terms)
+	clear(s.keys)
+	s.terms, s.keys, s.count, s.runs = s.terms[:0], s.keys[:0], 0, append(s.runs, run)
 	s.memory.close()
+	// The empty arrays are not counted, so they are kept for the next run only while there is room to spare.
+	if s.x.budget.used.Load() > s.x.budget.limit/4 {
+		s.terms, s.keys = nil, nil
+	}
 	return run.Flush()
 }
 
@@ -196,5 +202,6 @@ func (s *sorter) finish(take func(Row) error) error {
 	if err := s.spill(); err != nil {
 		return err
 	}
+	s.terms, s.keys = nil, nil
 	return merger[[]expr.SortKey]{s.x, s.keysOf, s.compare}.merge(s.ctx, s.runs, take)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/fedquery/fedquery/sparql"
 	"github.com/fedquery/fedquery/sparql/algebra"
 	"github.com/fedquery/fedquery/sparql/expr"
+	"github.com/fedquery/fedquery/sparql/expr/cdt"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // With the tight budget every operator spills that can.
 const roomy, tight = 1 << 30, 1 << 10
 
-var prefixes = map[string]string{"": "x:", "xsd": rdf.XSDNamespace, "cdt": "http://w3id.org/awslabs/neptune/SPARQL-CDTs/"}
+var prefixes = map[string]string{"": "x:", "xsd": rdf.XSDNamespace, "cdt": cdt.Namespace}
 
 func parseExpr(text string) algebra.Expr {
 	if text == "" {

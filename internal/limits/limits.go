@@ -9,7 +9,8 @@ import (
 // Size is a limit in bytes, a whole number of MiB.
 type Size int64
 
-const (
+// The limits are variables only so that a test can lower them before it starts any work.
+var (
 	// Query bounds the text of a query.
 	Query Size = 16 << 20
 	// Description bounds one file of a federation description or of RML.
@@ -56,7 +57,8 @@ func (r *Reader) Read(into []byte) (int, error) {
 	}
 	// Short reads keep a parser's read-ahead, which counts towards the record before, small beside the limit.
 	n, err := r.input.Read(into[:min(len(into), 1<<20)])
-	if r.read += Size(n); r.read > r.limit {
+	r.read += Size(n)
+	if r.read > r.limit {
 		n, err = 0, r.limit.Refuse(r.what)
 	}
 	if err != io.EOF { //nolint:errorlint // An error that wraps io.EOF tells of a broken connection.

@@ -1,5 +1,3 @@
 // Package spool holds data between a producer that must not wait and a consumer that may be slow: in memory up to a
 // bound, and in a temporary file past it.
-//
-// It is part of the engine's inside and may change in any release.
 package spool

@@ -111,7 +111,8 @@ func (p *Pipe) readMemory(into []byte) int {
 		limit = p.tail
 	}
 	n := copy(into, p.chunks[0][p.head:limit])
-	if p.head += n; p.head == limit {
+	p.head += n
+	if p.head == limit {
 		spareChunks.Put(p.chunks[0])
 		p.chunks, p.head = p.chunks[:copy(p.chunks, p.chunks[1:])], 0
 	}

@@ -20,7 +20,7 @@ import (
 	wrapper "github.com/fedquery/fedquery/wrappers/graphql"
 )
 
-const (
+var (
 	// maxReply bounds a reply, which is decoded whole since its errors may come last.
 	maxReply = int(limits.Document)
 	// maxKept bounds the replies that one query keeps.

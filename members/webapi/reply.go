@@ -23,7 +23,7 @@ import (
 )
 
 // maxPage is the most bytes of one reply that are held in memory to be mapped.
-const maxPage = int64(limits.Document)
+var maxPage = int64(limits.Document)
 
 // ErrNotRDF is wrapped by the error for a reply of another type to a member without a mapping.
 var ErrNotRDF = errors.New("not RDF")

@@ -125,9 +125,9 @@ func (c *compiler) refused(operands ...value) value {
 // largeText is the size from which an operand counts against the query's memory.
 const largeText = 16 << 10
 
-// reserve returns the bytes to release once v is no longer needed. If it reports false, evaluation must stop.
-func (c *compiler) reserve(v value) (bytes int, ok bool) {
-	bytes = TextBytes(v.term)
+// reserve returns the bytes to release once t is no longer needed. If it reports false, evaluation must stop.
+func (c *compiler) reserve(t rdf.Term) (bytes int, ok bool) {
+	bytes = TextBytes(t)
 	if bytes < largeText || c.env.Memory == nil {
 		return 0, true
 	}

@@ -79,15 +79,16 @@ func ternary(least, most int, f func(site call, a, b, c value) value) function {
 		args := site.evaluators()
 		return func(row []rdf.Term) value {
 			var values [3]value
-			held := 0
-			defer func() { site.release(held) }()
-			for i, arg := range args {
-				values[i] = arg(row)
-				bytes, ok := site.reserve(values[i])
-				if !ok || values[i].isError() {
-					return value{}
-				}
-				held += bytes
+			held, ok := 0, true
+			for i := 0; i < len(args) && ok; i++ {
+				var bytes int
+				values[i] = args[i](row)
+				bytes, ok = site.reserve(values[i].term)
+				held, ok = held+bytes, ok && !values[i].isError()
+			}
+			site.release(held)
+			if !ok {
+				return value{}
 			}
 			result := f(site, values[0], values[1], values[2])
 			if result.isError() {
@@ -111,7 +112,7 @@ func variadic(least, most int, f func(args []rdf.Term) (rdf.Term, error)) functi
 				if size > maxText {
 					return site.failed(errTextTooLong)
 				}
-				bytes, ok := site.reserve(value{term: terms[i]})
+				bytes, ok := site.reserve(terms[i])
 				if !ok {
 					return value{}
 				}

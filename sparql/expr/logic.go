@@ -166,7 +166,7 @@ func (c *compiler) inequality(operator string, leftArg, rightArg algebra.Expr) t
 	return func(row []rdf.Term) truth {
 		var x, y operand
 		a := left.in(row, &x)
-		held, ok := c.reserve(a.value)
+		held, ok := c.reserve(a.term)
 		defer c.release(held)
 		if !ok {
 			return unknown

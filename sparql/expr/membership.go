@@ -37,7 +37,7 @@ func (c *compiler) membership(tested algebra.Expr, candidates []algebra.Expr) te
 		if indexed != nil {
 			result = indexed.contains(c, *a)
 		}
-		held, ok := c.reserve(a.value)
+		held, ok := c.reserve(a.term)
 		defer c.release(held)
 		if !ok {
 			return unknown

@@ -59,7 +59,7 @@ func (c call) withPattern(flagsAt int, apply func(*xregexp.Pattern, value, []rdf
 	var timeouts atomic.Int32
 	return func(row []rdf.Term) value {
 		t := text(row)
-		held, ok := c.reserve(t)
+		held, ok := c.reserve(t.term)
 		defer c.release(held)
 		if !ok {
 			return value{}
