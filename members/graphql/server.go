@@ -20,12 +20,11 @@ import (
 	wrapper "github.com/fedquery/fedquery/wrappers/graphql"
 )
 
-var (
-	// maxReply bounds a reply, which is decoded whole since its errors may come last.
-	maxReply = int(limits.Document)
-	// maxKept bounds the replies that one query keeps.
-	maxKept = 32 << 20
-)
+// maxReply bounds a reply, which is decoded whole since its errors may come last.
+var maxReply = int(limits.Document)
+
+// maxKept bounds the replies that one query keeps.
+const maxKept = 32 << 20
 
 var errLongReply = fmt.Errorf("its reply is longer than %d MiB; bind more of the pattern, or ask for fewer properties", maxReply>>20)
 
