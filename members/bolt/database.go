@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	_ "time/tzdata" // The driver looks up each named zone, and a container may have no zoneinfo.
 
@@ -27,11 +28,15 @@ type database struct {
 
 	mu     sync.Mutex
 	driver neo4j.DriverWithContext
+	// version is the major version of the protocol, which is that of Neo4j 4 and 5, or 0 until it is needed.
+	version atomic.Int64
 }
 
 type statement struct {
 	cypher     string
 	parameters map[string]any
+	// cypherForVersion4, unless empty, replaces cypher at Neo4j 4.
+	cypherForVersion4 string
 	// bounded says that the result is small. Reading it to its end is then cheaper than dropping the connection.
 	bounded bool
 	// summary, unless nil, gets the summary that follows the last record.
@@ -64,7 +69,11 @@ func (d *database) attempt(outer context.Context, driver neo4j.DriverWithContext
 	session := driver.NewSession(ctx, neo4j.SessionConfig{
 		AccessMode: neo4j.AccessModeRead, DatabaseName: d.descriptor.Database, FetchSize: neo4j.FetchAll})
 	defer session.Close(ctx)
-	result, err := session.Run(ctx, s.cypher, s.parameters)
+	var result neo4j.ResultWithContext
+	cypher, err := d.cypherOf(ctx, driver, s)
+	if err == nil {
+		result, err = session.Run(ctx, cypher, s.parameters)
+	}
 	started := false
 	if err == nil {
 		for result.Next(ctx) {
@@ -99,6 +108,39 @@ func (d *database) attempt(outer context.Context, driver neo4j.DriverWithContext
 	return d.explain(err, connect)
 }
 
+// cypherOf returns the text that suits the server. The version comes with the handshake, so asking for it runs no query.
+func (d *database) cypherOf(ctx context.Context, driver neo4j.DriverWithContext, s statement) (string, error) {
+	if s.cypherForVersion4 == "" || s.cypherForVersion4 == s.cypher {
+		return s.cypher, nil
+	}
+	if d.version.Load() == 0 {
+		server, err := driver.GetServerInfo(ctx)
+		if hasCode(err, databaseNotFound) {
+			// With routing the driver asks at the user's home database, and there may be none.
+			return s.cypherForVersion4, nil
+		}
+		if err != nil {
+			return "", err
+		}
+		d.version.Store(int64(server.ProtocolVersion().Major))
+	}
+	if d.version.Load() < 5 {
+		return s.cypherForVersion4, nil
+	}
+	return s.cypher, nil
+}
+
+const (
+	databaseNotFound = "Neo.ClientError.Database.DatabaseNotFound"
+	// forbidden means that the user lacks a privilege, which a reader may well do for the catalogue.
+	forbidden = "Neo.ClientError.Security.Forbidden"
+)
+
+func hasCode(err error, code string) bool {
+	refusal, ok := errors.AsType[*neo4j.Neo4jError](err)
+	return ok && refusal.Code == code
+}
+
 // explain adds a remedy to a failure before the first record, and marks those that are worth a retry.
 func (d *database) explain(err error, connect time.Duration) error {
 	cause := err
@@ -121,7 +163,7 @@ func (d *database) explain(err error, connect time.Duration) error {
 	}
 	if refusal, ok := errors.AsType[*neo4j.Neo4jError](cause); ok {
 		switch auth := d.descriptor.Access.Auth; {
-		case refusal.Code == "Neo.ClientError.Database.DatabaseNotFound":
+		case refusal.Code == databaseNotFound:
 			return fmt.Errorf("%w; check fq:database", refusal)
 		case !refusal.IsAuthenticationFailed():
 		case auth.Scheme == "":

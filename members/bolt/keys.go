@@ -2,10 +2,8 @@ package bolt
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/fedquery/fedquery/internal/journal"
@@ -36,7 +34,7 @@ func (c *keyCheck) run(ctx context.Context, db *database, keys []lpg.NodeKey) er
 		constrained[fmt.Sprintf("%q", record)] = true
 		return nil
 	})
-	if err != nil && !isForbidden(err) {
+	if err != nil && !hasCode(err, forbidden) {
 		return err
 	}
 	for _, key := range keys {
@@ -56,10 +54,4 @@ func (c *keyCheck) run(ctx context.Context, db *database, keys []lpg.NodeKey) er
 	}
 	c.passed = true
 	return nil
-}
-
-// isForbidden reports whether the user lacks a privilege, which a reader may well do for the catalogue.
-func isForbidden(err error) bool {
-	refusal, ok := errors.AsType[*neo4j.Neo4jError](err)
-	return ok && refusal.Code == "Neo.ClientError.Security.Forbidden"
 }

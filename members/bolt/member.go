@@ -151,7 +151,8 @@ func sendAll(rows [][]rdf.Term, out members.Sink) error {
 // run sends a query with a limit, or with none for 0.
 func (m *Member) run(ctx context.Context, query *lpg.Query, limit int64, emit spool.RowFunc) (r reply, err error) {
 	reader, s := query.NewReader(emit), statement{bounded: limit > 0, summary: &r.summary}
-	s.cypher, s.parameters = query.Cypher(limit)
+	s.cypher, s.parameters = query.Cypher(lpg.Options{Limit: limit})
+	s.cypherForVersion4, _ = query.Cypher(lpg.Options{Limit: limit, NoIndexHints: true})
 	err = m.database.run(ctx, s, reader.Read)
 	r.hasSolutions, r.isEnough = reader.Solutions() > 0, reader.IsEnough(limit)
 	return r, err

@@ -60,7 +60,7 @@ func (m *Member) schema(ctx context.Context) (*lpg.Schema, error) {
 	})
 	if err == nil {
 		known.schema.Store(schema)
-	} else if !isForbidden(err) {
+	} else if !hasCode(err, forbidden) {
 		return nil, err
 	}
 	known.asked = true

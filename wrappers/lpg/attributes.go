@@ -25,10 +25,15 @@ func (b *branch) addAttribute(a atom) {
 	if a.anyName {
 		conditions = append(conditions, b.anyPropertyCondition(entity, a.o))
 	}
+	hints := make([]string, len(conditions)) // There are none for labels, nor for any property.
 	for _, name := range a.names {
-		conditions = append(conditions, b.propertyCondition(a, name))
+		condition, hint := b.propertyCondition(a, name)
+		conditions, hints = append(conditions, condition), append(hints, hint)
 	}
 	b.require(anyOf(conditions...))
+	if hint := anyOf(hints...); hint != "" {
+		b.hints = append(b.hints, hint)
+	}
 	// For a label or a string, the condition is exact.
 	isString := object.term.Datatype() == rdf.XSDString
 	if b.pattern.slots[a.p].isConstant() && object.isConstant() && !a.anyName && (len(a.names) == 0 || isString) {
@@ -84,23 +89,24 @@ func (b *branch) anyPropertyCondition(entity string, object int) string {
 	return "any(name IN keys(" + entity + ") WHERE " + someElement(entity+"[name]", "x"+b.isAmong(object, values)) + ")"
 }
 
-func (b *branch) propertyCondition(a atom, name string) string {
+// propertyCondition may also return a hint, which the condition implies and an index can serve.
+func (b *branch) propertyCondition(a atom, name string) (condition, hint string) {
 	property := b.property(b.entities[a.s], name)
 	values, ok := b.knownValues(a.o)
 	if !ok {
-		return property + " IS NOT NULL"
+		return property + " IS NOT NULL", ""
 	}
 	test := b.isAmong(a.o, values)
 	isKey := func(key NodeKey) bool { return key.Property == name && slices.Contains(b.labels[a.s], key.Label) }
 	if slices.ContainsFunc(b.mapping.keys, isKey) {
-		return property + test // A key is never a list.
+		return property + test, "" // A key is never a list.
 	}
-	condition := someElement(property, "x"+test)
+	condition = someElement(property, "x"+test)
 	if slices.ContainsFunc(values, func(value any) bool { _, isString := value.(string); return !isString }) {
-		return condition
+		return condition, ""
 	}
 	// No index serves any(), but one does serve this: the property is one of the strings, or some list of strings.
-	return "((" + property + test + " OR " + property + " >= " + b.add("p", []any{""}) + ") AND " + condition + ")"
+	return condition, anyOf(property+test, property+" >= "+b.add("p", []any{""}))
 }
 
 // property is the one property that a triple pattern's object is a value of.

@@ -25,6 +25,8 @@ type branch struct {
 	unwind     string
 	matches    []string
 	conditions []string
+	// hints are further conditions that change no answer, but let Neo4j use an index.
+	hints []string
 	// identity is what tells one match from another, and read is the part of it that the columns need.
 	identity, read []string
 	// repeats is set if parallel edges can give one match several times.
@@ -303,10 +305,14 @@ func (b *branch) addEdge(a atom, edge string) {
 }
 
 // text returns the branch's Cypher, with as many columns as the widest. The last holds the branch's number.
-func (b *branch) text(number, width int, numbered, limited bool) string {
+func (b *branch) text(number, width int, numbered bool, options Options) string {
 	text := b.unwind + "MATCH " + strings.Join(b.matches, "\nMATCH ")
-	if len(b.conditions) > 0 {
-		text += "\nWHERE " + strings.Join(b.conditions, "\n  AND ")
+	conditions := b.conditions
+	if !options.NoIndexHints {
+		conditions = slices.Concat(conditions, b.hints)
+	}
+	if len(conditions) > 0 {
+		text += "\nWHERE " + strings.Join(conditions, "\n  AND ")
 	}
 	kept := b.identity
 	if b.pattern.isDistinct && len(b.read) > 0 {
@@ -334,7 +340,7 @@ func (b *branch) text(number, width int, numbered, limited bool) string {
 		text += "DISTINCT "
 	}
 	text += strings.Join(columns, ", ")
-	if !limited {
+	if options.Limit == 0 {
 		return text
 	}
 	return text + b.sorting.clause + "\nLIMIT $limit"

@@ -94,7 +94,7 @@ func (p *params) inequality(operator string, bound rdf.Term, negated bool) condi
 	switch value.(type) {
 	case int64, float64:
 		if negated {
-			test = anyOf(test, "NOT "+isNumber("x")) // Every inequality is false for NaN.
+			test = anyOf(test, "x <> x") // That is NaN, for which every inequality is false.
 		}
 	}
 	return exactly(test)

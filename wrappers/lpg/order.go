@@ -58,7 +58,7 @@ func when(test string, rank int, value string) string {
 func (b *branch) valueSortKey(value string) string {
 	return "CASE" +
 		when(isNumber(value), numberRank, value+" + 0") + // That makes 0.0 of -0.0.
-		when("NOT "+isNumber(value), nanRank, "0") +
+		when(isNumber(value)+" IS NOT NULL", nanRank, "0") +
 		when(b.isSortableText(value), stringRank, value) +
 		when(isBoolean(value), booleanRank, value) +
 		when(isMoment(value, "date"), momentRank, "datetime({date: "+value+", timezone: 'Z'})") +

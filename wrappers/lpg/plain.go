@@ -20,7 +20,7 @@ func isPlain(value any) bool {
 	return false
 }
 
-// isNumber is false for NaN, and null for what is no number.
+// isNumber is false for NaN, and null for what is no number. Do not negate it: Neo4j 4.4 would then forget NaN.
 func isNumber(value string) string { return fmt.Sprintf("(%s < 0 OR %[1]s >= 0)", value) }
 
 func isText(value string) string    { return value + " >= ''" }

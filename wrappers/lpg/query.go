@@ -52,7 +52,7 @@ func (m *Mapping) Explain(request members.Request, schema *Schema) (string, erro
 	if q.IsEmpty() {
 		return "// nothing is sent: the mapping rules out every match", nil
 	}
-	text, parameters := q.Cypher(q.Limit())
+	text, parameters := q.Cypher(Options{Limit: q.Limit()})
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		if strings.Contains(text, "$"+name) && !strings.HasPrefix(name, "keys") {
 			text += fmt.Sprintf("\n// $%s = %s", name, show(parameters[name]))
@@ -170,16 +170,24 @@ func (q *Query) Limit() int64 {
 	return q.pattern.slice.Limit
 }
 
-// Cypher returns the text and its parameters. A limit above 0 holds for each branch.
-func (q *Query) Cypher(limit int64) (text string, parameters map[string]any) {
+// Options vary the text of a query.
+type Options struct {
+	// Limit, if above 0, holds for each branch.
+	Limit int64
+	// NoIndexHints is for Neo4j 4.4, whose indexes find nothing in a range of lists.
+	NoIndexHints bool
+}
+
+// Cypher returns the text and its parameters.
+func (q *Query) Cypher(options Options) (text string, parameters map[string]any) {
 	parameters = map[string]any{}
 	maps.Copy(parameters, q.params.values)
-	if limit > 0 {
-		parameters["limit"] = limit
+	if options.Limit > 0 {
+		parameters["limit"] = options.Limit
 	}
 	texts := make([]string, len(q.branches))
 	for i, b := range q.branches {
-		texts[i] = b.text(i, q.width, len(q.branches) > 1, limit > 0)
+		texts[i] = b.text(i, q.width, len(q.branches) > 1, options)
 	}
 	return strings.Join(texts, "\nUNION ALL\n"), parameters
 }

@@ -108,7 +108,7 @@ func TestValuesNeverEnterTheText(t *testing.T) {
 		if strings.Contains(where, "?key") {
 			r.KeyVars, r.Keys = []string{"key"}, [][]rdf.Term{{value}, {node}}
 		}
-		text, parameters := translate(t, mapping(t, keyed), r).Cypher(0)
+		text, parameters := translate(t, mapping(t, keyed), r).Cypher(lpg.Options{})
 		if strings.Contains(text, "MARK") || !strings.Contains(fmt.Sprint(parameters), awkward) {
 			t.Errorf("%s gives\n%s\n%v", where, text, parameters)
 		}
@@ -121,7 +121,7 @@ func TestKeysGoAsTheValuesTheyMayBe(t *testing.T) {
 	for _, key := range []rdf.Term{rdf.IRI("n:a%20b"), rdf.IRI("n:7"), rdf.IRI("n:07"), rdf.IRI("n:%61"), rdf.IRI("m:a"), rdf.String("n:a")} {
 		r.Keys = append(r.Keys, []rdf.Term{key})
 	}
-	_, parameters := translate(t, mapping(t, keyed), r).Cypher(0)
+	_, parameters := translate(t, mapping(t, keyed), r).Cypher(lpg.Options{})
 	if want := map[string]any{"keys0": []any{"a b", "7", int64(7), "07"}}; !reflect.DeepEqual(parameters, want) {
 		t.Errorf("got %#v, want %#v", parameters, want)
 	}
@@ -133,12 +133,12 @@ func TestASchemaTellsEdgeTypesFromProperties(t *testing.T) {
 	if !m.NeedsSchema(r.Pattern) || mapping(t, keyed).NeedsSchema(r.Pattern) {
 		t.Error("a schema is needed only where edge types and properties share a prefix")
 	}
-	without, _ := translate(t, m, r).Cypher(0)
+	without, _ := translate(t, m, r).Cypher(lpg.Options{})
 	query, err := m.Translate(r, &lpg.Schema{lpg.Type: {"knows"}, lpg.Property: {"name"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if with, _ := query.Cypher(0); strings.Contains(with, "UNION") || !strings.Contains(without, "UNION") {
+	if with, _ := query.Cypher(lpg.Options{}); strings.Contains(with, "UNION") || !strings.Contains(without, "UNION") {
 		t.Errorf("with a schema:\n%s\nwithout:\n%s", with, without)
 	}
 }
