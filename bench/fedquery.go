@@ -52,7 +52,8 @@ func (v variant) arguments(ctx context.Context, s *setting, subcommand string) (
 			return nil, err
 		}
 		fmt.Printf("The summary of %d members took %s %.1f s and %d requests to make, and has %d KiB.\n\n",
-			len(s.members), cmp.Or(v.commit, "fedquery"), time.Since(start).Seconds(), s.network.requests.Load(), saved.Size()>>10)
+			len(s.members), cmp.Or(v.commit, "fedquery"), time.Since(start).Seconds(),
+			s.network.requests.Load(), saved.Size()>>10)
 		s.summaries[fedquery] = file
 	}
 	return append(args, "--summary", s.summaries[fedquery]), nil

@@ -46,7 +46,8 @@ func main() {
 
 func parseFlags() (o options, err error) {
 	engineNames := flag.String("engines", "", "run only these engines, with commas between their `names`")
-	against := flag.String("against", "", "compare with fedquery at this `commit`; other engines run only if -engines names them")
+	against := flag.String("against", "",
+		"compare with fedquery at this `commit`; other engines run only if -engines names them")
 	mode := flag.String("mode", "", "time only whole commands (cold) or only running processes (warm)")
 	workloadNames := flag.String("workloads", "", "run only the workloads with these `names`")
 	queries := flag.String("queries", "", "run only the queries whose names match this `regexp`")

@@ -31,7 +31,8 @@ func TestResolve(t *testing.T) {
 
 func TestValid(t *testing.T) {
 	for text, want := range map[string]bool{
-		"a:": true, "a+1:é#x": true, "": false, ":a": false, "1a:b": false, "a/b:c": false, "a:b c": false, "a:>": false, "a:\xff": false,
+		"a:": true, "a+1:é#x": true, "": false, ":a": false, "1a:b": false,
+		"a/b:c": false, "a:b c": false, "a:>": false, "a:\xff": false,
 	} {
 		if lexical.IsValidIRI(text) != want {
 			t.Errorf("Valid(%q) is not %v", text, want)

@@ -157,6 +157,7 @@ func TestTextAndDoctype(t *testing.T) {
 }
 
 func TestFaultyDocuments(t *testing.T) {
+	longDefault := `<!DOCTYPE r [<!ATTLIST i a CDATA "` + strings.Repeat("x", 9999) + `">]><r>`
 	for document, want := range map[string]string{
 		`<!DOCTYPE r [<!ENTITY a "&b;"><!ENTITY b "&a;">]><r>&a;</r>`: "refers to itself",
 		`<!DOCTYPE r [<!ENTITY a SYSTEM "a.txt">]><r>&a;</r>`:         "external entities are never read",
@@ -166,7 +167,7 @@ func TestFaultyDocuments(t *testing.T) {
 		`<r><i></r>`:                "expected </i>",
 		`<r/></r>`:                  "closes nothing",
 		strings.Repeat("<r>", 1001): "limit of 1000",
-		`<!DOCTYPE r [<!ATTLIST i a CDATA "` + strings.Repeat("x", 9999) + `">]><r>` + strings.Repeat("<i/>", 999): "past the limit",
+		longDefault + strings.Repeat("<i/>", 999): "past the limit",
 	} {
 		if _, err := syntax.ReadXML(strings.NewReader(document), ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s gave %v, want %q", document, err, want)

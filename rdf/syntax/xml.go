@@ -60,8 +60,8 @@ func newXMLReader(r io.Reader, isDecoded func() bool, options Options) *xmlReade
 	return x
 }
 
-// ReadByte serves the decoder, which knows no DOCTYPE and leaves attributes' values as they are. So it expands entities,
-// and turns white space within a tag into spaces.
+// ReadByte serves the decoder, which knows no DOCTYPE and leaves attributes' values as they are. So it expands
+// entities, and turns white space within a tag into spaces.
 func (x *xmlReader) ReadByte() (byte, error) {
 	c := x.nextByte()
 	for c == '&' && (x.state == inText || x.state == inTag) && x.expandEntity() {

@@ -57,7 +57,8 @@ func FuzzJSONPath(f *testing.F) {
 func TestJSONPathFilters(t *testing.T) {
 	const document = `[
 		{"n": "AT", "a": true, "b": false, "id": 9007199254740993}, {"n": "ATLANTIS", "a": [1.0], "b": [1]},
-		{"n": "DE", "a": 2, "b": 1.5, "id": 9007199254740992}, {"n": "SWEDE"}, {"n": "a<b", "a": null, "b": {"z": 1, "y": 2}}]`
+		{"n": "DE", "a": 2, "b": 1.5, "id": 9007199254740992}, {"n": "SWEDE"},
+		{"n": "a<b", "a": null, "b": {"z": 1, "y": 2}}]`
 	for expression, want := range map[string]string{
 		`$[?match(@.n, 'AT|DE')].n`:             "AT DE",
 		`$[?search(@.n, 'LA|WE')].n`:            "ATLANTIS SWEDE",
