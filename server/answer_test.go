@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/server"
@@ -114,17 +113,17 @@ func TestSkippedCallFailsUnlessPartialAnswersAreAllowed(t *testing.T) {
 // In HTTP/1.0 the end of the connection is the end of the answer.
 func TestHTTP10GetsALengthOrAStatus(t *testing.T) {
 	for want, late := range map[int]http.Handler{200: numbers(1, "second"), 502: status(500)} {
-		slow := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			time.Sleep(30 * time.Millisecond)
-			late.ServeHTTP(w, r)
-		})
-		s := start(t, over(member(t, "m", numbers(2000, "first")), member(t, "late", slow)), server.Options{})
+		d := newDoor()
+		s := start(t, over(member(t, "m", numbers(2000, "first")), member(t, "late", d.before(late))), server.Options{})
 		connection, err := net.Dial("tcp", s.http.Listener.Addr().String())
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer connection.Close()
 		fmt.Fprintf(connection, "GET %s HTTP/1.0\r\n\r\n", pathOf("SELECT * "+both))
+		// The late member answers once the other has, with more than the server would hold back in HTTP/1.1.
+		s.awaitMetric(`fedquery_member_requests_total{member="` + ex + `m"} 1`)
+		close(d.opened)
 		response, err := http.ReadResponse(bufio.NewReader(connection), nil)
 		if err != nil {
 			t.Fatal(err)

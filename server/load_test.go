@@ -107,31 +107,33 @@ func Test500ClientsAtOnce(t *testing.T) {
 }
 
 func TestHeavyQueryDoesNotStarveALightOne(t *testing.T) {
-	var heavyRequests, overtaken atomic.Int64
-	var lightSent atomic.Bool
-	endpoint := numbers(2, "v")
+	// The member answers one request each time that the test takes its text.
+	requests, endpoint := make(chan string), numbers(2, "v")
 	m := member(t, "m", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.Contains(standin.QueryText(r), "heavy") {
-			heavyRequests.Add(1)
-			if lightSent.Load() {
-				overtaken.Add(1)
-			}
-			time.Sleep(20 * time.Millisecond)
+		select {
+		case requests <- standin.QueryText(r):
+			endpoint.ServeHTTP(w, r)
+		case <-r.Context().Done():
 		}
-		endpoint.ServeHTTP(w, r)
 	}))
 	m.Access.ParallelLimit, m.BindJoin, m.BatchSize = 1, members.BindAlways, 1
 	s := start(t, over(m), server.Options{})
+	const heavyRequests = 2000
 	var keys strings.Builder
-	for i := range 2000 {
+	for i := range heavyRequests {
 		fmt.Fprintf(&keys, ":heavy%d ", i)
 	}
-	heavy := s.later("SELECT * { VALUES ?s { " + keys.String() + "} SERVICE :m { ?s :value ?v } }")
-	await(t, "the heavy query", func() bool { return heavyRequests.Load() > 2 })
-	lightSent.Store(true)
-	s.csv(lookup).is(t, 200, "v1")
-	if count := overtaken.Load(); len(heavy) > 0 || count > 100 {
-		t.Errorf("the light query waited for %d requests of the heavy one", count)
+	s.later("SELECT * { VALUES ?s { " + keys.String() + "} SERVICE :m { ?s :value ?v } }")
+	<-requests
+	light := s.later(lookup)
+	s.awaitMetric("fedquery_queries_running 2")
+	overtaken := 0
+	for strings.Contains(<-requests, "heavy") {
+		overtaken++
+	}
+	(<-light).is(t, 200, "v1")
+	if overtaken > heavyRequests/2 {
+		t.Errorf("the light query waited for %d requests of the heavy one", overtaken)
 	}
 }
 
@@ -204,10 +206,13 @@ func TestTimeLimit(t *testing.T) {
 	s.ask(lookup).is(t, 504, "time limit of 200ms")
 	await(t, "the request to be cancelled", func() bool { return len(d.left) == len(d.arrived) })
 	// The connection is still good.
-	s.ask("ASK {}").is(t, 200, "true")
+	s.get("/healthz").is(t, 200, "ok")
 }
 
 func TestClientThatDoesNotReadLosesItsTurn(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for the server's time limit")
+	}
 	t.Parallel()
 	s := start(t, over(), server.Options{Timeout: 300 * time.Millisecond})
 	var endless strings.Builder

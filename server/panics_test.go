@@ -51,8 +51,10 @@ func TestPanicFailsOneRequest(t *testing.T) {
 		status int
 	}{
 		{"Accepts", "/sparql", 500},
+		{"Evaluate", "/sparql", 500},
 		{"Explain", "/query-inspect", 500},
 		{"Explain", "/workbench/explain", 500},
+		{"Evaluate", "/workbench/run", 200},
 		{"Evaluate", "/workbench/health", 200},
 	} {
 		t.Run(string(test.method)+test.path, func(t *testing.T) {

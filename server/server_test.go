@@ -18,7 +18,7 @@ import (
 
 func TestReload(t *testing.T) {
 	d := newDoor()
-	old := watch(t, "m", 5, d.before(numbers(2, "old")))
+	old := watch(t, "m", 1, d.before(numbers(2, "old")))
 	s := start(t, over(old.Member), server.Options{})
 	running := s.later(lookup)
 	<-d.arrived

@@ -38,26 +38,32 @@ func TestReplicasKeepTheParallelLimitInSum(t *testing.T) {
 	c.expectPeak(sharedLimit, c.replicas...)
 }
 
-func TestReplicasKeepTheRateInSum(t *testing.T) {
+func TestReplicasKeepTheRateAndThePauseInSum(t *testing.T) {
 	t.Parallel()
-	const perSecond, calls = 20, 10
-	c := startCluster(t, fmt.Sprint("; fq:requestsPerSecond ", perSecond))
-	began := time.Now()
-	c.askEach(calls, c.replicas...)()
-	least := time.Duration(calls*len(c.replicas)-1) * time.Second / perSecond
-	if took := time.Since(began); took < least {
-		t.Errorf("the calls took %v, and the rate allows no less than %v", took, least)
+	// Each allows one call in an hour.
+	for _, setting := range []string{"fq:requestsPerSecond 0.00027", `fq:pause "1h"`} {
+		t.Run(setting, func(t *testing.T) {
+			t.Parallel()
+			c := startCluster(t, "; "+setting)
+			c.askEach(1, c.replicas[0])()
+			c.askEach(1, c.replicas[1:]...)
+			c.awaitRenewals(len(c.replicas) - 1)
+			if calls := c.member.calls.Load(); calls != 1 {
+				t.Errorf("%d calls were made", calls)
+			}
+		})
 	}
 }
 
-func TestReplicasKeepThePauseInSum(t *testing.T) {
+// Redis 7 gives a new user no channels.
+func TestReplicasNeedNoChannel(t *testing.T) {
 	t.Parallel()
-	const pause, calls = 50 * time.Millisecond, 6
-	c := startCluster(t, fmt.Sprintf(`; fq:pause "%v"`, pause))
-	began := time.Now()
-	c.askEach(calls, c.replicas...)()
-	if took := time.Since(began); took < time.Duration(calls*len(c.replicas)-1)*pause || c.member.takePeak() != 1 {
-		t.Errorf("the calls took %v, or ran side by side", took)
+	c := startCluster(t, "", "ACL", "SETUSER", "default", "resetchannels")
+	c.expectPeak(sharedLimit, c.replicas...)
+	for _, r := range c.replicas {
+		if warning := must(r.ask(c.newKeys(1)))(t); warning != "" || r.loggedRedis.Load() {
+			t.Errorf("a replica has lost Redis: %q", warning)
+		}
 	}
 }
 
@@ -83,19 +89,17 @@ func TestSlotsOfAKilledReplicaComeBack(t *testing.T) {
 	}()
 	c.awaitInFlight(sharedLimit)
 	wait := c.askEach(sharedLimit, c.replicas[1:]...)
-	// A replica that lives keeps its slots past their lease of five seconds.
-	time.Sleep(7 * time.Second)
+	// A replica that lives keeps its slots, by renewing their leases.
+	c.awaitRenewals(sharedLimit * len(c.replicas))
 	if calls := c.member.calls.Load(); calls != sharedLimit {
 		t.Fatalf("%d calls were made while the first replica held every slot", calls)
 	}
 
 	must(0, doomed.process.Kill())(t)
-	killed := time.Now()
 	if <-failed == nil {
 		t.Error("the killed replica answered")
 	}
 	c.eventually("all slots are used again", func() bool { return c.member.calls.Load() == 2*sharedLimit })
-	t.Logf("the slots came back after %v", time.Since(killed).Round(100*time.Millisecond))
 	letGo()
 	wait()
 	c.expectPeak(sharedLimit, c.replicas[1:]...)
@@ -165,12 +169,13 @@ type cluster struct {
 	member    *countingAPI
 	redisHost string
 	redis     *exec.Cmd
+	client    *redis.Client
 	replicas  []*replica
 	keys      atomic.Int64
 }
 
-// startCluster adds the settings to the member's interface.
-func startCluster(t *testing.T, settings string) *cluster {
+// startCluster adds the settings to the member's interface, and gives Redis the command, if there is one.
+func startCluster(t *testing.T, settings string, command ...any) *cluster {
 	c := &cluster{t: t, member: new(countingAPI)}
 	server := httptest.NewServer(c.member)
 	t.Cleanup(server.Close)
@@ -182,6 +187,11 @@ func startCluster(t *testing.T, settings string) *cluster {
 		sharedLimit, server.URL, settings), nil))(t)
 	must(program())(t)
 	c.startRedis()
+	c.client = redis.NewClient(&redis.Options{Addr: c.redisHost})
+	t.Cleanup(func() { c.client.Close() })
+	if command != nil {
+		must(0, c.client.Do(t.Context(), command...).Err())(t)
+	}
 	for range 3 {
 		// On a busy machine the usual two seconds could pass for an outage.
 		c.replicas = append(c.replicas, startReplica(t, "--fd", description, "--redis", "redis://"+c.redisHost+"?read_timeout=4s&dial_timeout=4s"))
@@ -221,6 +231,24 @@ func (c *cluster) eventually(what string, holds func() bool) {
 func (c *cluster) awaitInFlight(calls int) {
 	c.t.Helper()
 	c.eventually(fmt.Sprint(calls, " calls are in flight"), func() bool { return c.member.inFlight() == calls })
+}
+
+// awaitRenewals waits until so many requests have stayed long enough, in a slot or in the queue, to renew their leases.
+func (c *cluster) awaitRenewals(tickets int) {
+	c.t.Helper()
+	ctx, first, renewed := c.t.Context(), map[any]float64{}, map[any]bool{}
+	c.eventually(fmt.Sprint(tickets, " leases are renewed"), func() bool {
+		for _, key := range c.client.Keys(ctx, "fedquery:1:limit:*:leases").Val() {
+			for _, lease := range c.client.ZRangeWithScores(ctx, key, 0, -1).Val() {
+				if first[lease.Member] == 0 {
+					first[lease.Member] = lease.Score
+				} else if lease.Score > first[lease.Member] {
+					renewed[lease.Member] = true
+				}
+			}
+		}
+		return len(renewed) >= tickets
+	})
 }
 
 // newKeys returns keys that no cache has seen, in the order of an answer.
