@@ -5,7 +5,7 @@
 //	                                               ├─ breaker ─ retries ─ limiter ─ one attempt ─ journal
 //	Client.Run (Bolt, FTP) ────────────────────────┘
 //
-// The limiter is the slots, the rate and the pause: first the process's own, then those shared by all replicas.
+// The limiter keeps the slots, the rate and the pause: first the process's own, then those shared by all replicas.
 // Every attempt of every protocol starts in Client.begin and ends in attempt.end. A reply drains into a buffer as it
 // arrives, so a slot is never held while waiting for the reader, and none is held during a back-off.
 //
