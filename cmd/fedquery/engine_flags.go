@@ -12,10 +12,9 @@ import (
 	"unicode"
 
 	"github.com/spf13/pflag"
-	utf "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/charset"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/sparql"
@@ -180,19 +179,17 @@ func parseSize(flag, text string) (int64, error) {
 func readText(ctx context.Context, path string) (string, error) {
 	content, err := interruptibly(ctx, func() ([]byte, error) {
 		if path == "-" {
-			return limits.Query.ReadAll(os.Stdin, "its text")
+			return limits.Query.ReadAll(charset.NewReader(os.Stdin, ""), "its text")
 		}
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
-		return limits.Query.ReadAll(file, "its text")
+		return limits.Query.ReadAll(charset.NewReader(file, ""), "its text")
 	})
 	if err != nil {
 		return "", fileFault("read", path, err)
 	}
-	// PowerShell's > saves UTF-16.
-	text, _, err := transform.String(utf.BOMOverride(transform.Nop), string(content))
-	return text, err
+	return string(content), nil
 }

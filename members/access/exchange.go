@@ -13,8 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/fedquery/fedquery/internal/charset"
 )
 
 // exchange is an attempt over HTTP. Reading it reads the reply's body from the network.
@@ -82,9 +81,9 @@ func (x *exchange) start() string {
 		x.readAhead, x.readAheadErr = io.ReadAll(io.LimitReader(x, 2*maxReply))
 	}
 	// A broken body is still worth quoting.
-	start, _ := io.ReadAll(io.LimitReader(x.decoded(bytes.NewReader(x.readAhead)), 2*maxReply))
-	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(start))
-	text = x.client.Redact(text)
+	content := charset.NewReader(x.decoded(bytes.NewReader(x.readAhead)), "")
+	start, _ := io.ReadAll(io.LimitReader(content, 2*maxReply))
+	text := x.client.Redact(string(start))
 	return strings.ToValidUTF8(text[:min(len(text), maxReply)], "\uFFFD")
 }
 
