@@ -26,7 +26,8 @@ func (n Numbers) Read(text string) (number string, ok bool) {
 	exponent := ""
 	if at := strings.IndexAny(text, "eE"); at >= 0 {
 		text, exponent = text[:at], text[at:]
-		if digits := strings.TrimLeft(exponent[1:], "+-"); digits == "" || !isDigits(digits) || len(exponent)-len(digits) > 2 {
+		digits := strings.TrimLeft(exponent[1:], "+-")
+		if digits == "" || !isDigits(digits) || len(exponent)-len(digits) > 2 {
 			return "", false
 		}
 	}
@@ -94,7 +95,7 @@ func (n Numbers) groupsWith(separator rune) bool {
 
 // CutCurrency returns an amount such as -$1,200 or 12,50 € without its currency sign, and that sign or else 0.
 func CutCurrency(text string) (amount string, currency rune) {
-	at := strings.IndexFunc(text, func(r rune) bool { return r == '$' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r) })
+	at := strings.IndexFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
 	if at < 0 {
 		return text, 0
 	}

@@ -45,8 +45,9 @@ var months = [12][]string{
 
 // monthOf returns the number of the only month whose name starts with a word of three or more letters, or else 0.
 func monthOf(word string) (month int) {
+	begins := func(name string) bool { return strings.HasPrefix(name, word) }
 	for i, names := range months {
-		if len(word) < 3 || !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, word) }) {
+		if len(word) < 3 || !slices.ContainsFunc(names, begins) {
 			continue
 		}
 		if month != 0 {

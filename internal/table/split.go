@@ -15,7 +15,7 @@ var (
 	errOpenQuote = errors.New("a cell starts with a quote, but does not end with one")
 )
 
-// splitter cuts delimited text into rows. It stands in for encoding/csv, which knows one quote and one way to escape it.
+// splitter cuts delimited text into rows. Unlike encoding/csv, it takes any quote and either way to escape it.
 type splitter struct {
 	text                      *bufio.Reader
 	delimiter, quote, comment string

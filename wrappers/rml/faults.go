@@ -72,7 +72,9 @@ func (f *faults) count(m *termMap, row *sources.Row, cause, remedy, outcome stri
 
 // withdraw drops the warning about a term map's values that had an outcome.
 func (f *faults) withdraw(m *termMap, outcome string) {
-	f.tallies = slices.DeleteFunc(f.tallies, func(t *tally) bool { return t.position == m.position && t.outcome == outcome })
+	f.tallies = slices.DeleteFunc(f.tallies, func(t *tally) bool {
+		return t.position == m.position && t.outcome == outcome
+	})
 }
 
 func (f *faults) describe(m *termMap, row *sources.Row, cause, remedy string) *DataError {

@@ -66,7 +66,7 @@ func lexicalForm(value sources.Value, datatype string) (lexical, example string)
 		}
 		ok, example = isTime(text, dateAndTime), "2024-12-31T23:59:00"
 	case timeValue:
-		ok, example = isTime("2024-12-31T"+text, dateAndTime), "23:59:00"
+		ok, example = text == "24:00:00" || isTime(text, time.TimeOnly), "23:59:00"
 	default:
 		return value.Text, ""
 	}
@@ -122,13 +122,16 @@ func withoutExponent(text string) string {
 
 // isTime takes the layout with or without a time zone, and with years before 1 or after 9999.
 func isTime(text, layout string) bool {
-	text = strings.TrimPrefix(text, "-")
+	if layout != time.TimeOnly {
+		text = strings.TrimPrefix(text, "-")
+	}
 	if year := strings.IndexByte(text, '-'); year > 4 && isDigits(text[:year]) {
 		text = text[year-4:]
 	}
 	text = strings.Replace(text, "T24:00:00", "T00:00:00", 1)
 	// Go takes an hour of one digit, and a comma before the fraction. XSD does not.
-	if colon := strings.IndexByte(layout, ':'); colon > 0 && strings.IndexByte(text, ':') != colon || strings.Contains(text, ",") {
+	colon := strings.IndexByte(layout, ':')
+	if colon > 0 && strings.IndexByte(text, ':') != colon || strings.Contains(text, ",") {
 		return false
 	}
 	_, err := time.Parse(layout, text)

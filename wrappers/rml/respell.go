@@ -25,7 +25,8 @@ func (g *generator) typed(m *termMap, value sources.Value, datatype string) (str
 	lexical, example := lexicalForm(value, datatype)
 	valid := example == ""
 	// A valid value can mislead only by a point that groups digits, or by a day that stands before its month.
-	settled := valid && !(kind.isNumber() && strings.Contains(value.Text, ".")) && m.notation.dates.Order != "ydm"
+	mayMislead := kind.isNumber() && strings.Contains(value.Text, ".") || m.notation.dates.Order == "ydm"
+	settled := valid && !mayMislead
 	if kind == otherValue {
 		g.doubtNull(m, value)
 	} else if !settled && value.Kind == sources.Text && (g.row.Sample != nil || m.notation != notation{}) {
@@ -48,7 +49,8 @@ func (g *generator) typed(m *termMap, value sources.Value, datatype string) (str
 		}
 	}
 	if example != "" {
-		g.doubt(m, g.row, fmt.Sprintf("%.80q is not a valid xsd:%s", lexical, strings.TrimPrefix(datatype, rdf.XSDNamespace)),
+		name := strings.TrimPrefix(datatype, rdf.XSDNamespace)
+		g.doubt(m, g.row, fmt.Sprintf("%.80q is not a valid xsd:%s", lexical, name),
 			"write it like "+example+", or list it under rml:null if it means no value")
 	}
 	return lexical, true
@@ -95,7 +97,7 @@ func (g *generator) respell(m *termMap, kind valueKind, text string, valid bool)
 		return "", unread
 	}
 	readings, byAll := c.readings(c.fitting, text)
-	if g.row.Sheet && kind.isNumber() && mayBeStoredNumber(text) {
+	if g.mayBeStoredNumber(kind, text) {
 		if len(c.fitting) > 1 || len(readings) == 0 || readings[0] == text {
 			return "", unread
 		}
@@ -109,7 +111,7 @@ func (g *generator) respell(m *termMap, kind valueKind, text string, valid bool)
 	case len(readings) == 1 && byAll:
 		return readings[0], read
 	case kind.isNumber() && !c.mixed:
-		return g.openNumber(m, c, text, readings, byAll, valid)
+		return g.openNumber(m, c, text, valid)
 	case len(readings) == 1 && !c.open:
 		return readings[0], read
 	}
@@ -117,7 +119,8 @@ func (g *generator) respell(m *termMap, kind valueKind, text string, valid bool)
 }
 
 // openNumber reads a number on which the ways differ that the first rows have left.
-func (g *generator) openNumber(m *termMap, c *column, text string, readings []string, byAll, valid bool) (string, outcome) {
+func (g *generator) openNumber(m *termMap, c *column, text string, valid bool) (string, outcome) {
+	readings, byAll := c.readings(c.fitting, text)
 	c.assumed = c.assumed || byAll && valid
 	if !byAll && c.contradicts(text) || c.assumed && c.sawComma {
 		g.contradict(m, c, text)
@@ -148,7 +151,8 @@ func (g *generator) unreadable(m *termMap, c *column, text string) outcome {
 		return leftOpen
 	}
 	if c.kind.hasDate() && !c.declared && hasShortYear(text) {
-		g.doubt(m, g.row, fmt.Sprintf("%.80q has a year of two digits", text), `set fq:dateFormat, for example to "dd/MM/yy"`)
+		g.doubt(m, g.row, fmt.Sprintf("%.80q has a year of two digits", text),
+			`set fq:dateFormat, for example to "dd/MM/yy"`)
 		return leftOpen
 	}
 	return unread
@@ -184,7 +188,8 @@ func (g *generator) contradict(m *termMap, c *column, text string) {
 			"correct the value, or on the term map "+c.remedy())
 		return
 	}
-	g.fail(m, g.row, fmt.Sprintf("%.80q is not spelt like the values above it", text), "correct the value, or "+c.remedy())
+	g.fail(m, g.row, fmt.Sprintf("%.80q is not spelt like the values above it", text),
+		"correct the value, or "+c.remedy())
 }
 
 func (c *column) remedy() string {
@@ -195,8 +200,9 @@ func (c *column) remedy() string {
 }
 
 // mayBeStoredNumber reports whether a sheet's cell is spelt as those are that hold a number, and not text.
-func mayBeStoredNumber(text string) bool {
-	return isDouble(text) && (!strings.Contains(text, ".") || !strings.HasSuffix(text, "0"))
+func (g *generator) mayBeStoredNumber(kind valueKind, text string) bool {
+	return g.row.Sheet && kind.isNumber() && isDouble(text) &&
+		(!strings.Contains(text, ".") || !strings.HasSuffix(text, "0"))
 }
 
 func (g *generator) columnOf(m *termMap, kind valueKind) *column {
@@ -222,7 +228,7 @@ func (g *generator) sample(m *termMap, kind valueKind) (texts []string) {
 			text += m.texts[len(m.references)]
 		}
 		text = spelling.Tidy(text)
-		if complete && !(g.row.Sheet && kind.isNumber() && mayBeStoredNumber(text)) {
+		if complete && !g.mayBeStoredNumber(kind, text) {
 			texts = append(texts, text)
 		}
 	}

@@ -85,11 +85,12 @@ func isTable(format sources.Format) bool {
 	return false
 }
 
-// warnOfSettings names the CSVW properties and the fq: settings of mappings that a node has, but for those that are read.
+// warnOfSettings names a node's CSVW properties and fq: settings of mappings that are not read.
 func warnOfSettings(node resource.Node, read []string) {
 	own := []string{vocab.FQSheet, vocab.FQDelimiter, vocab.FQHeaderRow, fqDateFormat}
 	for _, predicate := range node.Predicates() {
-		if slices.Contains(read, predicate) || !strings.HasPrefix(predicate, vocab.CSVW) && !slices.Contains(own, predicate) {
+		isSetting := strings.HasPrefix(predicate, vocab.CSVW) || slices.Contains(own, predicate)
+		if !isSetting || slices.Contains(read, predicate) {
 			continue
 		}
 		hint := ""
