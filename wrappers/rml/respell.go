@@ -30,6 +30,9 @@ func (g *generator) typed(m *termMap, value sources.Value, datatype string) (str
 	if kind == otherValue {
 		g.doubtNull(m, value)
 	} else if !settled && value.Kind == sources.Text && (g.row.Sample != nil || m.notation != notation{}) {
+		if valid && kind.isNumber() && g.columnOf(m, kind).plain {
+			return lexical, true
+		}
 		text := spelling.Tidy(value.Text)
 		if text == "" || spelling.IsNull(text) {
 			return "", false
@@ -93,9 +96,6 @@ func (g *generator) respell(m *termMap, kind valueKind, text string, valid bool)
 		}
 	}
 	c := g.columnOf(m, kind)
-	if valid && c.plain {
-		return "", unread
-	}
 	readings, byAll := c.readings(c.fitting, text)
 	if g.mayBeStoredNumber(kind, text) {
 		if len(c.fitting) > 1 || len(readings) == 0 || readings[0] == text {
