@@ -52,7 +52,10 @@ func manifestsIn(t *testing.T, folder ...string) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return slices.DeleteFunc(manifests, func(path string) bool { return filepath.Base(filepath.Dir(path)) == "service" })
+	// SERVICE has a test of its own, and there is no inference.
+	return slices.DeleteFunc(manifests, func(path string) bool {
+		return slices.Contains([]string{"service", "entailment"}, filepath.Base(filepath.Dir(path)))
+	})
 }
 
 // localData loads the test's files, and those that its FROM clauses name.
