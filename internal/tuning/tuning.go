@@ -13,6 +13,8 @@ type Knobs struct {
 	ManyMembers int
 	// MaxScanned, if positive, is the size from which a profile has a member count its own triples.
 	MaxScanned int64
+	// RuleOff names a rule of the planner that is not applied.
+	RuleOff string
 }
 
 type contextKey struct{}

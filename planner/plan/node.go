@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
@@ -56,6 +57,9 @@ type Member struct {
 	// Each makes this a fan-out: a request goes to all of these. If Routed, each gets only the keys that it may have.
 	Each   []*Member
 	Routed bool
+
+	// latency is in nanoseconds, and zero until it has been measured.
+	latency atomic.Int64
 }
 
 // Keys gives the keys themselves.
@@ -78,6 +82,10 @@ type Request struct {
 	Guessed bool
 	// Route, which only a fan-out with keys has, returns the keys for each of its members.
 	Route func(keys [][]rdf.Term) [][][]rdf.Term
+	// ForBatch, unless nil, returns a pattern to send with a batch of keys in place of Pattern, or nil.
+	ForBatch func(keyVars []string, keys [][]rdf.Term) algebra.Op
+	// Observe, unless nil, is told of each complete reply to Pattern.
+	Observe func(keyVars []string, keys, rows int)
 }
 
 // Load makes one call of a Loader, with arguments from the first key, and runs Input over the call's graph.
