@@ -57,7 +57,7 @@ func TestASecondRunSendsTheSameBatches(t *testing.T) {
 	}
 	b.options.CacheDir = t.TempDir()
 	for _, state := range []string{"cold", "warm", "warm"} {
-		b.expect("SELECT (COUNT(*) AS ?n) { SERVICE :p { ?s :p ?x } SERVICE :q { ?s :q ?y } SERVICE :r { ?s :r ?z } }", "2000")
+		b.expect("SELECT (COUNT(?x + ?y + ?z) AS ?n) { SERVICE :p { ?s :p ?x } SERVICE :q { ?s :q ?y } SERVICE :r { ?s :r ?z } }", "2000")
 		if asked := len(b.asked["q"]) + len(b.asked["r"]); state == "warm" && asked > 0 || state == "cold" && asked < 16 {
 			t.Errorf("%s: %d batches were sent", state, asked)
 		}

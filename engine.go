@@ -10,8 +10,8 @@ import (
 	"github.com/fedquery/fedquery/internal/catalog"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/members"
-	"github.com/fedquery/fedquery/planner"
 	"github.com/fedquery/fedquery/planner/plan"
+	"github.com/fedquery/fedquery/planner/stats"
 	"github.com/fedquery/fedquery/rdf/graph"
 )
 
@@ -71,14 +71,14 @@ type GraphFile struct{ IRI, Path string }
 
 // Engine answers queries over one federation. Members' limits hold across all its queries.
 type Engine struct {
-	catalog   *wiring
-	data      *graph.Dataset
-	at        []*plan.Member
-	prefixes  map[string]string
-	warnings  []string
-	maxMemory int64
-	resumable bool
-	knowledge planner.Knowledge
+	catalog    *wiring
+	data       *graph.Dataset
+	at         []*plan.Member
+	prefixes   map[string]string
+	warnings   []string
+	maxMemory  int64
+	resumable  bool
+	statistics stats.Cache
 }
 
 func init() {

@@ -17,6 +17,8 @@ type Plan struct {
 	// Assignment is the query with every pattern inside the SERVICE clause that answers it.
 	Assignment string    `json:"assignment"`
 	Pruned     []Pruning `json:"pruned,omitempty"`
+	// Rules names the planner's rules that have been applied.
+	Rules []string `json:"rules,omitempty"`
 }
 
 // Step is one operator of a plan.
@@ -38,7 +40,10 @@ type Step struct {
 // Plan returns the query's plan, with the rows that each step has given so far. A member may have to be asked for its
 // schema to show a request, which ctx bounds.
 func (r *Result) Plan(ctx context.Context) *Plan {
-	return &Plan{Root: r.stepOf(ctx, r.plan.Root, false), Assignment: sparql.Print(r.plan.Assignment()), Pruned: r.pruned()}
+	return &Plan{
+		Root: r.stepOf(ctx, r.plan.Root, false), Assignment: sparql.Print(r.plan.Assignment()),
+		Pruned: r.pruned(), Rules: r.plan.Rules,
+	}
 }
 
 // fewRows is the size up to which a guess rests on constants or keys, and so says something.
@@ -51,6 +56,9 @@ func isGuess(node plan.Node) bool {
 }
 
 func (r *Result) stepOf(ctx context.Context, node plan.Node, withinCall bool) Step {
+	if replan, ok := node.(*plan.Replan); ok {
+		return r.stepOf(ctx, r.execution.PlanOf(replan), withinCall)
+	}
 	step := Step{EstimatedRows: int64(math.Ceil(node.Shape().Rows))}
 	step.Guessed = step.EstimatedRows > fewRows && (withinCall || plan.Any(node, isGuess))
 	step.Operator, step.Detail = plan.Describe(node, r.query.Prefixes)
@@ -65,7 +73,7 @@ func (r *Result) stepOf(ctx context.Context, node plan.Node, withinCall bool) St
 		if explainer, ok := members.As[members.Explainer](node.Member.Source); ok {
 			text, err := explainer.Explain(ctx, members.Request{Pattern: node.Pattern, Vars: node.Vars, KeyVars: node.KeyVars, Dataset: node.Dataset})
 			if step.Request = text; err != nil {
-				step.Request = fmt.Sprintf("(not available: %v)", r.engine.catalog.clients.RedactError(err))
+				step.Request = fmt.Sprintf("(not available: %v)", r.engine.catalog.RedactError(err))
 			}
 		}
 	}

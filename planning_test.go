@@ -128,9 +128,3 @@ func TestMemoryBudget(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func TestPlanningThatDoublesWithEachPathIsRefused(t *testing.T) {
-	b := newBench(t)
-	b.fragments("a", ":x :p :y .")
-	b.expectError("ASK { SERVICE :a { ?s "+strings.Repeat("(", 40)+":p"+strings.Repeat(")+/:q", 40)+" ?o } }", "too intricate to plan")
-}

@@ -108,7 +108,7 @@ func (e *Engine) profile(ctx context.Context, member *plan.Member) (_ *summary.M
 	var described *summary.Member
 	at := func(s *querySettings) {
 		WithBinding("member", rdf.IRI(member.Name))(s)
-		s.Trusting = true // A census checks that its counts add up.
+		s.SkipDialectChecks = true // A census checks that its counts add up.
 	}
 	ask := func(query string, take func(summary.Row) error) error {
 		return e.eachRow(ctx, query, func(row Row) error { return take(row) }, at)

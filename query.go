@@ -79,7 +79,7 @@ func (e *Engine) Query(ctx context.Context, text string, options ...QueryOption)
 
 // Explain returns the plan for a query without running it. It asks members for estimates, as Query does.
 func (e *Engine) Explain(ctx context.Context, text string, options ...QueryOption) (*Plan, error) {
-	result, err := e.prepare(ctx, text, planner.Options{Patient: true}, options)
+	result, err := e.prepare(ctx, text, planner.Options{WaitForAllProbes: true}, options)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 		r.journal.WriteRejectsTo(settings.rejects)
 	}
 	r.data = choose(e.data, r.query.Dataset, r.journal)
-	settings.Catalog, settings.Knowledge, settings.Data, settings.Home = e.catalog, &e.knowledge, r.data, e.at
+	settings.Catalog, settings.Statistics, settings.Data, settings.Home = e.catalog, &e.statistics, r.data, e.at
 	settings.Summaries, settings.Knobs = e.summaryOf, tuning.From(ctx)
 
 	r.ctx, r.cancel = context.WithCancel(ctx)

@@ -146,6 +146,7 @@ func (r *Result) run(form Form, take func(rows []exec.Row, more bool) error) err
 			continue
 		}
 		r.ended.Store(int64(time.Since(r.began)))
+		r.plan.Ended()
 	}()
 	for b := range batches {
 		r.firstRow.CompareAndSwap(0, int64(time.Since(r.began)))

@@ -66,6 +66,8 @@ type Execution struct {
 	// loaded maps a call of a Loader to its *loadedCall, and keptGraphs is the size of those.
 	loaded     sync.Map
 	keptGraphs atomic.Int64
+	// replanned maps a *plan.Replan to the plan that has taken the place of its input.
+	replanned sync.Map
 
 	mu       sync.Mutex
 	emitted  map[plan.Node]*atomic.Int64
@@ -155,6 +157,8 @@ type compiler struct {
 	nonMonotonic string
 	// planMemory belongs to the plan that is being compiled: the query's, or one made at run time.
 	planMemory *planMemory
+	// replaced holds the operators of nodes whose rows an enclosing operator supplies.
+	replaced map[plan.Node]operator
 }
 
 func (c compiler) repeating() compiler {
@@ -163,6 +167,9 @@ func (c compiler) repeating() compiler {
 }
 
 func (c compiler) compile(node plan.Node) operator {
+	if run, ok := c.replaced[node]; ok {
+		return run
+	}
 	run, count := c.operatorOf(node), new(atomic.Int64)
 	if !c.deferred {
 		count = counter(c.Execution, c.emitted, node)
@@ -232,6 +239,12 @@ func (c compiler) operatorOf(node plan.Node) operator {
 		return c.closure(node)
 	case *plan.Join:
 		return c.join(node)
+	case *plan.Replan:
+		return c.replan(node)
+	case *plan.Counted:
+		return c.compile(node.Input)
+	case *plan.Widen:
+		return c.widen(node)
 	case *plan.Union:
 		return c.union(node)
 	case *plan.Filter:

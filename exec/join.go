@@ -141,11 +141,11 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 	var lingering <-chan time.Time
 	lingered := false
 	for !r.leftDone || r.waiting > 0 || r.isOverflowing() {
-		full := (r.waiting >= maxWaiting || r.waitingBytes > r.x.budget.share(r.x.budget.limit)) && !r.node.Whole
+		full := (r.waiting >= maxWaiting || r.waitingBytes > r.x.budget.share(r.x.budget.limit)) && !r.node.SingleBatch
 		stalled := r.leftDone || full
 		r.considerFetch(ctx)
 		r.holding = r.repeatable && !stalled
-		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0 && !r.node.Thrifty) {
+		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0 && !r.node.FullBatchesOnly) {
 			lingered, lingering = false, nil
 		}
 		if stalled && r.inFlight == 0 {

@@ -55,7 +55,7 @@ func newBatching(j *join) batching {
 	b := batching{size: min(firstBatch, j.node.MaxKeys), ceiling: j.node.MaxKeys}
 	b.repeatable = j.x.Repeatable && j.remote && j.node.MaxKeys > 1
 	// The keys of an outer join have already started small.
-	if keys, nested := j.node.Left.(*plan.Keys); nested && len(keys.Vars) > 0 || !j.remote || j.node.Thrifty {
+	if keys, nested := j.node.Left.(*plan.Keys); nested && len(keys.Vars) > 0 || !j.remote || j.node.FullBatchesOnly {
 		b.size = b.ceiling
 	}
 	return b
@@ -126,10 +126,10 @@ func (r *joinRun) nextBatch(partial bool) *batch {
 	}
 	for i, queue := range r.queues {
 		count := min(len(queue), r.size)
-		if r.node.Whole {
+		if r.node.SingleBatch {
 			count = len(queue)
 		}
-		if r.holding || r.node.Whole && !r.leftDone || count < r.size && !partial {
+		if r.holding || r.node.SingleBatch && !r.leftDone || count < r.size && !partial {
 			continue
 		}
 		r.queues[i] = queue[count:]
@@ -152,7 +152,7 @@ func (r *joinRun) ask(ctx context.Context, b *batch) {
 	right, hold := r.right, maxHeld
 	if bindsNothing(keys[0]) {
 		right, hold = r.fetchAll, 0
-	} else if request, ok := r.request(); ok && request.Member.Traits.MaxKeys == 1 || r.node.Whole {
+	} else if request, ok := r.request(); ok && request.Member.Traits.MaxKeys == 1 || r.node.SingleBatch {
 		hold = 0
 	}
 	var held []Row

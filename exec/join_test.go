@@ -98,7 +98,7 @@ func TestBindJoinSpillsABatchOfManySmallAnswers(t *testing.T) {
 	// Each key comes again after its batch has gone to disk.
 	left := union(numbers("k", keys), numbers("k", keys))
 	node := joinOf(plan.Optional, left, request(table("k v"), answer, "k"), "", "k")
-	node.MaxKeys, node.Thrifty = keys, true
+	node.MaxKeys, node.FullBatchesOnly = keys, true
 	run{limit: tight}.of(t, aggregate(node, "COUNT", "?v")).want(t, fmt.Sprint(2*keys*each))
 	mustSpill(t, tight, node)
 }

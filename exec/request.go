@@ -44,15 +44,23 @@ func (c compiler) ask(ctx context.Context, node *plan.Request, keys []Row, emit 
 	if err := c.addKeys(&request, node, keys); err != nil || len(request.KeyVars) > 0 && len(request.Keys) == 0 {
 		return err
 	}
+	observe := node.Observe
+	if node.ForBatch != nil && len(request.Keys) > 0 {
+		if pattern := node.ForBatch(request.KeyVars, request.Keys); pattern != nil {
+			request.Pattern, observe = pattern, nil
+		}
+	}
 	requestCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	received := counter(c.Execution, c.received, node.Member.Name)
 	out := &sink{x: c.Execution, node: node, cancel: cancel, blanks: c.nextScope(node.Member)}
 	out.expectKeys(request)
+	count := 0
 	// A member may call the sink on a goroutine of its own, and so may the sink's timer.
 	out.batch.emit = func(rows []Row) (err error) {
 		defer panics.Catch(&err)
 		received.Add(int64(len(rows)))
+		count += len(rows)
 		return emit(rows)
 	}
 	err := panics.Call(func() error { return node.Member.Source.(members.Evaluator).Evaluate(requestCtx, request, out) })
@@ -60,6 +68,9 @@ func (c compiler) ask(ctx context.Context, node *plan.Request, keys []Row, emit 
 		return emitErr
 	}
 	err = blame(ctx, node.Member.Name, cmp.Or(out.breach, err))
+	if err == nil && observe != nil {
+		observe(request.KeyVars, len(request.Keys), count)
+	}
 	if c.skips(ctx, err) {
 		return nil
 	}

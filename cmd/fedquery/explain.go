@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -21,7 +22,7 @@ const planFormats = "text, json, dot, sparql"
 func explainCommand() *cobra.Command {
 	var f runFlags
 	var format string
-	var analyze bool
+	var analyze, rules bool
 	command := &cobra.Command{
 		Use:   "explain",
 		Short: "Show how a query is evaluated",
@@ -38,11 +39,12 @@ func explainCommand() *cobra.Command {
 			f.reports.suppressResults = true
 			f.reports.skipExecution = f.reports.skipExecution || !analyze
 			return f.with(command.Context(), func(ctx context.Context, q prepared, w io.Writer) error {
-				return f.explain(ctx, q, w, format)
+				return f.explain(ctx, q, w, format, rules)
 			})
 		},
 	}
 	command.Flags().BoolVar(&analyze, "analyze", false, "run the query, and show actual rows and a timeline of the requests")
+	command.Flags().BoolVar(&rules, "rules", false, "also name the planner's rules that have been applied")
 	command.Flags().StringVar(&format, "format", "", "the plan's `FORMAT`: "+planFormats+" (default: by the extension of -o, else text)")
 	offer(command, "format", planFormats)
 	f.add(command)
@@ -71,13 +73,13 @@ type explanation struct {
 	Stats *fedquery.Stats `json:"stats,omitempty"`
 }
 
-func (f *runFlags) explain(ctx context.Context, q prepared, w io.Writer, format string) error {
+func (f *runFlags) explain(ctx context.Context, q prepared, w io.Writer, format string, rules bool) error {
 	if f.reports.skipExecution && !f.reports.any() {
 		plan, err := q.engine.Explain(ctx, q.text, q.options...)
 		if err != nil {
 			return err
 		}
-		return explanation{Version: 1, Plan: plan}.write(w, format)
+		return explanation{Version: 1, Plan: plan}.write(w, format, rules)
 	}
 	result, outcome := f.execute(ctx, q, io.Discard, "")
 	// How far a failed run got is worth seeing, but not in a form that a program could take for a whole run.
@@ -88,13 +90,19 @@ func (f *runFlags) explain(ctx context.Context, q prepared, w io.Writer, format 
 	if !f.reports.skipExecution {
 		e.Stats = new(result.Stats())
 	}
-	if err := e.write(w, format); err != nil {
+	if err := e.write(w, format, rules); err != nil {
 		return err
 	}
 	return outcome
 }
 
-func (e explanation) write(w io.Writer, format string) error {
+func (e explanation) write(w io.Writer, format string, rules bool) error {
+	applied := ""
+	if rules {
+		applied = "Rules: " + cmp.Or(strings.Join(e.Rules, ", "), "none") + "\n"
+	} else {
+		e.Rules = nil
+	}
 	switch format {
 	case "json":
 		encoder := json.NewEncoder(w)
@@ -102,16 +110,23 @@ func (e explanation) write(w io.Writer, format string) error {
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(e)
 	case "sparql":
-		_, err := fmt.Fprintln(w, strings.TrimRight(e.Assignment, "\n"))
+		_, err := fmt.Fprintln(w, comment("# ", applied)+strings.TrimRight(e.Assignment, "\n"))
 		return err
 	case "dot":
-		return printText(w, dotGraph(e.Root))
+		return printText(w, comment("// ", applied)+dotGraph(e.Root))
 	}
-	text := e.String()
+	text := e.String() + applied
 	if e.Stats != nil {
 		text += "\n" + statsText(*e.Stats) + timeline(*e.Stats)
 	}
 	return printText(w, text)
+}
+
+func comment(marker, line string) string {
+	if line == "" {
+		return ""
+	}
+	return marker + line
 }
 
 func dotGraph(root fedquery.Step) string {

@@ -6,6 +6,7 @@ import (
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/members/sparql"
 	"github.com/fedquery/fedquery/planner/plan"
 )
 
@@ -27,6 +28,10 @@ type unlisted struct {
 func (c *Catalog) Unlisted(iri string) (*plan.Member, error) {
 	if member := c.homes[iri]; member != nil {
 		return member, nil
+	}
+	if new(sparql.Member).IsBuiltinService(iri) {
+		return nil, diag.Errorf("<%s> is built into an endpoint: put it inside that endpoint's SERVICE clause, "+
+			"or name the endpoint with --at", iri)
 	}
 	if !c.allowUnlisted {
 		return nil, c.notListed(iri)

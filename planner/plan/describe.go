@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fedquery/fedquery/members"
@@ -20,10 +21,7 @@ func Describe(node Node, prefixes map[string]string) (operator, detail string) {
 	case *Table:
 		return "values", listVars(node.Vars)
 	case *Request:
-		if _, shown := members.As[members.Explainer](node.Member.Source); shown {
-			return "request", d.member(node.Member)
-		}
-		return "request", d.member(node.Member) + " " + sparql.PrintPattern(node.Pattern, prefixes)
+		return "request", d.request(node)
 	case *Load:
 		return "call", d.call(node)
 	case *Match:
@@ -38,6 +36,10 @@ func Describe(node Node, prefixes map[string]string) (operator, detail string) {
 		return "path", d.term(node.Path.Subject) + " to " + d.term(node.Path.Object)
 	case *Join:
 		return d.join(node)
+	case *Widen:
+		return "widen", fmt.Sprintf("from the first %d rows, until %d have joined", node.Size, node.Limit)
+	case *Counted:
+		return "replan", "the steps above, for this many rows"
 	case *Union:
 		return "union", ""
 	case *Filter:
@@ -90,6 +92,17 @@ func (d describer) member(m *Member) string {
 	return fmt.Sprintf("%s (%s)", d.term(rdf.IRI(m.Name)), m.Traits.Kind)
 }
 
+func (d describer) request(node *Request) string {
+	text := d.member(node.Member)
+	if node.ForBatch != nil {
+		text += ", for the first rows of each batch"
+	}
+	if _, shown := members.As[members.Explainer](node.Member.Source); shown {
+		return text
+	}
+	return text + " " + sparql.PrintPattern(node.Pattern, d.prefixes)
+}
+
 func (d describer) call(node *Load) string {
 	text := d.member(node.Member)
 	for _, param := range node.Params {
@@ -108,8 +121,11 @@ func (d describer) join(node *Join) (operator, detail string) {
 		detail = fmt.Sprintf("on %s, one key at a time", listVars(node.KeyVars))
 	}
 	if shared := node.Left.Shape().Vars.Only(node.Right.Shape().Vars); node.Fetch || len(node.KeyVars) == 0 {
-		if operator, detail = kind+"hash join", "on "+listVars(shared); len(shared) == 0 {
-			detail = "of all pairs"
+		operator, detail = kind+"hash join", "of all pairs"
+		if len(shared) > 0 {
+			detail = "on " + listVars(shared)
+		} else if slices.ContainsFunc(algebra.Conjuncts(node.Condition), isEquality) {
+			detail = "by value"
 		}
 	}
 	if node.Kind == Exists {
@@ -121,6 +137,11 @@ func (d describer) join(node *Join) (operator, detail string) {
 		}
 	}
 	return operator, detail
+}
+
+func isEquality(e algebra.Expr) bool {
+	call, ok := e.(*algebra.Call)
+	return ok && (call.Name == "=" || call.Name == "SAMETERM")
 }
 
 func (d describer) group(node *Group) string {

@@ -34,10 +34,10 @@ type Join struct {
 	Domain algebra.Vars
 	// MaxKeys and Parallel bound the size of a batch and the number under way.
 	MaxKeys, Parallel int
-	// Whole asks for all keys in one batch, because Right holds a SILENT clause that succeeds or fails as one.
-	Whole bool
-	// Thrifty sends a batch only when it is full or the left side has ended.
-	Thrifty bool
+	// SingleBatch asks for all keys in one batch, because Right holds a SILENT clause that succeeds or fails as one.
+	SingleBatch bool
+	// FullBatchesOnly sends a batch only when it is full or the left side has ended.
+	FullBatchesOnly bool
 	// Fetch starts the full fetch at once, beside Left.
 	Fetch bool
 	// Estimate is set if the join may turn to a full fetch. It reports false if the size is unknown.
