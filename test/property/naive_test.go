@@ -16,7 +16,7 @@ type solution map[string]rdf.Term
 // planner or the operators.
 type naive struct {
 	world *world
-	graph []rdf.Triple
+	dataset
 	// fixed holds the values that EXISTS has substituted, and outer those that PARAMS and SERVICE ?v may read.
 	fixed, outer solution
 }
@@ -139,6 +139,20 @@ func (n naive) eval(op algebra.Op) (out []solution) {
 		}
 	case *algebra.Service:
 		out = n.service(op)
+	case *algebra.Graph:
+		for _, name := range n.names() {
+			named := solution{}
+			if !n.unify(named, op.Name, name) {
+				continue
+			}
+			inner := n
+			inner.graph = n.named[name]
+			for _, s := range inner.eval(op.Input) {
+				if both, ok := merged(s, named); ok {
+					out = append(out, both)
+				}
+			}
+		}
 	default:
 		out = n.modified(op)
 	}
@@ -169,7 +183,7 @@ func (n naive) service(op *algebra.Service) []solution {
 	if name == deadMember {
 		return []solution{{}}
 	}
-	n.graph = n.world.graphs[name]
+	n.dataset = n.world.data[name]
 	if len(op.Params) > 0 {
 		if n.graph = about(n.graph, n.resolve(op.Params[0].Value, n.outer).Value()); len(n.graph) == 0 {
 			return nil
@@ -212,7 +226,7 @@ func (n naive) modified(op algebra.Op) (out []solution) {
 		out = in[min(int(op.Offset), len(in)):]
 		out = out[:min(int(op.Limit), len(out))]
 	case *algebra.Group:
-		out = n.counted(op, in)
+		out = n.grouped(op, in)
 	default:
 		panic(fmt.Sprintf("no naive evaluation of %T", op))
 	}
@@ -229,31 +243,45 @@ func only(s solution, vars []string) solution {
 	return kept
 }
 
-// counted evaluates a group whose one aggregate is COUNT.
-func (n naive) counted(op *algebra.Group, in []solution) (groups []solution) {
-	var values [][]rdf.Term
+func (n naive) grouped(op *algebra.Group, in []solution) (groups []solution) {
+	var members [][]solution
 	if len(op.Keys) == 0 {
-		groups, values = []solution{{}}, [][]rdf.Term{nil}
+		groups, members = []solution{{}}, [][]solution{nil}
 	}
-	count := op.Aggregates[0]
 	for _, s := range in {
 		key := only(s, op.Keys)
 		i := slices.IndexFunc(groups, func(other solution) bool { return maps.Equal(key, other) })
 		if i < 0 {
-			i, groups, values = len(groups), append(groups, key), append(values, nil)
+			i, groups, members = len(groups), append(groups, key), append(members, nil)
 		}
-		value := rdf.String("row")
-		if len(count.Args) > 0 {
-			value = n.value(count.Args[0], s)
-		}
-		if !value.IsZero() && (!count.Distinct || !slices.Contains(values[i], value)) {
-			values[i] = append(values[i], value)
-		}
+		members[i] = append(members[i], s)
 	}
 	for i, group := range groups {
-		group[count.Var] = rdf.Literal(fmt.Sprint(len(values[i])), rdf.XSDInteger)
+		for _, a := range op.Aggregates {
+			if value := n.aggregate(a, members[i]); !value.IsZero() {
+				group[a.Var] = value
+			}
+		}
 	}
 	return groups
+}
+
+// aggregate works out the list of values, and leaves their arithmetic to package expr.
+func (n naive) aggregate(a algebra.Aggregate, group []solution) rdf.Term {
+	function := algebra.Aggregate{Name: a.Name, Args: []algebra.Expr{algebra.Var("value")}}
+	result := expr.CompileAggregate(function, expr.Env{Slot: func(string) int { return 0 }})()
+	var seen []rdf.Term
+	for _, s := range group {
+		value := rdf.String(fmt.Sprint(s))
+		if len(a.Args) > 0 {
+			value = n.value(a.Args[0], s)
+		}
+		if !a.Distinct || !slices.Contains(seen, value) {
+			seen = append(seen, value)
+			result.Add([]rdf.Term{value})
+		}
+	}
+	return result.Result()
 }
 
 func (n naive) holds(e algebra.Expr, s solution) bool {

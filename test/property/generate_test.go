@@ -14,6 +14,8 @@ type generator struct {
 	services int
 	// slices allows LIMIT, which has no single right answer over blank nodes.
 	slices bool
+	// graphs is the chance that a pattern is inside GRAPH.
+	graphs int
 	fresh  int
 }
 
@@ -62,12 +64,15 @@ func (g *generator) condition(depth int, outside bool) string {
 	if depth > 0 && g.chance(35) {
 		return g.one("", "NOT ") + "EXISTS " + g.group(depth-1, outside)
 	}
-	return g.one(a+" != "+b, a+" = "+g.constant(), "!BOUND("+a+")", "isIRI("+a+")", a+" != "+g.constant(),
+	return g.one(a+" != "+b, a+" = "+b, a+" = "+g.constant(), "!BOUND("+a+")", "isIRI("+a+")", a+" != "+g.constant(),
 		a+" IN ("+g.entity()+", "+g.entity()+")", "BOUND("+a+") || "+b+" > 1", "isIRI("+a+") && !sameTerm("+a+", "+b+")")
 }
 
 // base is a pattern that reads data.
 func (g *generator) base(depth int, outside bool) string {
+	if depth >= -1 && g.chance(g.graphs) {
+		return fmt.Sprintf("GRAPH %s %s", g.one("?g", "?g", "?g", "?a", g.graphName(), g.graphName()), g.graphPattern(depth, outside))
+	}
 	if !outside && !g.chance(4) || outside && !g.chance(g.services) {
 		return g.triple() + strings.Repeat(" ", g.IntN(2)) + g.one("", "", g.triple())
 	}
@@ -83,6 +88,77 @@ func (g *generator) base(depth int, outside bool) string {
 	default:
 		return fmt.Sprintf("SERVICE <%s> %s", member, inner)
 	}
+}
+
+// graphName may be that of a graph which no member has.
+func (g *generator) graphName() string { return g.world.graphName(g.IntN(graphs + 1)).String() }
+
+// graphPattern is often one that can have solutions without a triple, or that reads the graph's own variable.
+func (g *generator) graphPattern(depth int, outside bool) string {
+	if g.chance(65) {
+		return g.group(depth-1, outside)
+	}
+	inner := g.group(depth-1, outside)
+	return "{ " + g.one("", "OPTIONAL "+inner, "FILTER NOT EXISTS "+inner, inner+" UNION { BIND(1 AS "+g.newVariable()+") }",
+		inner+" FILTER(!BOUND(?g))", "?g "+g.predicate()+"? ?b", g.selection(depth-1, outside)) + " }"
+}
+
+// query is a whole query, which may pick its graphs.
+func (g *generator) query() string {
+	text := g.selection(2, true)
+	if g.graphs == 0 || !g.chance(35) {
+		return text
+	}
+	from := g.one("", "FROM "+g.graphName(), "FROM "+g.graphName()+" FROM "+g.graphName())
+	for range g.IntN(3) {
+		from += " FROM NAMED " + g.graphName()
+	}
+	return strings.Replace(text, "{", from+" {", 1)
+}
+
+// report is a query that aggregates or ranks the join of several members, as people ask of tables.
+func (g *generator) report() string {
+	clause := func(subject, object string) string {
+		pattern := fmt.Sprintf("%s %s %s .", subject, g.predicate(), object)
+		if g.chance(20) {
+			pattern += fmt.Sprintf(" %s %s %s", subject, g.predicate(), g.one(g.newVariable(), g.constant()))
+		}
+		return fmt.Sprintf("SERVICE <%s> { %s }", g.one(g.world.plain...), pattern)
+	}
+	where := clause("?a", "?b")
+	if g.chance(30) {
+		where = "{ " + where + " } UNION { " + clause("?a", "?b") + " }"
+	}
+	for _, object := range []string{"?c", "?d", "?e"}[:g.IntN(4)] {
+		next := clause(g.one("?a", "?a", "?b"), object)
+		where += " " + g.one(next, next, next, "OPTIONAL { "+next+" }", "MINUS { "+next+" }")
+	}
+	if g.chance(25) {
+		where += " FILTER(" + g.condition(0, true) + ")"
+	}
+	if g.chance(50) {
+		return g.aggregation("{ " + where + " }")
+	}
+	vars := g.one("?b", "?c", "?a ?b", "?c ?a")
+	return fmt.Sprintf("SELECT %s %s { %s } ORDER BY %s %[2]s LIMIT %[5]d", g.one("", "", "DISTINCT"), vars, where, g.one("", "DESC("+vars[:2]+")"), 1+g.IntN(3))
+}
+
+func (g *generator) aggregation(where string) string {
+	keys := g.one("", "", g.variable(), g.variable(), "?a ?c")
+	selected := keys
+	for range 1 + g.IntN(2) {
+		aggregate := "COUNT(" + g.one("*", "*", g.variable(), "DISTINCT "+g.variable(), "DISTINCT *") + ")"
+		// The order of blank nodes is open, so MIN and MAX have no single answer over them.
+		if g.slices && g.chance(50) {
+			v := g.variable()
+			aggregate = g.one("SUM", "AVG", "MIN", "MAX") + "(" + g.one(v, v, "DISTINCT "+v, "IF(isNumeric("+v+"), "+v+", 0)") + ")"
+		}
+		selected += fmt.Sprintf(" (%s AS %s)", aggregate, g.newVariable())
+	}
+	if keys != "" {
+		where += " GROUP BY " + keys
+	}
+	return "SELECT " + selected + " " + where
 }
 
 // call binds a variable, and calls the web API with it: at once, or inside an operator that can read it.
@@ -131,10 +207,8 @@ func (g *generator) element(depth int, outside bool) string {
 func (g *generator) selection(depth int, outside bool) string {
 	vars, where := g.one("?a", "?a ?b", "?b ?c", "?a ?b ?c ?d"), g.group(depth, outside)
 	switch kind := g.IntN(10); {
-	case kind < 2:
-		return fmt.Sprintf("SELECT %s (COUNT(%s) AS %s) %s GROUP BY %[1]s", g.variable(), g.one("*", "?b", "DISTINCT ?b"), g.newVariable(), where)
-	case kind == 2:
-		return fmt.Sprintf("SELECT (COUNT(*) AS %s) %s", g.newVariable(), where)
+	case kind < 3:
+		return g.aggregation(where)
 	case kind < 5 && g.slices:
 		return fmt.Sprintf("SELECT %s %s %s ORDER BY %s %[2]s LIMIT %[5]d OFFSET %d", g.one("", "DISTINCT"), vars, where, g.one("", "DESC("+vars[:2]+")"), 1+g.IntN(5), g.IntN(2))
 	}
