@@ -48,6 +48,8 @@ func TestNeo4jGroupsAndSortsAsSPARQLDoes(t *testing.T) {
 		{`SELECT ?v ` + amounts + ` ORDER BY ?v LIMIT 3`, 3},
 		{`SELECT ?shop ?v ` + amounts + ` ORDER BY DESC(?shop) ?v LIMIT 2`, 2},
 		{`SELECT ?n { @{ ?n a :Person } } ORDER BY DESC(?n) LIMIT 2`, unbounded},
+		{`SELECT ?v { VALUES ?n { <http://example.org/person/ada> <http://example.org/city/Paris> } @{ ?n :name ?v } }
+			ORDER BY DESC(?v) LIMIT 1`, unbounded},
 		{`SELECT ?v ` + values + ` ORDER BY ?v LIMIT 2`, unbounded},
 		{`SELECT ?v { @{ ?n a :Value ; :v ?v FILTER(?v > "a") } } ORDER BY DESC(?v) LIMIT 1`, unbounded},
 	} {
@@ -76,7 +78,7 @@ func TestNeo4jNamesWhatItsSchemaLacks(t *testing.T) {
 	const property = "http://example.org/property/"
 	// Outside SERVICE, this other member answers what Neo4j lacks.
 	data := filepath.Join(t.TempDir(), "other.nt")
-	must(0, os.WriteFile(data, []byte("<urn:n> <"+property+"nmae> \"Ada\" ."), 0o600))(t)
+	must(0, os.WriteFile(data, []byte("<urn:n> <"+property+"nane> \"Ada\" ."), 0o600))(t)
 	other := must(bed.WriteDescription(`PREFIX fd: <http://w3id.org/hefquin/feddesc#> PREFIX fq: <https://w3id.org/fedquery/ns#>
 		[] a fd:RDFBasedFederationMember ; fd:serviceURI <urn:other> ;
 			fd:interface [ a fq:FileInterface ; fq:location `+rdf.String(data).String()+` ] .`, nil))(t)
@@ -87,14 +89,14 @@ func TestNeo4jNamesWhatItsSchemaLacks(t *testing.T) {
 		want     string
 		requests int
 	}{
-		{"a property", 0, `SERVICE :graph { ?n <` + property + `nmae> ?v }`,
-			"no edge type or property <" + property + "nmae>, so that pattern matches nothing; the nearest is <" + property + "name>", 2},
+		{"a property", 0, `SERVICE :graph { ?n <` + property + `nane> ?v }`,
+			"no edge type or property <" + property + "nane>, so that pattern matches nothing; the nearest is <" + property + "name>", 2},
 		{"a label", 0, `SERVICE :graph { ?n <http://www.w3.org/2000/01/rdf-schema#label> "Persn" }`, `the nearest is "Person"`, 2},
 		{"outside the mapping", 0, `SERVICE :graph { ?n <http://example.org/properties/name> ?v }`, "<" + property + "name>", 1},
 		{"with the schema at hand", 1, `SERVICE :graph { ?n a :Person ; :knwos ?v }`, "the nearest is <" + sampleBase + "knows>", 1},
 		{"no slip", 0, `SERVICE :graph { ?n <` + property + `name> ?v }`, "", 1},
 		{"no slip, and no rows", 0, `SERVICE :graph { ?n <` + property + `name> "nobody" }`, "", 0},
-		{"outside SERVICE", 0, `?n <` + property + `nmae> ?v`, "", 0},
+		{"outside SERVICE", 0, `?n <` + property + `nane> ?v`, "", 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			description := describeSample(t, "bolt://HOST", withPassword, sampleMappings()[c.mapping].configuration)

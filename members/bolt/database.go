@@ -56,7 +56,9 @@ func (d *database) run(ctx context.Context, s statement, take func(record []any)
 
 var errSilent = errors.New("the database is silent")
 
-func (d *database) attempt(outer context.Context, driver neo4j.DriverWithContext, s statement, take func([]any) error) error {
+func (d *database) attempt(
+	outer context.Context, driver neo4j.DriverWithContext, s statement, take func([]any) error,
+) error {
 	connect, read := d.client.Timeouts()
 	ctx, cancel := context.WithCancelCause(outer)
 	defer cancel(nil)
@@ -108,7 +110,8 @@ func (d *database) attempt(outer context.Context, driver neo4j.DriverWithContext
 	return d.explain(err, connect)
 }
 
-// cypherOf returns the text that suits the server. The version comes with the handshake, so asking for it runs no query.
+// cypherOf returns the text that suits the server. The version comes with the handshake, so asking for it runs no
+// query.
 func (d *database) cypherOf(ctx context.Context, driver neo4j.DriverWithContext, s statement) (string, error) {
 	if s.cypherForVersion4 == "" || s.cypherForVersion4 == s.cypher {
 		return s.cypher, nil
@@ -148,7 +151,8 @@ func (d *database) explain(err error, connect time.Duration) error {
 		cause = lost.Inner
 	}
 	if timeout, ok := errors.AsType[net.Error](cause); ok && timeout.Timeout() {
-		return fmt.Errorf("%w after %v without a connection; fq:connectTimeout allows more time", access.ErrTimeout, connect)
+		return fmt.Errorf("%w after %v without a connection; fq:connectTimeout allows more time",
+			access.ErrTimeout, connect)
 	}
 	// The driver wraps a failure of TLS in a type of its own that does not unwrap, so only the text tells.
 	if strings.Contains(cause.Error(), "tls: failed to verify certificate") {
@@ -190,7 +194,8 @@ func (d *database) open(ctx context.Context) (neo4j.DriverWithContext, error) {
 	}
 	if address.Scheme == "http" || address.Scheme == "https" {
 		scheme := map[string]string{"http": "bolt", "https": "bolt+s"}[address.Scheme]
-		return nil, diag.Errorf("Neo4j is reached over Bolt, not HTTP; write the address as %s://%s, and name the database with fq:database",
+		return nil, diag.Errorf("Neo4j is reached over Bolt, not HTTP; "+
+			"write the address as %s://%s, and name the database with fq:database",
 			scheme, net.JoinHostPort(address.Hostname(), "7687"))
 	}
 	if _, err := d.GetAuthToken(ctx); err != nil {
@@ -235,7 +240,8 @@ func (d *database) GetAuthToken(ctx context.Context) (neo4j.AuthToken, error) {
 	case federation.Bearer, federation.OAuth2:
 		return neo4j.BearerAuth(credentials.Token), err
 	}
-	return neo4j.AuthToken{}, diag.Errorf("Bolt has no such security scheme; use wotsec:BasicSecurityScheme or wotsec:BearerSecurityScheme")
+	return neo4j.AuthToken{}, diag.Errorf("Bolt has no such security scheme; " +
+		"use wotsec:BasicSecurityScheme or wotsec:BearerSecurityScheme")
 }
 
 // HandleSecurityException tells the driver that trying again would not help.

@@ -43,14 +43,16 @@ func (c *keyCheck) run(ctx context.Context, db *database, keys []lpg.NodeKey) er
 		}
 		cypher, parameters := key.DuplicateQuery()
 		err := db.run(ctx, statement{cypher: cypher, parameters: parameters, bounded: true}, func(record []any) error {
-			return fmt.Errorf("several nodes with the label %q have %q as their %q, so fq:nodeKey would give them one IRI; "+
-				"choose a property that is unique", key.Label, record, key.Property)
+			return fmt.Errorf("several nodes with the label %q have %q as their %q, "+
+				"so fq:nodeKey would give them one IRI; choose a property that is unique",
+				key.Label, record, key.Property)
 		})
 		if err != nil {
 			return err
 		}
-		journal.From(ctx).Warn("member <%s> shows no constraint on the key of the label %q, so those nodes were read to check it, "+
-			"and lookups may have no index; run in Neo4j: %s", db.client.Member(), key.Label, key.Constraint())
+		journal.From(ctx).Warn("member <%s> shows no constraint on the key of the label %q, "+
+			"so those nodes were read to check it, and lookups may have no index; run in Neo4j: %s",
+			db.client.Member(), key.Label, key.Constraint())
 	}
 	c.passed = true
 	return nil

@@ -37,8 +37,10 @@ func New(descriptor federation.Member, client *access.Client) (*Member, error) {
 	} else if !ok {
 		return nil, diag.Errorf("the mapping of member <%s> is not one for a property graph", client.Member())
 	}
-	return &Member{descriptor: descriptor, mapping: mapping, database: &database{descriptor: descriptor, client: client},
-		keyCheck: keyCheck{turn: semaphore.NewWeighted(1)}}, nil
+	return &Member{
+		descriptor: descriptor, mapping: mapping, database: &database{descriptor: descriptor, client: client},
+		keyCheck: keyCheck{turn: semaphore.NewWeighted(1)},
+	}, nil
 }
 
 // Traits implements members.Member.

@@ -46,7 +46,8 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 		}
 		all := &algebra.BGP{Patterns: []rdf.Triple{{Subject: rdf.Variable("s"), Predicate: rdf.Variable("p"), Object: rdf.Variable("o")}}}
 		err = member.Evaluate(t.Context(), members.Request{Pattern: all}, rowFunc(func([]rdf.Term) error { return nil }))
-		if err = errors.Join(err, member.Close()); err == nil || !strings.Contains(err.Error(), c.want) {
+		err = errors.Join(err, member.Close())
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

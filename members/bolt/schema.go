@@ -76,7 +76,8 @@ func (m *Member) settled(ctx context.Context, term rdf.Term) *atomic.Bool {
 	return journal.PerQuery[atomic.Bool](ctx, key{m, term})
 }
 
-// excuse notes a pattern that source selection asks about. It stands outside SERVICE, where another member may answer it.
+// excuse notes a pattern that source selection asks about. It stands outside SERVICE, where another member may answer
+// it.
 func (m *Member) excuse(ctx context.Context, pattern rdf.Triple) {
 	m.settled(ctx, pattern.Predicate).Store(true)
 	m.settled(ctx, pattern.Object).Store(true)

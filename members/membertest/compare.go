@@ -30,7 +30,8 @@ const (
 
 func settings() []tuning.Knobs {
 	return []tuning.Knobs{
-		{}, {MaxKeys: 1}, {MaxKeys: 2}, {NoPushdown: true}, {NoPushdown: true, MaxKeys: 1}, {NoPushdown: true, MaxKeys: 2},
+		{}, {MaxKeys: 1}, {MaxKeys: 2},
+		{NoPushdown: true}, {NoPushdown: true, MaxKeys: 1}, {NoPushdown: true, MaxKeys: 2},
 	}
 }
 
@@ -75,7 +76,8 @@ func (s *suite) affordable(t *testing.T, g *generator, derive func() query) quer
 	for attempt := range 200 {
 		g.reset(attempt%4 != 0)
 		q := derive()
-		if _, rows := s.local(t, fmt.Sprintf("SELECT * { %s } LIMIT %d", cmp.Or(q.size, q.where), maxSolutions+1)); len(rows) <= maxSolutions {
+		_, rows := s.local(t, fmt.Sprintf("SELECT * { %s } LIMIT %d", cmp.Or(q.size, q.where), maxSolutions+1))
+		if len(rows) <= maxSolutions {
 			return q
 		}
 	}

@@ -61,7 +61,8 @@ func (s *suite) deliver(ctx context.Context, take func() error) error {
 		request := members.Request{Pattern: bgp(s.rarest()), Vars: []string{"s", "o"}}
 		return evaluator.Evaluate(ctx, request, rowFunc(func([]rdf.Term) error { return take() }))
 	}
-	return s.Member.(members.Loader).Load(ctx, members.Call{Arguments: s.Arguments}, func(rdf.Quad) error { return take() })
+	call := members.Call{Arguments: s.Arguments}
+	return s.Member.(members.Loader).Load(ctx, call, func(rdf.Quad) error { return take() })
 }
 
 func acceptsTriplePatterns(t *testing.T, s *suite, evaluator members.Evaluator) {
@@ -69,7 +70,8 @@ func acceptsTriplePatterns(t *testing.T, s *suite, evaluator members.Evaluator) 
 	for _, subject := range []rdf.Term{x, absent()} {
 		for _, predicate := range []rdf.Term{x, rdf.Variable("p"), p, absent()} {
 			for _, object := range []rdf.Term{x, y, absent(), rdf.String(awkward), rdf.LangString("a", "en")} {
-				if pattern := (rdf.Triple{Subject: subject, Predicate: predicate, Object: object}); !evaluator.Accepts(bgp(pattern)) {
+				pattern := rdf.Triple{Subject: subject, Predicate: predicate, Object: object}
+				if !evaluator.Accepts(bgp(pattern)) {
 					t.Errorf("the member declines %s", text([]rdf.Triple{pattern}))
 				}
 			}
@@ -84,13 +86,15 @@ func carriesKeys(t *testing.T, s *suite, evaluator members.Evaluator) {
 		var patterns []rdf.Triple
 		var request members.Request
 		s.affordable(t, g, func() query {
-			if patterns, request.KeyVars = g.keyed(); !evaluator.Accepts(bgp(patterns...)) {
+			patterns, request.KeyVars = g.keyed()
+			if !evaluator.Accepts(bgp(patterns...)) {
 				patterns = patterns[:1]
 			}
 			return query{where: text(patterns)}
 		})
 		request.Pattern, request.Vars = bgp(patterns...), algebra.TripleVars(patterns...)
-		if request.KeyVars = algebra.Vars(request.KeyVars).Only(request.Vars); len(request.KeyVars) == 0 || !evaluator.Accepts(request.Pattern) {
+		request.KeyVars = algebra.Vars(request.KeyVars).Only(request.Vars)
+		if len(request.KeyVars) == 0 || !evaluator.Accepts(request.Pattern) {
 			continue
 		}
 		request.Keys = g.distinctKeys(s, request.KeyVars)
@@ -99,7 +103,8 @@ func carriesKeys(t *testing.T, s *suite, evaluator members.Evaluator) {
 			err = s.difference(got, s.solutions(t, request), 0)
 		}
 		if err != nil && !errors.Is(err, members.ErrTooManyKeys) {
-			t.Fatalf("%swith the keys %v for %v and the columns %v: %v", text(patterns), request.Keys, request.KeyVars, request.Vars, err)
+			t.Fatalf("%swith the keys %v for %v and the columns %v: %v",
+				text(patterns), request.Keys, request.KeyVars, request.Vars, err)
 		}
 	}
 }
@@ -111,8 +116,10 @@ func hasRow(rows [][]rdf.Term, row []rdf.Term) bool {
 func countsWithoutColumns(t *testing.T, s *suite, evaluator members.Evaluator) {
 	pattern := s.rarest()
 	rows, err := collect(t.Context(), evaluator, members.Request{Pattern: bgp(pattern)})
-	if want := s.graph.Count(rdf.Triple{Predicate: pattern.Predicate}); err != nil || len(rows) != want || len(rows[0]) != 0 {
-		t.Errorf("%swithout columns gives %d rows and the error %v, want %d empty rows", text([]rdf.Triple{pattern}), len(rows), err, want)
+	want := s.graph.Count(rdf.Triple{Predicate: pattern.Predicate})
+	if err != nil || len(rows) != want || len(rows[0]) != 0 {
+		t.Errorf("%swithout columns gives %d rows and the error %v, want %d empty rows",
+			text([]rdf.Triple{pattern}), len(rows), err, want)
 	}
 }
 
@@ -138,7 +145,8 @@ func stopsWhenCancelled(t *testing.T, s *suite) {
 	defer cancel()
 	err := s.deliver(ctx, func() error { partial++; cancel(); return nil })
 	if !errors.Is(err, context.Canceled) && (err != nil || partial != whole) {
-		t.Errorf("cancelled midway, it gives %d of %d results and the error %v, want all or context.Canceled", partial, whole, err)
+		t.Errorf("cancelled midway, it gives %d of %d results and the error %v, want all or context.Canceled",
+			partial, whole, err)
 	}
 }
 

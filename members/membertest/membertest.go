@@ -49,16 +49,17 @@ type check struct {
 // These checks compare answers, with pushdown on and off and with batches of one key, two keys and the usual size:
 // view, stars, chains, cycles, constants, variable-predicates, repeated-variables, filters, optional, minus, exists,
 // union, distinct, limit, order, counts, paths and keys. These call the member directly: accepts, keys-as-given,
-// no-columns, sink-errors, cancellation and concurrency. These offer patterns to a [members.Negotiator], and compare its
-// replies, the inexact ones after the engine's repair: offered-filters, offered-distinct, offered-slices, offered-top-k
-// and offered-groups.
+// no-columns, sink-errors, cancellation and concurrency. These offer patterns to a [members.Negotiator], and compare
+// its replies, the inexact ones after the engine's repair: offered-filters, offered-distinct, offered-slices,
+// offered-top-k and offered-groups.
 func Run(t *testing.T, start func(*testing.T) Fixture) {
 	t.Helper()
 	s := &suite{Fixture: start(t)}
 	s.Rounds = cmp.Or(s.Rounds, defaultRounds)
 	s.graph = graph.Of(s.View...)
 	var err error
-	if s.engine, err = fedquery.Open(fedquery.Options{Custom: map[string]members.Member{serviceIRI: s.Member}}); err != nil {
+	s.engine, err = fedquery.Open(fedquery.Options{Custom: map[string]members.Member{serviceIRI: s.Member}})
+	if err != nil {
 		t.Fatal(err)
 	}
 	defer func() {

@@ -44,7 +44,8 @@ func (m memory) Evaluate(ctx context.Context, request members.Request, out membe
 	if len(request.KeyVars) > 0 {
 		pattern = algebra.JoinOf(&algebra.Values{Vars: request.KeyVars, Rows: request.Keys}, pattern)
 	}
-	if pattern = (&algebra.Project{Input: pattern, Vars: request.Vars}); m.fault == "no-columns" {
+	pattern = (&algebra.Project{Input: pattern, Vars: request.Vars})
+	if m.fault == "no-columns" {
 		pattern = &algebra.Distinct{Input: pattern}
 	}
 	view := m.view

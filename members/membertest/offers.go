@@ -162,7 +162,8 @@ func (g *generator) someValue(patterns []rdf.Triple) rdf.Term {
 	return variable
 }
 
-// requestFor asks for all columns, and half of the time gives keys. A slice gets none, since no reply could be repaired.
+// requestFor asks for all columns, and half of the time gives keys. A slice gets none, since no reply could be
+// repaired.
 func (s *suite) requestFor(g *generator, pattern algebra.Op) members.Request {
 	request := members.Request{Pattern: pattern, Vars: algebra.Possible(pattern)}
 	certain := algebra.Certain(pattern)

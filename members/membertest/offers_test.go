@@ -35,7 +35,7 @@ func (m loose) Offer(pattern algebra.Op) members.Support {
 			return members.Declined
 		}
 	case *algebra.Group:
-		if slices.ContainsFunc(top.Aggregates, func(a algebra.Aggregate) bool { return a.Distinct || a.Name == "AVG" }) {
+		if slices.ContainsFunc(top.Aggregates, isUnmergeable) {
 			return members.Declined
 		}
 	default:

@@ -50,7 +50,8 @@ func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 func (g *generator) match(pattern rdf.Triple) (found rdf.Triple) {
 	skip := g.IntN(g.graph.Count(pattern))
 	for found = range g.graph.Match(pattern) {
-		if skip--; skip < 0 {
+		skip--
+		if skip < 0 {
 			break
 		}
 	}
@@ -65,7 +66,8 @@ func (g *generator) triple() rdf.Triple {
 // link returns, if there is one to be found, a triple whose object is described in turn.
 func (g *generator) link(from func() rdf.Triple) (t rdf.Triple) {
 	for range 20 {
-		if t = from(); t.Object.IsTriple() || g.graph.Count(rdf.Triple{Subject: t.Object}) > 0 {
+		t = from()
+		if t.Object.IsTriple() || g.graph.Count(rdf.Triple{Subject: t.Object}) > 0 {
 			break
 		}
 	}
@@ -102,7 +104,8 @@ func (g *generator) chain() []rdf.Triple {
 		if steps > 1 {
 			next = g.link(func() rdf.Triple { return g.beside(end) })
 		}
-		if walk = append(walk, next); next.Subject == end {
+		walk = append(walk, next)
+		if next.Subject == end {
 			end = next.Object
 		} else {
 			end = next.Subject
@@ -212,7 +215,8 @@ func (g *generator) nearMiss(term rdf.Term, rewritesLiterals bool) rdf.Term {
 		misses = append(misses, rdf.String(whole), rdf.IRI(whole+"0"), rdf.IRI(whole[:last]+"0"+whole[last:]),
 			rdf.IRI(whole[:last]+strings.ToLower(whole[last:])), rdf.IRI(whole[:last]))
 	case term.Datatype() == rdf.XSDString:
-		misses = append(misses, rdf.String(strings.ToUpper(whole)), rdf.String(strings.ToLower(whole)), rdf.String(start),
+		misses = append(misses, rdf.String(strings.ToUpper(whole)), rdf.String(strings.ToLower(whole)),
+			rdf.String(start),
 			rdf.String(whole+" "), rdf.Literal(whole, absent().Value()))
 	case term.Language() != "" || rewritesLiterals:
 		misses = append(misses, rdf.String(whole))

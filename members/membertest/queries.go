@@ -108,7 +108,8 @@ func (g *generator) condition(patterns []rdf.Triple) string {
 		return fmt.Sprintf("%v %s (%v, %v)", v, oneOf(g, "IN", "NOT IN"), constant, g.like(g.witness[v]))
 	case 2:
 		letters := []rune(constant.Value())
-		return fmt.Sprintf("%s(%v, %v)", oneOf(g, "STRSTARTS", "CONTAINS", "STRENDS"), v, rdf.String(string(letters[:min(2, len(letters))])))
+		return fmt.Sprintf("%s(%v, %v)", oneOf(g, "STRSTARTS", "CONTAINS", "STRENDS"),
+			v, rdf.String(string(letters[:min(2, len(letters))])))
 	case 3:
 		return fmt.Sprintf("%s(%v)", oneOf(g, "isIRI", "isLiteral", "isBlank", "isNumeric", "!BOUND"), v)
 	case 4: // A type error stays an error under negation.
@@ -171,7 +172,8 @@ func order(g *generator, _ *suite) query {
 		datatype = witness
 	}
 	return query{
-		where: fmt.Sprintf("%sFILTER(DATATYPE(%v) = <%s>)", text(patterns), v, datatype), size: text(patterns), columns: v.String(),
+		where: fmt.Sprintf("%sFILTER(DATATYPE(%v) = <%s>)", text(patterns), v, datatype),
+		size:  text(patterns), columns: v.String(),
 		modifiers: fmt.Sprintf("ORDER BY %s(%v) OFFSET %d LIMIT 3", oneOf(g, "ASC", "DESC"), v, g.IntN(3)),
 	}
 }

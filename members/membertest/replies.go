@@ -35,7 +35,7 @@ func (s *suite) verify(t *testing.T, request members.Request, got [][]rdf.Term, 
 		}
 	case *algebra.Group:
 		if support == members.Inexact {
-			if slices.ContainsFunc(top.Aggregates, func(a algebra.Aggregate) bool { return a.Distinct || a.Name == "AVG" }) {
+			if slices.ContainsFunc(top.Aggregates, isUnmergeable) {
 				return errors.New("only COUNT, SUM, MIN and MAX without DISTINCT can be inexact")
 			}
 			got = mergeGroups(top, got, env)
@@ -79,6 +79,8 @@ func withoutDuplicates(rows [][]rdf.Term) (kept [][]rdf.Term) {
 	}
 	return kept
 }
+
+func isUnmergeable(a algebra.Aggregate) bool { return a.Distinct || a.Name == "AVG" }
 
 // mergeGroups turns partial aggregates into whole ones. Counts are added up.
 func mergeGroups(group *algebra.Group, partial [][]rdf.Term, env expr.Env) (merged [][]rdf.Term) {
@@ -127,14 +129,17 @@ func (s *suite) roundNumbers(rows [][]rdf.Term, aggregate algebra.Aggregate, col
 	for _, row := range rows {
 		datatype := row[column].Datatype()
 		number, err := strconv.ParseFloat(row[column].Value(), 64)
-		if err == nil && (datatype == rdf.XSDDouble || datatype != rdf.XSDInteger && s.Member.Traits().RewritesLiterals) {
+		mayBeRespelled := datatype != rdf.XSDInteger && s.Member.Traits().RewritesLiterals
+		if err == nil && (datatype == rdf.XSDDouble || mayBeRespelled) {
 			row[column] = rdf.Literal(strconv.FormatFloat(number, 'g', 12, 64), datatype)
 		}
 	}
 }
 
 // verifySlice allows any of the input's solutions or, over an OrderBy, any choice among those that tie.
-func (s *suite) verifySlice(slice *algebra.Slice, got, input [][]rdf.Term, env expr.Env, support members.Support) error {
+func (s *suite) verifySlice(
+	slice *algebra.Slice, got, input [][]rdf.Term, env expr.Env, support members.Support,
+) error {
 	gotBag, _ := bagOf(got)
 	inputBag, _ := bagOf(input)
 	size := min(int(slice.Limit), max(len(input)-int(slice.Offset), 0))

@@ -56,7 +56,8 @@ type lookup struct {
 func (m *Mapping) knownLabels(p *pattern, r reading) map[int][]string {
 	known := map[int][]string{}
 	for _, a := range r {
-		if labels := m.labels.namesOf(p.slots[a.o].among...); a.label && !a.anyName && len(a.names) == 0 && len(labels) == 1 {
+		labels := m.labels.namesOf(p.slots[a.o].among...)
+		if a.label && !a.anyName && len(a.names) == 0 && len(labels) == 1 {
 			known[a.s] = append(known[a.s], labels[0])
 		}
 	}
@@ -85,7 +86,8 @@ func (r reading) nodes() (slots []int) {
 	return slices.Compact(slots)
 }
 
-// lookupChoices splits a reading by the ways of its restricted nodes. An index serves one label, so each needs a branch.
+// lookupChoices splits a reading by the ways of its restricted nodes. An index serves one label, so each needs a
+// branch.
 func (m *Mapping) lookupChoices(p *pattern, r reading) []map[int]lookup {
 	choices, labels := []map[int]lookup{{}}, m.knownLabels(p, r)
 	for _, node := range r.nodes() {
@@ -174,7 +176,9 @@ func (b *branch) addNode(slot int, r reading) {
 		first, last = found.way, found.way
 		b.lookUp(slot, found)
 	}
-	isAlsoName := slices.ContainsFunc(r, func(a atom) bool { return a.p == slot || a.outer[1] == slot || !a.isEdge() && a.o == slot })
+	isAlsoName := slices.ContainsFunc(r, func(a atom) bool {
+		return a.p == slot || a.outer[1] == slot || !a.isEdge() && a.o == slot
+	})
 	if s := &b.pattern.slots[slot]; s.isConstant() || !s.wanted && !isAlsoName {
 		return
 	}

@@ -113,7 +113,8 @@ func comparand(constant rdf.Term) any {
 		// SPARQL rounds an integer to compare it with a double and Cypher does not, which shows from 2^53 on.
 		// A decimal of more than 15 digits may round to an integer that it is not.
 		number := xsd.ParseNumber(text, strings.TrimPrefix(constant.Datatype(), rdf.XSDNamespace))
-		if !number.Valid() || !(math.Abs(number.Float64()) < 1<<53) || constant.Datatype() == rdf.XSDDecimal && len(text) > 15 {
+		isLong := constant.Datatype() == rdf.XSDDecimal && len(text) > 15
+		if !number.Valid() || !(math.Abs(number.Float64()) < 1<<53) || isLong {
 			return nil
 		}
 		if integer, ok := parseInteger(text); ok {
@@ -138,7 +139,8 @@ func momentOf(constant rdf.Term) (dbtype.LocalDateTime, bool) {
 	return dbtype.LocalDateTime(instant), ok && instant.Year() >= 0 && instant.Year() <= 9999
 }
 
-// compareMoment has two cases, since Cypher compares times with a zone only with each other, and likewise those without.
+// compareMoment has two cases, since Cypher compares times with a zone only with each other, and likewise those
+// without.
 func (p *params) compareMoment(operator string, moment dbtype.LocalDateTime) string {
 	bound := p.add("p", moment)
 	return fmt.Sprintf("CASE WHEN %s THEN %s %s %s ELSE x %[3]s %[5]s END",

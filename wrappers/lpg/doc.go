@@ -1,4 +1,5 @@
-// Package lpg gives a labelled property graph an RDF view, and turns patterns over that view into Cypher. It does no I/O.
+// Package lpg gives a labelled property graph an RDF view, and turns patterns over that view into Cypher. It does no
+// I/O.
 //
 //	pattern ── pattern.go ──▶ slots ── readings.go ──▶ readings ── branch.go ──▶ Cypher, and steps for its records
 //	records ── solutions.go ──▶ solutions

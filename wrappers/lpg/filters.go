@@ -76,7 +76,8 @@ func translateLogic(e algebra.Expr, negated bool, compare func(call *algebra.Cal
 func (b *branch) compare(call *algebra.Call, negated bool) condition {
 	isEquality := call.Name == "=" || call.Name == "SAMETERM"
 	if isEquality && len(call.Args) == 2 && variableOf(call.Args[0]) != "" && variableOf(call.Args[1]) != "" {
-		return b.compareSlots(b.pattern.index(variableOf(call.Args[0])), b.pattern.index(variableOf(call.Args[1])), negated)
+		left, right := variableOf(call.Args[0]), variableOf(call.Args[1])
+		return b.compareSlots(b.pattern.index(left), b.pattern.index(right), negated)
 	}
 	name, constants, _ := operands(call)
 	switch slot := b.pattern.index(name); {

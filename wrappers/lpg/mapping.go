@@ -79,7 +79,8 @@ func (n naming) namesOf(terms ...rdf.Term) (names []string) {
 		for _, r := range n {
 			name := r.name
 			if rest, ok := strings.CutPrefix(term.Value(), r.prefix); ok && r.term.IsZero() {
-				if name = rest; r.prefix != "" {
+				name = rest
+				if r.prefix != "" {
 					name, _ = url.PathUnescape(rest) // "" if it is ill-formed
 				}
 			}

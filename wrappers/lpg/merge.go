@@ -10,7 +10,8 @@ import (
 
 func (p *pattern) merges() bool { return p.group != nil || p.isDistinct }
 
-// mayMerge reports whether the plain values of a slot need not be told apart: they are no key, and only Cypher tests them.
+// mayMerge reports whether the plain values of a slot need not be told apart: they are no key, and only Cypher tests
+// them.
 func (p *pattern) mayMerge(slot int) bool {
 	s := &p.slots[slot]
 	return p.merges() && s.term.IsVariable() && s.uses == 1 && !p.keys.Has(s.term.Value()) &&
@@ -27,7 +28,8 @@ func (b *branch) valueColumn(owner, property string) int {
 	return column
 }
 
-// mergedColumn returns a plain value's class, and any other value as [id of the owner, value], which merges with no other.
+// mergedColumn returns a plain value's class, and any other value as [id of the owner, value], which merges with no
+// other.
 func (b *branch) mergedColumn(slot int, owner, property string) int {
 	variable := b.pattern.slots[slot].term.Value()
 	sums, sorts := b.pattern.aggregates(variable, "SUM"), b.pattern.aggregates(variable, "MIN", "MAX")

@@ -16,8 +16,9 @@ type modifiers struct {
 	keys algebra.Vars
 }
 
-// read takes the modifiers and projections off an operator. It reports false for those that have no translation.
-func (m *modifiers) read(op algebra.Op) (input algebra.Op, ok bool) {
+// readModifiers takes the modifiers and projections off an operator. It reports false for those that have no
+// translation.
+func (m *modifiers) readModifiers(op algebra.Op) (input algebra.Op, ok bool) {
 	op = withoutProjections(op)
 	if group, isGroup := op.(*algebra.Group); isGroup {
 		m.group, m.keys = group, group.Keys
@@ -35,7 +36,8 @@ func (m *modifiers) read(op algebra.Op) (input algebra.Op, ok bool) {
 	}
 	if order, isOrder := op.(*algebra.OrderBy); isOrder && m.slice != nil {
 		bound := algebra.Certain(order)
-		if slices.ContainsFunc(order.Keys, func(key algebra.OrderKey) bool { return !bound.Has(variableOf(key.Expr)) }) {
+		isNoVariable := func(key algebra.OrderKey) bool { return !bound.Has(variableOf(key.Expr)) }
+		if slices.ContainsFunc(order.Keys, isNoVariable) {
 			return nil, false
 		}
 		m.order, op = order.Keys, withoutProjections(order.Input)
@@ -46,8 +48,8 @@ func (m *modifiers) read(op algebra.Op) (input algebra.Op, ok bool) {
 	return op, true
 }
 
-// vars returns the variables whose terms the modifiers need. Counting needs none.
-func (m *modifiers) vars() algebra.Vars {
+// neededVars returns the variables whose terms the modifiers need. Counting needs none.
+func (m *modifiers) neededVars() algebra.Vars {
 	vars := m.keys
 	if m.group != nil {
 		for _, a := range m.group.Aggregates {

@@ -21,7 +21,8 @@ func (m *Mapping) Keys() []NodeKey { return slices.Clone(m.keys) }
 // DuplicateQuery returns Cypher whose one record, if there is any, holds a value that several nodes have as their key.
 func (k NodeKey) DuplicateQuery() (cypher string, parameters map[string]any) {
 	var p params
-	return fmt.Sprintf("MATCH (n) WHERE %s WITH toStringOrNull(%s) AS key, count(*) AS nodes WHERE key IS NOT NULL AND nodes > 1 RETURN key LIMIT 1",
+	return fmt.Sprintf("MATCH (n) WHERE %s WITH toStringOrNull(%s) AS key, count(*) AS nodes "+
+		"WHERE key IS NOT NULL AND nodes > 1 RETURN key LIMIT 1",
 		p.hasLabel("n", k.Label), p.property("n", k.Property)), p.values
 }
 
@@ -85,7 +86,8 @@ func (m *Mapping) findNode(term rdf.Term) (w way, values []any, ok bool) {
 		if !prefixed || !term.IsIRI() {
 			continue
 		}
-		if text, err := url.PathUnescape(rest); err == nil && utf8.ValidString(text) && escape(text, isReserved) == rest {
+		text, err := url.PathUnescape(rest)
+		if err == nil && utf8.ValidString(text) && escape(text, isReserved) == rest {
 			if number, isInteger := parseInteger(text); isInteger {
 				return w, []any{text, number}, true
 			}

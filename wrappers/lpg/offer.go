@@ -94,7 +94,9 @@ func (b *branch) isDistinctByEntities() bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(b.steps, func(s step) bool { return !s.once && slices.ContainsFunc(s.slots[:], isHidden) })
+	return !slices.ContainsFunc(b.steps, func(s step) bool {
+		return !s.once && slices.ContainsFunc(s.slots[:], isHidden)
+	})
 }
 
 // mayOverlap is false if a wanted slot is a node in one branch and an edge in the other, or a node of another key.

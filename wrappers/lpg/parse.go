@@ -79,8 +79,9 @@ func (m *Mapping) readNodeMapping(node resource.Node) {
 	default:
 		checkProperties(node, lrPrefix)
 		m.idPrefix = node.One(lrPrefix).IRI()
-		node.Warnf("the IRIs of nodes without an fq:nodeKey rest on Neo4j's internal ids, which change when data is reloaded " +
-			"and are reused after a deletion; for lasting IRIs add fq:nodeKey [ fq:label … ; fq:property … ; fq:prefix … ]")
+		node.Warnf("the IRIs of nodes without an fq:nodeKey rest on Neo4j's internal ids, " +
+			"which change when data is reloaded and are reused after a deletion; " +
+			"for lasting IRIs add fq:nodeKey [ fq:label … ; fq:property … ; fq:prefix … ]")
 	}
 }
 
@@ -95,7 +96,9 @@ func (m *Mapping) readKey(node resource.Node) {
 	}
 	for _, other := range m.nodePrefixes() {
 		if continues(other, key.Prefix) || continues(key.Prefix, other) {
-			prefix.Problemf("the prefixes <%s> and <%s> can give two nodes one IRI; make them differ, and end each with / or #", other, key.Prefix)
+			prefix.Problemf("the prefixes <%s> and <%s> can give two nodes one IRI; "+
+				"make them differ, and end each with / or #",
+				other, key.Prefix)
 		}
 	}
 	m.keys = append(m.keys, key)
@@ -128,7 +131,8 @@ func readNaming(node resource.Node, what string, nested bool) naming {
 		sorts = slices.DeleteFunc(sorts, func(sort string) bool { return sort == regexBased })
 	}
 	if len(sorts) > 1 {
-		node.Problemf("the mapping is both lr:%s%sMapping and lr:%s%[2]sMapping; keep one class", sorts[0], what, sorts[1])
+		node.Problemf("the mapping is both lr:%s%sMapping and lr:%s%[2]sMapping; keep one class",
+			sorts[0], what, sorts[1])
 		return nil
 	}
 	sort := inferSort(node, name, slices.Contains(known, literalBased))
@@ -139,7 +143,8 @@ func readNaming(node resource.Node, what string, nested bool) naming {
 		node.One(lrRegex)
 	}
 	if sort == regexBased {
-		if sort = prefixBased; slices.Contains(known, literalBased) && !node.Has(lrPrefix) {
+		sort = prefixBased
+		if slices.Contains(known, literalBased) && !node.Has(lrPrefix) {
 			sort = literalBased
 		}
 	}
@@ -162,7 +167,8 @@ func readNaming(node resource.Node, what string, nested bool) naming {
 	case composite:
 		return readComponents(node, what, nested)
 	}
-	node.Problemf("the mapping does not say how it maps; give it lr:prefixOfIRIs, lr:%s with lr:iri, or lr:componentMappings",
+	node.Problemf("the mapping does not say how it maps; "+
+		"give it lr:prefixOfIRIs, lr:%s with lr:iri, or lr:componentMappings",
 		strings.TrimPrefix(name, vocab.LR))
 	return nil
 }
@@ -211,7 +217,8 @@ func declaredSorts(node resource.Node, what string, known ...string) (sorts []st
 		if i := slices.Index(classes, "lr:"+local); i >= 0 {
 			sorts = append(sorts, known[i])
 		} else if isLR && local != what+"Mapping" {
-			node.Problemf("lr:%s is not a class of lr:%sMapping; the nearest is %s", local, what, diag.Nearest("lr:"+local, classes))
+			node.Problemf("lr:%s is not a class of lr:%sMapping; the nearest is %s",
+				local, what, diag.Nearest("lr:"+local, classes))
 			return nil, false
 		}
 	}
@@ -232,7 +239,8 @@ func checkProperties(node resource.Node, read ...string) {
 		case slices.Contains(known, predicate):
 			value.Warnf("%s is ignored here; remove it", short(predicate))
 		default:
-			value.Problemf("unknown term %s; the nearest known term is %s", short(predicate), short(diag.Nearest(predicate, known)))
+			value.Problemf("unknown term %s; the nearest known term is %s",
+				short(predicate), short(diag.Nearest(predicate, known)))
 		}
 	}
 }

@@ -46,7 +46,7 @@ func (s *slot) isConstant() bool {
 // newPattern reports false for algebra that has no translation.
 func newPattern(op algebra.Op) (*pattern, bool) {
 	p := &pattern{slotOf: map[rdf.Term]int{}, visible: algebra.Certain(op)}
-	op, ok := p.modifiers.read(op)
+	op, ok := p.readModifiers(op)
 	if !ok {
 		return nil, false
 	}
@@ -72,7 +72,7 @@ func newPattern(op algebra.Op) (*pattern, bool) {
 			p.slots[object].parts = []int{first, first + 1, first + 2}
 		}
 	}
-	p.want(p.modifiers.vars())
+	p.want(p.neededVars())
 	for _, filter := range p.filters {
 		if name, terms := allowedTerms(filter); terms != nil && p.index(name) >= 0 {
 			p.allow(name, terms)
@@ -202,7 +202,8 @@ func allowedTerms(condition algebra.Expr) (name string, terms []rdf.Term) {
 		}
 	case "=", "IN", "SAMETERM":
 		name, terms, _ = operands(call)
-		if slices.ContainsFunc(terms, rdf.Term.IsTriple) || call.Name != "SAMETERM" && slices.ContainsFunc(terms, hasEquals) {
+		if slices.ContainsFunc(terms, rdf.Term.IsTriple) ||
+			call.Name != "SAMETERM" && slices.ContainsFunc(terms, hasEquals) {
 			return "", nil
 		}
 	}

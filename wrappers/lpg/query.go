@@ -116,7 +116,8 @@ func (p *pattern) joinsKeys(request members.Request) bool {
 	if p.table == nil || !slices.Equal(p.table.Vars, request.KeyVars) {
 		return false
 	}
-	return len(request.Keys) == 0 || maps.Equal(setOf(slices.Concat(request.Keys...)), setOf(slices.Concat(p.table.Rows...)))
+	return len(request.Keys) == 0 ||
+		maps.Equal(setOf(slices.Concat(request.Keys...)), setOf(slices.Concat(p.table.Rows...)))
 }
 
 func (q *Query) addBranches(m *Mapping, p *pattern, r reading) {
@@ -126,7 +127,8 @@ func (q *Query) addBranches(m *Mapping, p *pattern, r reading) {
 	}
 }
 
-// withSampleKeys stands in for keys that are not known yet, with a typical term for what the reading makes of each slot.
+// withSampleKeys stands in for keys that are not known yet, with a typical term for what the reading makes of each
+// slot.
 func (m *Mapping) withSampleKeys(original *pattern, r reading, keySlots []int) *pattern {
 	p := *original
 	p.slots = slices.Clone(p.slots)

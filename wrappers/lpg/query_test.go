@@ -50,14 +50,24 @@ func TestOffers(t *testing.T) {
 	}
 }
 
+func TestKeysGoBeneathALimitOnlyIfThePatternHasThemToo(t *testing.T) {
+	for where, limit := range map[string]int64{"VALUES ?n { n:a n:b }": 3, "VALUES ?n { n:a n:b n:c }": 0, "": 0} {
+		r := request(t, "SELECT * { "+where+" ?n p:v ?v } ORDER BY ?v LIMIT 3")
+		r.KeyVars, r.Keys = []string{"n"}, [][]rdf.Term{{rdf.IRI("n:b")}, {rdf.IRI("n:a")}}
+		if got := translate(t, mapping(t, keyed), r).Limit(); got != limit {
+			t.Errorf("with %q the limit is %d, want %d", where, got, limit)
+		}
+	}
+}
+
 func TestUnknownNamesAndTheNearest(t *testing.T) {
 	m, schema := mapping(t, keyed), &lpg.Schema{lpg.Label: {"City", "Person"}, lpg.Type: {"knows"}, lpg.Property: {"id", "name"}}
-	r := request(t, `SELECT * { ?a a l:Persn, l:City, ?class ; p:nmae ?x ; p:knows ?y ; e:knows ?z . << ?a e:know ?b >> p:id 1 }`)
+	r := request(t, `SELECT * { ?a a l:Persn, l:City, ?class ; p:nane ?x ; p:knows ?y ; e:knows ?z . << ?a e:know ?b >> p:id 1 }`)
 	var got []string
 	for _, unknown := range m.Unknowns(r.Pattern, schema.Has) {
 		got = append(got, unknown.Term.Value()+" "+m.Nearest(unknown, schema))
 	}
-	want := []string{"l:Persn <l:Person>", "p:nmae <p:name>", "p:knows <e:knows>", "e:know <e:knows>"}
+	want := []string{"l:Persn <l:Person>", "p:nane <p:name>", "p:knows <e:knows>", "e:know <e:knows>"}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

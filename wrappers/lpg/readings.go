@@ -65,7 +65,8 @@ const (
 func (m *Mapping) readings(p *pattern, schema *Schema) (all []reading, ok bool) {
 	choices := make([][]atom, len(p.triples))
 	for i, triple := range p.triples {
-		if choices[i] = m.atoms(p, triple, schema); len(choices[i]) == 0 {
+		choices[i] = m.atoms(p, triple, schema)
+		if len(choices[i]) == 0 {
 			return nil, true
 		}
 	}
@@ -82,7 +83,8 @@ func (m *Mapping) readings(p *pattern, schema *Schema) (all []reading, ok bool) 
 				narrowed[need.slot] &= need.sorts
 				fits = fits && narrowed[need.slot] != 0
 			}
-			if tries++; tries > maxTries || fits && !extend(append(chosen, a), narrowed) {
+			tries++
+			if tries > maxTries || fits && !extend(append(chosen, a), narrowed) {
 				return false
 			}
 		}
@@ -132,7 +134,8 @@ func (m *Mapping) atoms(p *pattern, triple [3]int, schema *Schema) (atoms []atom
 		name |= aNode
 	}
 	named := func(f form, slots []int, subject, object sorts) atom {
-		a := atom{form: f, s: slots[0], p: slots[1], o: slots[2], outer: triple, anyName: p.slots[slots[1]].among == nil}
+		a := atom{form: f, s: slots[0], p: slots[1], o: slots[2], outer: triple}
+		a.anyName = p.slots[a.p].among == nil
 		a.needs = []need{{a.o, object}, {a.s, subject}, {a.p, name}}
 		if a.isEdge() {
 			a.names = m.types.namesOf(p.slots[a.p].among...)

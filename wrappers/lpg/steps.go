@@ -125,12 +125,14 @@ func (m *Mapping) attributeStep(a atom, sources attributeSources) step {
 	return step{slots: [2]int{a.p, a.o}, read: func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
 		var err error
 		if sources.labels != noColumn {
-			if found, err = appendNames(found, m.labelPredicate, record[sources.labels], labelTerm); err != nil {
+			found, err = appendNames(found, m.labelPredicate, record[sources.labels], labelTerm)
+			if err != nil {
 				return nil, err
 			}
 		}
 		for _, source := range sources.named {
-			if found, err = appendValues(found, source.predicate, record[source.column]); err != nil {
+			found, err = appendValues(found, source.predicate, record[source.column])
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -141,7 +143,8 @@ func (m *Mapping) attributeStep(a atom, sources attributeSources) step {
 			}
 			// Sorting lets OFFSET and LIMIT page through the same order each time.
 			for _, name := range slices.Sorted(maps.Keys(properties)) {
-				if found, err = appendValues(found, propertyTerm(name), properties[name]); err != nil {
+				found, err = appendValues(found, propertyTerm(name), properties[name])
+				if err != nil {
 					return nil, err
 				}
 			}

@@ -70,7 +70,8 @@ func zoned(t time.Time, layout string) string {
 	return t.Format(layout + "Z07:00")
 }
 
-// durationText is canonical, except that months and seconds of opposite signs, which XML Schema lacks, keep a sign each.
+// durationText is canonical, except that months and seconds of opposite signs, which XML Schema lacks, keep a sign
+// each.
 func durationText(d dbtype.Duration) string {
 	nanos := big.NewInt(d.Days)
 	nanos.Mul(nanos, big.NewInt(86400)).Add(nanos, big.NewInt(d.Seconds))
@@ -134,12 +135,14 @@ func valuesOf(terms []rdf.Term) (values []any, complete bool) {
 			value = text == "true"
 		case rdf.XSDDouble:
 			number, _ := strconv.ParseFloat(text, 64) // A failure shows in the comparison below.
-			if value = number; math.IsNaN(number) {
+			value = number
+			if math.IsNaN(number) {
 				return nil, false
 			}
 		case xsdDate:
 			day, err := time.Parse(time.DateOnly, text)
-			if value = dbtype.Date(day); err != nil {
+			value = dbtype.Date(day)
+			if err != nil {
 				return nil, false
 			}
 		case xsdTime, xsdDateTime, xsdDuration, xsdBytes, wktLiteral:
