@@ -32,6 +32,10 @@ type Files struct {
 	HostKey, KnownHostsFile string
 }
 
+var httpSettings = []string{
+	vocab.FQHeader, vocab.FQUserAgent, vocab.FQOnStatus, vocab.FQCAFile, vocab.FQClientCertificateFile, vocab.FQSkipTLSVerify,
+}
+
 // readFiles sets Address and Files. It needs Access.
 func (m *Member) readFiles(iface resource.Node) {
 	s := settingsOf(iface)
@@ -68,6 +72,13 @@ func (m *Member) readFiles(iface resource.Node) {
 		m.Files.Further = append(m.Files.Further, location)
 		if originOf(location) != originOf(m.Address) && (m.Access.Auth.Scheme != "" || len(m.Access.Headers) > 0 || m.Access.TLS != TLS{}) {
 			value.Problemf("credentials, headers and TLS settings are for one origin, and this location is at another; make it a member of its own")
+		}
+	}
+	if m.Address != "" && !isHTTP(m.Address) && !slices.ContainsFunc(m.Files.Further, isHTTP) {
+		for _, predicate := range httpSettings {
+			for _, value := range iface.All(predicate) {
+				value.Warnf("%s has no effect, since no location is reached over HTTP; remove it", short(predicate))
+			}
 		}
 	}
 }

@@ -77,6 +77,7 @@ func (s Sources) Load() (*Federation, error) {
 	if err := document.Err(); err != nil {
 		return nil, err
 	}
+	warnOfUnreadSettings(document, len(s.Overlays) > 0)
 	for _, warning := range document.Warnings() {
 		federation.Warnings = append(federation.Warnings, warning.Error())
 	}

@@ -97,6 +97,13 @@ ex:c a fd:RDFBasedFederationMember ; fd:serviceURI ex:c ;
 	}
 }
 
+func TestTheTokenBasedSchemeSaysBearerByDefault(t *testing.T) {
+	got, err := load(t, member("", endpoint+`td:hasSecurityConfiguration [ a fd:TokenBasedSecurityScheme ; fd:envarForToken "T" ]`))
+	if err != nil || got.Members[0].Access.Auth.TokenName != "Bearer" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestBoltMemberKeepsItsConfiguration(t *testing.T) {
 	got, err := load(t, member(wrapper, bolt+`fd:endpointAddress <neo4j+s://127.0.0.1> ; fq:database "air"`))
 	if err != nil {
@@ -202,6 +209,13 @@ func TestWarnings(t *testing.T) {
 		{member(`fq:readTimeout "1s"`, endpoint), "move it to the interface"},
 		{member("", endpoint+"fd:parallelRequestLimit 2"), "move it to the member"},
 		{member("", endpoint+`fq:database "air"`), "no effect with fd:SPARQLProtocol"},
+		{member("", endpoint+`fq:accessProfile [ fq:pause "1s" ; fq:method "POST" ]`), "fq:method is ignored here; move it to the interface"},
+		{member("", endpoint+`fq:retry [ fq:status 500 ; fq:attempts 1 ; fq:backoffCap "1s" ]`), "fq:backoffCap is ignored here"},
+		{member("fq:maxPages 5", endpoint), "fq:maxPages is ignored here"},
+		{member(`fq:retry [ fq:status 500 ; fq:attempts 1 ]`, endpoint), "fq:retry is ignored here"},
+		{member("", endpoint) + ` ex:n fq:readTimeout "1s" ; fq:header [ fq:name "A" ; fq:value "b" ] .`, "on ex:n, which no member uses"},
+		{member("", `fq:location "fed.ttl" ; fq:pagination [ a fq:LinkHeader ]`), "files are not paged"},
+		{member("", `fq:location "fed.ttl" ; fq:skipTLSVerify true`), "no location is reached over HTTP"},
 		{member("a fd:WrappedFederationMember", endpoint), "use fd:RDFBasedFederationMember"},
 		{member(`fd:vocabularyMappingsFile "fed.ttl"`, endpoint), "maps nothing"},
 		{member(wrapper, bolt+"fd:endpointAddress <http://127.0.0.1:7474/db/neo4j/tx>"), "write the address as bolt://127.0.0.1:7687"},

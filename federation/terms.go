@@ -110,7 +110,42 @@ var places = []place{
 	{vocab.FQDatabase, onInterface, []Protocol{Bolt}},
 }
 
-// checkPlaces warns of settings that stand where nothing reads them.
+// warnOfUnreadSettings names each setting that nothing has read. It must come after all reading. An overlay leaves
+// behind the nodes that it replaces, so with one only the nodes that are in use count.
+func warnOfUnreadSettings(document *resource.Document, overlaid bool) {
+	known := slices.Concat(vocab.FDTerms(), vocab.FQTerms(), []string{
+		vocab.TDHasSecurityConfiguration, vocab.WoTSecName, vocab.WoTSecIn, vocab.WoTSecToken, vocab.WoTSecScopes,
+		vocab.WoTSecFlow, vocab.HydraTemplate, vocab.HydraMapping, vocab.HydraVariable, vocab.HydraRequired,
+	})
+	// A warning about a setting stands for those that are nested in it.
+	covered := map[rdf.Term]bool{}
+	for s := range document.Statements() {
+		iri := s.Predicate.Value()
+		isSetting := slices.Contains(known, iri) || strings.HasPrefix(iri, vocab.FD) || strings.HasPrefix(iri, vocab.FQ)
+		if isSetting && !document.WasRead(s.Object) {
+			covered[s.Object] = true
+		}
+	}
+	for _, s := range document.Unread() {
+		if !slices.Contains(known, s.Predicate.Value()) || covered[s.Subject] {
+			continue
+		}
+		term := short(s.Predicate.Value())
+		i := slices.IndexFunc(places, func(p place) bool { return p.predicate == s.Predicate.Value() })
+		switch inUse := document.WasRead(s.Subject); {
+		case inUse && i >= 0:
+			document.Warnf(s.Position, "%s is ignored here; move it to the %s", term, places[i].on)
+		case inUse:
+			document.Warnf(s.Position, "%s is ignored here; move it to where the manual has it, or remove it", term)
+		case !overlaid:
+			covered[s.Subject] = true
+			document.Warnf(s.Position, "%s is ignored, since it stands on %s, which no member uses",
+				term, document.Node(s.Subject).Name())
+		}
+	}
+}
+
+// checkPlaces warns of settings that stand on a member or an interface that has no use for them.
 func checkPlaces(member, iface resource.Node, protocol Protocol) {
 	for _, place := range places {
 		right, wrong := member, iface

@@ -17,8 +17,10 @@ type Document struct {
 	files      []string
 	prefixes   map[string]string
 	statements []Statement
-	known      map[rdf.Triple]bool
-	bySubject  map[rdf.Term][]int
+	// asked says for each statement whether a reader has asked for it.
+	asked     []bool
+	known     map[rdf.Triple]bool
+	bySubject map[rdf.Term][]int
 	// firstUse is where a term first appears as an object.
 	firstUse map[rdf.Term]diag.Position
 
@@ -49,7 +51,7 @@ func (d *Document) Add(triple rdf.Triple, position diag.Position) {
 	}
 	d.known[triple] = true
 	d.bySubject[triple.Subject] = append(d.bySubject[triple.Subject], len(d.statements))
-	d.statements = append(d.statements, Statement{triple, position})
+	d.statements, d.asked = append(d.statements, Statement{triple, position}), append(d.asked, false)
 	if _, used := d.firstUse[triple.Object]; !used {
 		d.firstUse[triple.Object] = position
 	}
@@ -57,7 +59,7 @@ func (d *Document) Add(triple rdf.Triple, position diag.Position) {
 
 // Replace puts other statements in the place of all. The files, prefixes and faults stay.
 func (d *Document) Replace(statements []Statement) {
-	d.statements, d.known, d.bySubject, d.firstUse = nil, nil, nil, nil
+	d.statements, d.asked, d.known, d.bySubject, d.firstUse = nil, nil, nil, nil, nil
 	for _, s := range statements {
 		d.Add(s.Triple, s.Position)
 	}
@@ -79,6 +81,21 @@ func (d *Document) IsValue(term rdf.Term) bool {
 
 // Statements yields every statement, in the order of reading.
 func (d *Document) Statements() iter.Seq[Statement] { return slices.Values(d.statements) }
+
+// Unread returns the statements that no method of a [Node] has asked for by their predicate.
+func (d *Document) Unread() (unread []Statement) {
+	for i, s := range d.statements {
+		if !d.asked[i] {
+			unread = append(unread, s)
+		}
+	}
+	return unread
+}
+
+// WasRead reports whether a method of a [Node] has given any statement about a term.
+func (d *Document) WasRead(term rdf.Term) bool {
+	return slices.ContainsFunc(d.bySubject[term], func(i int) bool { return d.asked[i] })
+}
 
 // Prefixes returns the declared prefixes, without colons, and their namespaces. The first declaration wins.
 func (d *Document) Prefixes() map[string]string { return maps.Clone(d.prefixes) }

@@ -91,6 +91,7 @@ func (n Node) All(predicates ...string) (values []Node) {
 	}
 	for _, index := range n.document.bySubject[n.Term] {
 		if s := n.document.statements[index]; slices.Contains(predicates, s.Predicate.Value()) {
+			n.document.asked[index] = true
 			values = append(values, Node{s.Object, s.Position, n.document, s.Predicate.Value(), n.owner})
 		}
 	}
