@@ -1,5 +1,3 @@
 // Package payload fills in a request's address and the {{name}} placeholders of its body, so that a value stays a value:
 // it is escaped for the body's media type and for its place there, and encoded in the body's character set.
-//
-// It is part of the engine's inside and may change in any release.
 package payload

@@ -9,6 +9,4 @@
 //	timeout := iface.Optional(vocab.FQReadTimeout).Duration()
 //
 // Recording is not safe for concurrent use.
-//
-// It is part of the engine's inside and may change in any release.
 package resource

@@ -15,7 +15,7 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/progress"
+	"github.com/fedquery/fedquery/internal/journal"
 )
 
 // storeFormat changes when a stored download can no longer be read as before. Others are downloaded again.
@@ -79,7 +79,7 @@ func (m *Member) fetch(ctx context.Context, server remote, f *File) error {
 	kept := content{path: filepath.Join(directory, fmt.Sprintf("%x", key)), labelled: true}
 	known := kept.label()
 
-	d := &draft{directory: directory, meter: progress.From(ctx)}
+	d := &draft{directory: directory, meter: journal.DownloadsOf(ctx)}
 	unchanged, err := server.download(ctx, f, known, d)
 	switch {
 	case err != nil:

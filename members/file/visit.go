@@ -13,7 +13,6 @@ import (
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
-	"github.com/fedquery/fedquery/internal/progress"
 	"github.com/fedquery/fedquery/members"
 )
 
@@ -151,7 +150,7 @@ func (v *visit) passesFilter(relative string) bool {
 func (v *visit) download(ctx context.Context, files []*File) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(v.client.Limit())
-	meter, byOrigin := progress.From(ctx), map[remote][]*File{}
+	meter, byOrigin := journal.DownloadsOf(ctx), map[remote][]*File{}
 	for _, f := range files {
 		if server, ok := f.origin.(remote); ok && !f.failed && f.content.path == "" {
 			byOrigin[server] = append(byOrigin[server], f)

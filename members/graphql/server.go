@@ -14,19 +14,18 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/fedquery/fedquery/internal/charset"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/members/access"
 	wrapper "github.com/fedquery/fedquery/wrappers/graphql"
 )
 
-// maxReply bounds a reply, which is decoded whole since its errors may come last.
-var maxReply = int(limits.Document)
-
 // maxKept bounds the replies that one query keeps.
 const maxKept = 32 << 20
 
-var errLongReply = fmt.Errorf("its reply is longer than %d MiB; bind more of the pattern, or ask for fewer properties", maxReply>>20)
+var errLongReply = fmt.Errorf("its reply is longer than %d MiB; bind more of the pattern, or ask for fewer properties",
+	limits.Document>>20)
 
 // server is the API as the wrapper sees it.
 type server struct {
@@ -125,25 +124,26 @@ func (s *server) post(ctx context.Context, query wrapper.Query, summary string) 
 	defer release()
 	response, err := s.client.Do(ctx, access.Request{
 		Classify: s.classifier(ctx),
-		Method:   http.MethodPost, URL: s.address, Body: body, Summary: "POST " + summary, Await: int64(maxReply),
+		Method:   http.MethodPost, URL: s.address, Body: body, Summary: "POST " + summary, Await: int64(limits.Document),
 		Header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/graphql-response+json, application/json;q=0.9"}},
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
-	text, err := io.ReadAll(io.LimitReader(response.Body, int64(maxReply)+1))
+	// A reply is decoded whole, since its errors may come last.
+	text, err := io.ReadAll(io.LimitReader(charset.NewReader(response.Body, ""), int64(limits.Document)+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > maxReply {
+	if len(text) > int(limits.Document) {
 		return nil, errLongReply
 	}
 	var reply struct {
 		Data   json.RawMessage
 		Errors []json.RawMessage
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &reply); err != nil {
+	if err := json.Unmarshal(text, &reply); err != nil {
 		return nil, s.client.RedactError(fmt.Errorf("its reply, of the type %q, is not GraphQL's JSON (%v); check the member's address",
 			response.Header.Get("Content-Type"), err)) //nolint:errorlint // The decoder's error is no concern of callers.
 	}

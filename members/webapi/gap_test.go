@@ -115,6 +115,7 @@ func TestDataIsNoEvidence(t *testing.T) {
 		{"$.items[*]", `{"items":ITEMS,"page":3,"per_page":10,"total":22,"total_pages":3}`},
 		{"$.items[*]", `{"items":ITEMS,"cursor":"sent"}`},
 		{"$.items[*]", `{"items":[],"cursor":"x"}`},
+		{"$.items[*]", `{"items":ITEMS,"cursor":"x","next":null}`},
 	} {
 		start(t, `fd:endpointAddress <ORIGIN/items?from=sent>`, mapping(c[0]), replying(c[1])).isPartial(c[1], "")
 	}
@@ -158,6 +159,9 @@ func TestPaginationThatEndsEarly(t *testing.T) {
 	for _, c := range []struct{ pagination, first, later, want string }{
 		{cursor + `"$.nextCursor"`, `{"items":ITEMS,"next_cursor":"x"}`, ``, `"$.nextCursor" selects nothing; try`},
 		{cursor + `"$.resume"`, `{"items":ITEMS,"resum":"x"}`, ``, `is in "$.resum"`},
+		{cursor + `"$.resumeAt"`, `{"items":ITEMS,"resume_at":7}`, ``, `is in "$.resume_at"`},
+		{cursor + `"$.items[-1].n"`, `{"items":[],"status":"ok"}`, ``, ``},
+		{`a fq:NextURL ; fq:reference "$._links.next.href"`, `{"items":ITEMS,"href":"/items"}`, ``, ``},
 		{cursor + `"$.next"`, `{"items":ITEMS,"scroll_id":"x"}`, ``, `is in "$.scroll_id"`},
 		{cursor + `"$.suite"`, `{"items":ITEMS,"weiter":"x"}`, ``, `is in "$.weiter"`},
 		{cursor + `"$.suite"`, `{"items":ITEMS,"suite":null,"kind":"x"}`, ``, ``},
@@ -182,6 +186,19 @@ func TestPaginationThatEndsEarly(t *testing.T) {
 				replying(c.first)(w, r)
 			}
 		}).isPartial(c.pagination+c.first+c.later, c.want)
+	}
+}
+
+func TestAnObjectInPlaceOfALaterArray(t *testing.T) {
+	for later, want := range map[string]string{`{"message":"busy"}`: "a later page without the list", `null`: "", `[]`: ""} {
+		start(t, fixed+"; fq:pagination [ a fq:LinkHeader ]", mapping("$[*]"), func(w http.ResponseWriter, r *http.Request) {
+			if firstItem(r) > 0 {
+				replying(later)(w, r)
+				return
+			}
+			w.Header().Set("Link", "<?from=2>; rel=next")
+			replying("ITEMS")(w, r)
+		}).isPartial(later, want)
 	}
 }
 

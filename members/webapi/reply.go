@@ -22,9 +22,6 @@ import (
 	"github.com/fedquery/fedquery/wrappers/rml"
 )
 
-// maxPage is the most bytes of one reply that are held in memory to be mapped.
-var maxPage = int64(limits.Document)
-
 // ErrNotRDF is wrapped by the error for a reply of another type to a member without a mapping.
 var ErrNotRDF = errors.New("not RDF")
 
@@ -59,12 +56,13 @@ func (r *Reply) Open() io.Reader {
 // Bytes returns the whole body, of at most 256 MiB.
 func (r *Reply) Bytes() ([]byte, error) {
 	if r.content == nil {
-		content, err := io.ReadAll(io.LimitReader(r.body, maxPage+1))
+		content, err := io.ReadAll(io.LimitReader(r.body, int64(limits.Document)+1))
 		if err != nil {
 			return nil, err
 		}
-		if int64(len(content)) > maxPage {
-			return nil, fmt.Errorf("its reply is larger than the limit of %d MiB; ask for it in pages, with fq:pagination", maxPage>>20)
+		if len(content) > int(limits.Document) {
+			return nil, fmt.Errorf("its reply is larger than the limit of %d MiB; ask for it in pages, with fq:pagination",
+				limits.Document>>20)
 		}
 		r.content = content
 	}

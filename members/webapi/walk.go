@@ -13,6 +13,7 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/members/internal/paging"
@@ -58,7 +59,7 @@ func (w *walk) step(ctx context.Context, visit func(*Reply) error) (more bool, e
 	} else if err != nil {
 		return false, err
 	}
-	request.Await, request.StayHome = maxPage, w.page > 1 && w.client.IsHome(w.origin)
+	request.Await, request.StayHome = int64(limits.Document), w.page > 1 && w.client.IsHome(w.origin)
 	place := w.pages.Later
 	if w.page == 1 {
 		place = w.pages.First

@@ -25,9 +25,10 @@ type envelope struct {
 	items int
 	// hasList is set if a list that the mapping reads is there, and hasNullList if null stands in its place.
 	hasList, hasNullList bool
-	// names are those of the top-level members of JSON, and root is that of the top element of XML.
+	// names are those of the top-level members of JSON.
 	names []string
-	root  string
+	// root is the name of the top element of XML, or the bracket that JSON starts with.
+	root string
 	// failed is set if JSON has a top-level error.
 	failed bool
 	// linked is evidence that stands elsewhere than among the fields.
@@ -159,7 +160,9 @@ func (e *envelope) points(f field) bool {
 	case f.name == "offset" && f.isNumber(): // Airtable's is a cursor; a number is this page's own position
 		return false
 	}
-	return e.items > 0 && !strings.Contains(strings.TrimSpace(f.text), " ")
+	// Beside a "next" that is null, a cursor is the position of this page.
+	_, ended := e.find(func(f field) bool { return f.among(pointers) && strings.HasPrefix(f.name, "next") && f.isEmpty() })
+	return e.items > 0 && !ended && !strings.Contains(strings.TrimSpace(f.text), " ")
 }
 
 // echoes reports whether a field repeats a cursor that the request sent. A number may equal a page size by chance.
@@ -270,13 +273,14 @@ func (f Findings) Meant(reference string) string {
 		backward names = "prev before start first current sync delta csrf access"
 	)
 	words := strings.FieldsFunc(reference, func(r rune) bool { return strings.ContainsRune("$@./[]'\"", r) })
+	words = slices.DeleteFunc(words, addressNames.has)
 	e := f.envelope
 	if f.Last || len(words) == 0 {
 		return ""
 	}
 	last := plain(words[len(words)-1])
 	// A null at the reference's own place is the end.
-	if _, present := e.find(func(f field) bool { return plain(f.path) == plain(reference) }); present {
+	if _, ended := e.find(func(f field) bool { return plain(f.path) == plain(reference) && f.isEmpty() }); ended {
 		return ""
 	}
 	candidates := slices.DeleteFunc(slices.Clone(e.fields), func(f field) bool {
@@ -285,11 +289,12 @@ func (f Findings) Meant(reference string) string {
 	var alike, usual, other string
 	for _, c := range slices.Backward(candidates) {
 		switch {
-		case diag.Resembles(plain(c.written), last) && !(offsets.has(c.name) || pageNumbers.has(c.name)):
+		case offsets.has(c.name) || pageNumbers.has(c.name) || strings.Contains(c.text, " "):
+		case diag.Resembles(plain(c.written), last):
 			alike = c.path
 		case mentions(c.name, forward):
 			usual = c.path
-		case !c.isNumber() && !mentions(plain(reference), forward+" offset page last"):
+		case e.items > 0 && !c.isNumber() && !mentions(plain(reference), forward+" offset page last"):
 			other = c.path // Neither name tells anything, and nothing shows that the reference is right.
 		}
 	}

@@ -48,13 +48,16 @@ func (s *shape) child(step sources.Step) *shape {
 }
 
 // anyList is the shape of a reply of which nothing is known.
-func anyList() *shape { return shapeOf([][]sources.Step{{{Kind: sources.ListStep}}}) }
+func anyList() *shape { return shapeOf([][]sources.Step{nil, {{Kind: sources.ListStep}}}) }
 
 // read streams a document, and skips the items unless they have lists that are read in their turn.
 func (s *shape) read(page Page) *envelope {
 	r := jsonReader{
 		tokens: jsontext.NewDecoder(page.text(), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
 		whole:  &envelope{},
+	}
+	if kind := r.tokens.PeekKind(); kind == '{' || kind == '[' {
+		r.whole.root = kind.String()
 	}
 	r.value(r.whole, s, "$")
 	return r.whole

@@ -170,7 +170,7 @@ func (i *Inspector) Inspect(page Page) Findings {
 func (f Findings) LacksItems(first Findings, counted bool) bool {
 	e := f.envelope
 	switch {
-	case e.root != first.envelope.root:
+	case e.root != first.envelope.root && e.root != "" && first.envelope.root != "":
 		return true
 	case e.hasList || !first.envelope.hasList:
 		return false

@@ -197,7 +197,7 @@ func (j *Job) runCall(ctx context.Context, member *webapi.Member, c call, number
 	}
 	return member.Write(ctx, input, func(reply *webapi.Reply) error {
 		name := Name{Own: replyName(reply), Number: number, Origin: c.String()}
-		if j.Member.Call.Pagination.Kind != "" {
+		if kind := j.Member.Call.Pagination.Kind; kind != "" && kind != federation.FirstPage {
 			name.Number += fmt.Sprintf("-%04d", reply.Page)
 		}
 		name.Several = name.Number != ""
