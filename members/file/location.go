@@ -64,6 +64,8 @@ type File struct {
 	Address string
 	// MediaType is what an HTTP server calls it.
 	MediaType string
+	// Partial is set if it is a page, and the member lacks the next.
+	Partial bool
 
 	// relative is its path in its location, and shown names it in messages.
 	relative, shown string

@@ -54,6 +54,7 @@ func (v *visit) warnOfUnreadPages(ctx context.Context, enough func() bool) error
 		if enough != nil && enough() {
 			return nil
 		}
+		f.Partial = true
 		journal.From(ctx).WarnPartial("%s: %s has more pages than were read, as %s shows; to read them, describe it "+
 			"with fd:GenericWebAPIProtocol and an fd:endpointAddress, and add %s; if the first page is all that is "+
 			"wanted, add fq:pagination [ a fq:FirstPage ]", v.client.Member(), f.shown, more.Place, more.Line())

@@ -26,6 +26,7 @@ func (w *walk) pending(ctx context.Context, reply *Reply, visit func(*Reply) err
 		`fq:retry [ fq:status "202" ; fq:attempts 10 ]; if that reply is the data, add `+
 		`fq:onStatus [ fq:status "202" ; fq:action fq:MapBody ]`)
 	if w.input.raw {
+		reply.Partial = true
 		return visit(reply)
 	}
 	return nil

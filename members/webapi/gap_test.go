@@ -217,6 +217,9 @@ func TestAnUnmappedReplyIsInspectedAndStaysWhole(t *testing.T) {
 	})
 	var got []byte
 	err := f.Fetch(journal.With(t.Context(), &f.journal), Input{}, func(reply *Reply) (err error) {
+		if !reply.Partial {
+			t.Error("the reply passes for whole")
+		}
 		got, err = reply.Bytes()
 		return err
 	})

@@ -31,9 +31,11 @@ type Reply struct {
 	// Page counts from 1.
 	Page int
 	// More is set unless this page is known to be the last.
-	More   bool
-	Status int
-	Header http.Header
+	More bool
+	// Partial is set if the reply shows that there is data which the call will not get.
+	Partial bool
+	Status  int
+	Header  http.Header
 	// URL is the address that answered, after redirects.
 	URL *url.URL
 

@@ -88,9 +88,13 @@ func TestRequests(t *testing.T) {
 		`fd:uriTemplate [ hydra:template "/items{?id}" ; hydra:mapping [ hydra:variable "id" ] ] ;
 			fq:accessProfile ex:p ; fq:header [ fq:name "x-a" ; fq:value "own" ]`: "GET /v2/items?id=a%26%22&key=k+1 [own] [shared]",
 	} {
-		f := start(t, settings, mapItems+`ex:p fq:baseAddress <ORIGIN/v2/> ; fd:parallelRequestLimit 2 ;
+		profile := `ex:p fq:baseAddress <ORIGIN/v2/> ; fd:parallelRequestLimit 2 ;
 			fq:header [ fq:name "X-A" ; fq:value "shared" ], [ fq:name "X-B" ; fq:value "shared" ] ;
-			td:hasSecurityConfiguration [ a wotsec:APIKeySecurityScheme ; wotsec:in "query" ; wotsec:name "key" ; fd:envarForToken "TEST_KEY" ] .`, echo)
+			td:hasSecurityConfiguration [ a wotsec:APIKeySecurityScheme ; wotsec:in "query" ; wotsec:name "key" ; fd:envarForToken "TEST_KEY" ] .`
+		if !strings.Contains(settings, "ex:p") {
+			profile = ""
+		}
+		f := start(t, settings, mapItems+profile, echo)
 		contains(t, f.outcome("id", `a&"`), want)
 		contains(t, fmt.Sprint(f.Traits().Parameters), "{id ")
 	}

@@ -88,7 +88,7 @@ func (w *walk) step(ctx context.Context, visit func(*Reply) error) (more bool, e
 	}
 	pastTheEnd := next.blank && w.page > 1
 	if !pastTheEnd {
-		reply.More = !next.last && next.fault == nil
+		reply.More, reply.Partial = !next.last && next.fault == nil, gap != ""
 		if err := visit(reply); err != nil {
 			return false, err
 		}
