@@ -12,7 +12,7 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/suite"
+	"github.com/fedquery/fedquery/internal/testkit/suite"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/vocab"

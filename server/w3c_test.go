@@ -10,7 +10,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/fedquery/fedquery"
-	"github.com/fedquery/fedquery/internal/suite"
+	"github.com/fedquery/fedquery/internal/testkit/suite"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/server"

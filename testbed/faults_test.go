@@ -18,7 +18,7 @@ import (
 
 	library "github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/federation"
-	"github.com/fedquery/fedquery/internal/faults"
+	"github.com/fedquery/fedquery/internal/testkit/faults"
 	"github.com/fedquery/fedquery/testbed/world"
 )
 

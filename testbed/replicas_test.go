@@ -25,7 +25,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/fedquery/fedquery/internal/faults"
+	"github.com/fedquery/fedquery/internal/testkit/faults"
 	"github.com/fedquery/fedquery/members/access/replicas"
 )
 

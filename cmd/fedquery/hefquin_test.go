@@ -9,7 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/fedquery/fedquery/federation"
-	"github.com/fedquery/fedquery/internal/suite"
+	"github.com/fedquery/fedquery/internal/testkit/suite"
 )
 
 func init() { scriptCommands["relocate"], scriptCommands["unlabel"] = relocate, unlabel }

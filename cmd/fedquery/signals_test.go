@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/fedquery/fedquery/internal/faults"
+	"github.com/fedquery/fedquery/internal/testkit/faults"
 )
 
 // A run that has spilled rows, buffered a reply and begun a download leaves nothing, however it ends.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/suite"
+	"github.com/fedquery/fedquery/internal/testkit/suite"
 	"github.com/fedquery/fedquery/rdf/syntax"
 )
 

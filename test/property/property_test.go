@@ -17,7 +17,7 @@ import (
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/exec"
 	"github.com/fedquery/fedquery/federation"
-	"github.com/fedquery/fedquery/internal/suite"
+	"github.com/fedquery/fedquery/internal/testkit/suite"
 	"github.com/fedquery/fedquery/internal/tuning"
 	"github.com/fedquery/fedquery/planner/rules"
 	"github.com/fedquery/fedquery/rdf"

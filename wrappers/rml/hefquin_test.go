@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/fedquery/fedquery/internal/resource"
-	"github.com/fedquery/fedquery/internal/suite"
+	"github.com/fedquery/fedquery/internal/testkit/suite"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/vocab"
 	"github.com/fedquery/fedquery/wrappers/rml"

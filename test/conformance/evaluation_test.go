@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/fedquery/fedquery"
-	"github.com/fedquery/fedquery/internal/suite"
+	"github.com/fedquery/fedquery/internal/testkit/suite"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/sparql"

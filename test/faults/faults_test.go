@@ -20,7 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fedquery/fedquery"
-	"github.com/fedquery/fedquery/internal/faults"
+	"github.com/fedquery/fedquery/internal/testkit/faults"
 	"github.com/fedquery/fedquery/internal/tuning"
 )
 

@@ -1,5 +1,4 @@
-// Package faults has loopback proxies that break the replies of a server, for tests. Its own test holds the engine to
-// its promise under them: the whole right answer, or a reported failure.
+// Package faults has loopback proxies that break the replies of a server, for tests.
 //
 // A proxy does only what a client can notice. It never changes a letter inside a valid document, and never cuts a
 // document that has no closing mark, such as CSV or Turtle, unless a length, chunks or gzip show the cut. Nobody

@@ -11,7 +11,7 @@ import (
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/standin"
-	"github.com/fedquery/fedquery/internal/suite"
+	"github.com/fedquery/fedquery/internal/testkit/suite"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/graph"
 	"github.com/fedquery/fedquery/rdf/syntax"

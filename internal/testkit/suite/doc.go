@@ -1,5 +1,3 @@
 // Package suite helps tests to run the public test suites: it finds them, reads their manifests, and compares
 // answers up to the naming of blank nodes.
-//
-// It is part of the engine's inside and may change in any release.
 package suite
