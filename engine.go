@@ -118,7 +118,7 @@ func Open(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.catalog = wire(listed)
+	e.catalog = &wiring{listed, listed}
 	for _, iri := range options.At {
 		member, err := e.catalog.Home(iri)
 		if err != nil {

@@ -9,24 +9,11 @@ import (
 	"github.com/fedquery/fedquery/summary"
 )
 
-// wiring is the catalog, with the names that some files of this package still use for its parts.
+// wiring is the catalog, with the name under which explain.go redacts errors.
 type wiring struct {
 	*catalog.Catalog
 	clients *catalog.Catalog
-	byIRI   map[string]bool
 }
-
-func wire(c *catalog.Catalog) *wiring {
-	w := &wiring{c, c, map[string]bool{}}
-	for _, entry := range c.Entries() {
-		for _, iri := range entry.Descriptor.ServiceIRIs {
-			w.byIRI[iri] = true
-		}
-	}
-	return w
-}
-
-func needsParameters(member *plan.Member) bool { return catalog.NeedsParameters(member) }
 
 func (e *Engine) summaryOf(member *plan.Member) *summary.Member { return e.catalog.Summary(member) }
 

@@ -202,7 +202,8 @@ func (o *response) end(err error) {
 // names the cause after a quotation mark that is never closed, which no format allows.
 func (o *response) abort(cause error) {
 	v := visitOf(o.r)
-	if v.failure, v.aborted = cause, !errors.Is(cause, errClientLeft); !v.aborted {
+	v.failure, v.aborted = cause, !errors.Is(cause, errClientLeft)
+	if !v.aborted {
 		v.status = statusClientLeft
 	}
 	plain := strings.NewReplacer(`\"`, "'", `"`, "").Replace(strconv.Quote(cause.Error()))

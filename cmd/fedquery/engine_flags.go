@@ -72,7 +72,8 @@ func (f *engineFlags) resolve(ctx context.Context) (fedquery.Options, error) {
 		}
 	}
 	prefixes, err := readPrefixes(ctx, f.prefixes)
-	if problems = append(problems, err); len(prefixes) > 0 {
+	problems = append(problems, err)
+	if len(prefixes) > 0 {
 		options.Prefixes = prefixes
 	}
 	for _, path := range slices.Concat(options.Descriptions, options.Data) {

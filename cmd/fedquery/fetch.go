@@ -84,7 +84,8 @@ func (f *fetchFlags) run(ctx context.Context) (err error) {
 			_, err := io.WriteString(out, harmless(string(p)))
 			return len(p), err
 		})
-		if f.job.InOrder = f.output == "-"; f.output != "" {
+		f.job.InOrder = f.output == "-"
+		if f.output != "" {
 			f.job.Save = func(name fetch.Name, content io.Reader) error {
 				defer saved.Add(1)
 				return f.save(out, name, content)

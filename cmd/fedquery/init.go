@@ -140,7 +140,8 @@ func guess(address string, parameters []string) (draft, error) {
 	case err != nil || parsed.Host == "" || !sparql.Printable(rdf.IRI(d.iri)):
 		return d, diag.Errorf("%q is neither a file nor a URL such as https://example.org/sparql", address)
 	}
-	if d.kind = kindOf(parsed); d.kind == "" {
+	d.kind = kindOf(parsed)
+	if d.kind == "" {
 		return d, diag.Errorf("%q is neither an HTTP(S) nor a Bolt address", address)
 	}
 	if len(parameters) > 0 {

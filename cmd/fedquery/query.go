@@ -165,7 +165,8 @@ func resultFormat(name, output string) (string, error) {
 		}
 		return name, nil
 	}
-	if name = extension(output); isResultFormat(name) {
+	name = extension(output)
+	if isResultFormat(name) {
 		return name, nil
 	}
 	if format, err := syntax.FormatOfFile(output); err == nil {

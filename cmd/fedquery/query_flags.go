@@ -114,7 +114,8 @@ func (f *queryFlags) options(query source, prefixes map[string]string) ([]fedque
 	var bound []string
 	for _, binding := range f.bindings {
 		name, text, ok := strings.Cut(binding, "=")
-		if name = withoutSigil(name); !ok || !isVariableName(name) || slices.Contains(bound, name) {
+		name = withoutSigil(name)
+		if !ok || !isVariableName(name) || slices.Contains(bound, name) {
 			problems = append(problems, diag.Errorf("--bind %q needs the form NAME=TERM, with a variable that is bound only once", binding))
 			continue
 		}

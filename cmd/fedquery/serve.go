@@ -63,7 +63,7 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.options.Origins, "cors", nil, "let web pages of an `ORIGIN` send queries, or of all for * (repeatable)")
 	flags.StringVar(&f.maxQuerySize, "max-query-size", "1MiB", "refuse a query whose text is larger than a `SIZE`")
 	flags.DurationVar(&f.options.Timeout, "timeout", 5*time.Minute, "fail a query that takes longer than a `TIME`")
-	flags.IntVar(&f.options.MaxRunning, "max-running", 64, "run at most `N` queries at once, each with a --max-memory of its own")
+	flags.IntVar(&f.options.MaxRunning, "max-running", 64, "run at most `N` queries at once, each with its own --max-memory")
 	flags.IntVar(&f.options.MaxWaiting, "max-waiting", 1000, "let `N` more queries wait for their turn")
 	flags.BoolVar(&f.options.AllowPartial, "allow-partial", false, "go on when a member fails, and mark the answer with Fedquery-Partial")
 	flags.DurationVar(&f.shutdownTimeout, "shutdown-timeout", 25*time.Second, "on stopping, wait a `TIME` for the queries under way")
@@ -84,7 +84,8 @@ func (f *serveFlags) serverOptions() (server.Options, error) {
 		problems = append(problems, diag.Errorf("--timeout, --max-running and --max-waiting must be above 0"))
 	}
 	if f.tokenVariable != "" {
-		if options.Token = strings.TrimSpace(os.Getenv(f.tokenVariable)); options.Token == "" {
+		options.Token = strings.TrimSpace(os.Getenv(f.tokenVariable))
+		if options.Token == "" {
 			// The message leaves the name out, in case the token itself was given in its place.
 			problems = append(problems, diag.Errorf("the environment variable that --token-env names is not set, or empty"))
 		}

@@ -84,7 +84,8 @@ func (c *Catalog) list(descriptor federation.Member, source members.Member) erro
 	}
 	added := &Entry{c.number(descriptor.ServiceIRIs[0], source), descriptor}
 	c.listed = append(c.listed, added)
-	if _, ok := source.(members.Evaluator); ok && descriptor.Protocol != "" && descriptor.Mapping == nil && descriptor.VocabularyMappings == "" {
+	unmapped := descriptor.Protocol != "" && descriptor.Mapping == nil && descriptor.VocabularyMappings == ""
+	if _, ok := source.(members.Evaluator); ok && unmapped {
 		_, restricted := members.As[members.Restricted](source)
 		if !restricted {
 			added.Alike = fmt.Sprint(added.Traits, descriptor.TypedStrings, descriptor.FullPushdown)
@@ -149,10 +150,12 @@ func NeedsParameters(member *plan.Member) bool {
 
 // MayForward fails unless a member may be sent a nested SERVICE clause for the IRI.
 func (c *Catalog) MayForward(member *plan.Member, iri string) error {
-	if known := c.byIRI[member.Name]; !c.restrictForwarding || known != nil && slices.Contains(known.Descriptor.PassServices, iri) {
+	known := c.byIRI[member.Name]
+	if !c.restrictForwarding || known != nil && slices.Contains(known.Descriptor.PassServices, iri) {
 		return nil
 	}
-	return diag.Errorf("the nested SERVICE <%s> is not a member, and fq:passService does not let <%s> call it", iri, member.Name)
+	return diag.Errorf("the nested SERVICE <%s> is not a member, and fq:passService does not let <%s> call it",
+		iri, member.Name)
 }
 
 // RedactError hides the secrets of all members in an error's message.

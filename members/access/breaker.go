@@ -108,7 +108,7 @@ func verdict(ctx context.Context, err error) error {
 	return errNoVerdict
 }
 
-// showsOutage leaves out throttling, failures of one request, and statuses that the description expects and has a use for.
+// showsOutage leaves out throttling, failures of one request, and statuses that the description has a use for.
 func (e *StatusError) showsOutage() bool {
 	return http.StatusBadGateway <= e.Status && e.Status <= http.StatusGatewayTimeout &&
 		!e.class.Throttled && !e.class.Final && (e.Action == "" || e.Action == federation.Fail)

@@ -115,7 +115,8 @@ func (l *lookup) offer(response *Response, err error) (*Response, error) {
 	content := &recordedBody{ReadCloser: response.Body, recording: l.client.cache.Record()}
 	response.Body, response.keep = content, func() {
 		var whole bool
-		if entry.Body, whole = content.all(); whole && !response.echoed.Load() {
+		entry.Body, whole = content.all()
+		if whole && !response.echoed.Load() {
 			l.keep(entry)
 		} else {
 			l.place.keep(l, nil)

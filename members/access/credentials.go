@@ -74,7 +74,8 @@ func (c *Client) identify() (*identity, error) {
 		c.secrets.add(id.Password)
 		id.atHome.Set("Authorization", c.secrets.basic(id.Username, id.Password))
 	case federation.SSHKey:
-		if id.Username = env.read(auth.UsernameEnv, "the user name"); auth.PasswordEnv != "" {
+		id.Username = env.read(auth.UsernameEnv, "the user name")
+		if auth.PasswordEnv != "" {
 			id.Password = env.read(auth.PasswordEnv, "the key's passphrase")
 			c.secrets.add(id.Password)
 		}

@@ -173,7 +173,8 @@ func (c *call) failed(err error) error {
 	if _, unsent := errors.AsType[*unsentError](err); c.Write && !unsent {
 		return fmt.Errorf("%w; the write may have arrived, so it was not sent again", err)
 	}
-	if c.wait, c.isRetry = c.retries.afterFailure(err); c.isRetry {
+	c.wait, c.isRetry = c.retries.afterFailure(err)
+	if c.isRetry {
 		return nil
 	}
 	return err
@@ -231,7 +232,8 @@ func (c *call) follows(status int) bool {
 // redirect aims the call at the new address. Unlike a browser it keeps the method and the body after 301 and 302:
 // a query that was turned into a bare GET would get the endpoint's front page.
 func (c *call) redirect(status int, location string) error {
-	if c.redirects++; c.redirects > maxRedirects {
+	c.redirects++
+	if c.redirects > maxRedirects {
 		return fmt.Errorf("the member redirected more than %d times, last to %q; check its address", maxRedirects, location)
 	}
 	next, err := c.target.Parse(location)

@@ -81,7 +81,8 @@ func (s *flights) join(ctx context.Context, call call) (f *flight, joined bool) 
 	key := flightKey{call.digest(), call.NoRetry, call.Await}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if f, joined = s.byKey[key]; !joined {
+	f, joined = s.byKey[key]
+	if !joined {
 		f = &flight{key: key, arrived: make(chan struct{}), ended: make(chan struct{})}
 		ctx, f.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 		s.byKey[key] = f

@@ -39,12 +39,14 @@ func (c *Client) scope() (string, error) {
 			header.Del("Authorization")
 		}
 		if id.Password != "" {
-			if password, id.scopeErr = pbkdf2.Key(sha256.New, id.Password, []byte(digest(c.member, id.Username)), passwordRounds, 32); id.scopeErr != nil {
+			password, id.scopeErr = pbkdf2.Key(sha256.New, id.Password, []byte(digest(c.member, id.Username)), passwordRounds, 32)
+			if id.scopeErr != nil {
 				return
 			}
 		}
 		if tls.CertificateFile != "" {
-			if _, id.scopeErr = c.tlsConfig(true); id.scopeErr != nil { // a certificate alone, without its key, is public
+			_, id.scopeErr = c.tlsConfig(true)
+			if id.scopeErr != nil { // a certificate alone, without its key, is public
 				return
 			}
 			certificate, id.scopeErr = os.ReadFile(tls.CertificateFile)

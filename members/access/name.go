@@ -14,7 +14,8 @@ func FileName(header http.Header, asked string) string {
 	_, parameters, _ := mime.ParseMediaType(header.Get("Content-Disposition")) // without it there is no name
 	for _, name := range []string{parameters["filename"], asked} {
 		name = path.Base(strings.ReplaceAll(name, `\`, "/"))
-		if name = strings.TrimLeft(name, "./ "); name != "" && !strings.ContainsFunc(name, unicode.IsControl) {
+		name = strings.TrimLeft(name, "./ ")
+		if name != "" && !strings.ContainsFunc(name, unicode.IsControl) {
 			return name
 		}
 	}

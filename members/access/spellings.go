@@ -37,7 +37,8 @@ func spell(secret string, least int) (spellings []spelling) {
 	quoted, _ := json.Marshal(secret) // a string always marshals
 	inQuery, inJSON := url.QueryEscape(secret), string(quoted[1:len(quoted)-1])
 	inBase64 := base64.StdEncoding.EncodeToString([]byte(secret))
-	texts := slices.Concat([]string{secret}, base64Spellings(secret), base64Spellings(inQuery), base64Spellings(inBase64))
+	texts := slices.Concat([]string{secret},
+		base64Spellings(secret), base64Spellings(inQuery), base64Spellings(inBase64))
 	if !isWordByte(secret[0]) {
 		texts = append(texts, inQuery, url.PathEscape(secret), inJSON, html.EscapeString(secret))
 	}

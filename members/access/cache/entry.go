@@ -67,7 +67,8 @@ func Decode(key string, stored []byte) *Entry {
 	if err != nil || json.Unmarshal(line, entry) != nil {
 		return nil
 	}
-	if entry.Body, err = io.ReadAll(content); err != nil || limited.N == 0 {
+	entry.Body, err = io.ReadAll(content)
+	if err != nil || limited.N == 0 {
 		return nil
 	}
 	return entry

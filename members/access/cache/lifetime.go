@@ -57,7 +57,8 @@ func (r Rule) lifetime(entry *Entry) time.Duration {
 		return r.Unstated
 	}
 	age, _ := strconv.ParseUint(header.Get("Age"), 10, 31) // 0 if there is none
-	if lifetime -= time.Duration(age) * time.Second; entry.Redirected != "" {
+	lifetime -= time.Duration(age) * time.Second
+	if entry.Redirected != "" {
 		// The headers speak for the last address: /latest may lead to /v5, which holds for ever.
 		return min(lifetime, r.Unstated)
 	}

@@ -128,7 +128,8 @@ func (j *Job) previewQuads(load func(add func(rdf.Quad) error) error) error {
 	}
 	count := 0
 	err := load(func(quad rdf.Quad) error {
-		if count++; j.Lines > 0 && count > j.Lines {
+		count++
+		if j.Lines > 0 && count > j.Lines {
 			return nil
 		}
 		if quad.Graph.IsZero() {
