@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -152,6 +153,9 @@ func (e *Engine) eachRow(ctx context.Context, query string, take func(Row) error
 	for row, err := range result.Rows() {
 		if err == nil {
 			err = take(row)
+		}
+		if errors.Is(err, ErrPartial) {
+			return fmt.Errorf("%w: %s", err, strings.Join(result.Warnings(), "; "))
 		}
 		if err != nil {
 			return err

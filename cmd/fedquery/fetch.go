@@ -201,6 +201,9 @@ func (f *fetchFlags) save(out io.Writer, name fetch.Name, content io.Reader) err
 		return write(out)
 	}
 	path, err := savePath(withExecID(f.output), name)
+	if name.Partial {
+		path += ".partial"
+	}
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o777)
 	}

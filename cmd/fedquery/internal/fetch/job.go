@@ -51,6 +51,8 @@ type Name struct {
 	// Several is set if the job may save more than one thing, and Origin names this one's call.
 	Several bool
 	Origin  string
+	// Partial is set if it shows that there is more, which was not read.
+	Partial bool
 }
 
 // Run does the job. Faults in its settings are of type *diag.Error.
@@ -87,6 +89,7 @@ func (j *Job) runFiles(ctx context.Context, member *file.Member) error {
 			return j.previewFiles(files, load)
 		}
 		for i, name := range namesOf(files) {
+			name.Partial = files[i].Partial
 			if err := withContent(files[i], func(content io.Reader) error { return j.Save(name, content) }); err != nil {
 				return err
 			}
@@ -196,7 +199,7 @@ func (j *Job) runCall(ctx context.Context, member *webapi.Member, c call, number
 		return j.previewCall(ctx, member, input)
 	}
 	return member.Write(ctx, input, func(reply *webapi.Reply) error {
-		name := Name{Own: replyName(reply), Number: number, Origin: c.String()}
+		name := Name{Own: replyName(reply), Number: number, Origin: c.String(), Partial: reply.Partial}
 		if kind := j.Member.Call.Pagination.Kind; kind != "" && kind != federation.FirstPage {
 			name.Number += fmt.Sprintf("-%04d", reply.Page)
 		}
