@@ -9,10 +9,12 @@ import (
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/catalog"
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/planner/stats"
 	"github.com/fedquery/fedquery/rdf/graph"
+	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
 const defaultMaxMemory = 1 << 30
@@ -71,7 +73,7 @@ type GraphFile struct{ IRI, Path string }
 
 // Engine answers queries over one federation. Members' limits hold across all its queries.
 type Engine struct {
-	catalog    *wiring
+	catalog    *catalog.Catalog
 	data       *graph.Dataset
 	at         []*plan.Member
 	prefixes   map[string]string
@@ -82,7 +84,7 @@ type Engine struct {
 }
 
 func init() {
-	catalog.Of = func(engine any) *catalog.Catalog { return engine.(*Engine).catalog.Catalog }
+	catalog.Of = func(engine any) *catalog.Catalog { return engine.(*Engine).catalog }
 }
 
 // Open reads the descriptions and the data. It makes no request to a member. Its error lists every problem found.
@@ -118,7 +120,7 @@ func Open(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.catalog = &wiring{listed, listed}
+	e.catalog = listed
 	for _, iri := range options.At {
 		member, err := e.catalog.Home(iri)
 		if err != nil {
@@ -151,3 +153,15 @@ func (e *Engine) Prefixes() map[string]string { return maps.Clone(e.prefixes) }
 
 // Close releases the members' connections. Queries should have ended.
 func (e *Engine) Close() error { return e.catalog.Close() }
+
+// choose returns the dataset that FROM clauses pick from the local graphs. It never fetches an IRI.
+func choose(data *graph.Dataset, from *algebra.Dataset, j *journal.Journal) *graph.Dataset {
+	if data == nil || from == nil {
+		return data
+	}
+	chosen, missing := data.Choose(from.Default, from.Named)
+	for _, name := range missing {
+		j.Warn("there is no graph <%s>, so it counts as empty; load it with --graph", name)
+	}
+	return chosen
+}

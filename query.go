@@ -115,7 +115,7 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 	}
 	r.data = choose(e.data, r.query.Dataset, r.journal)
 	settings.Catalog, settings.Statistics, settings.Data, settings.Home = e.catalog, &e.statistics, r.data, e.at
-	settings.Summaries, settings.Knobs = e.summaryOf, tuning.From(ctx)
+	settings.Summaries, settings.Knobs = e.catalog.Summary, tuning.From(ctx)
 
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	if r.plan, err = planner.Make(r.ctx, r.query, settings.Options); err != nil {
