@@ -5,7 +5,7 @@ VERSION = $(shell git describe --tags --always --dirty)
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 # The packages whose tests have goroutines share state. The race detector needs a build of its own, and is slow.
-CONCURRENT = . ./exec ./planner/... ./members/access ./server ./internal/spool ./test/faults
+CONCURRENT = ./test/engine ./exec ./planner/... ./members/access ./server ./internal/spool ./test/faults
 
 .PHONY: build dist test race vet lint typecheck interop libxml2 world bench
 

@@ -4,6 +4,6 @@
 // pattern and a plain name in a list. Patterns hold no blank nodes, since the parser turns them into variables with
 // names that the query does not use.
 //
-// The node types are stable as far as the members contract hands them to a member: fields and types may be added, so
-// a member declines every node that it does not know. The functions are the engine's inside and may change.
+// This package is part of the stable API, since members are handed its nodes. Fields and types may be added, so a
+// member declines every node that it does not know.
 package algebra

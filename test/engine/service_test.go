@@ -1,4 +1,4 @@
-package fedquery_test
+package engine
 
 import (
 	"bytes"

@@ -1,9 +1,10 @@
-package fedquery_test
+package engine
 
 import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -103,8 +104,10 @@ func TestManyKeysTurnIntoAFullFetch(t *testing.T) {
 	query := "SELECT (COUNT(?o) AS ?n) (COUNT(*) AS ?rows) { VALUES ?s {" + repeated(2000, ":s#") + "} OPTIONAL { SERVICE :a { ?s :p ?o } } }"
 	o := b.run(t.Context(), query)
 	b.mentions(fmt.Sprint(o.rows, o.err), "[250 2000] <nil>")
-	if requests := len(b.requests("a")); requests > 200 {
-		t.Errorf("%d requests for three pages", requests)
+	// Some keys go out before the estimate is back, but no more than wait at the member's limit meanwhile.
+	pages := slices.DeleteFunc(b.requests("a"), func(request string) bool { return strings.Contains(request, "subject=") })
+	if len(pages) != 3 || len(b.requests("a")) > 200 {
+		t.Errorf("got %d requests, of which these fetch the three pages: %q", len(b.requests("a")), pages)
 	}
 }
 

@@ -1,0 +1,2 @@
+// Package test holds the checks on the project's structure. The packages below it test the engine as a whole.
+package test
