@@ -15,7 +15,6 @@ import (
 	"github.com/fedquery/fedquery/planner"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
-	"github.com/fedquery/fedquery/rdf/graph"
 	"github.com/fedquery/fedquery/sparql"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -127,18 +126,6 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 	r.execution.Repeatable = e.resumable && !plan.Any(r.plan.Root, func(node plan.Node) bool { _, ok := node.(*plan.Slice); return ok })
 	r.planned = time.Since(r.began)
 	return r, nil
-}
-
-// choose returns the dataset that FROM clauses pick from the local graphs. It never fetches an IRI.
-func choose(data *graph.Dataset, from *algebra.Dataset, j *journal.Journal) *graph.Dataset {
-	if data == nil || from == nil {
-		return data
-	}
-	chosen, missing := data.Choose(from.Default, from.Named)
-	for _, name := range missing {
-		j.Warn("there is no graph <%s>, so it counts as empty; load it with --graph", name)
-	}
-	return chosen
 }
 
 func (s *querySettings) parse(text string) (*algebra.Query, error) {
