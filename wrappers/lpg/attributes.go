@@ -43,7 +43,7 @@ func (b *branch) addAttribute(a atom) {
 		b.addProperty(a)
 		return
 	}
-	sources := attributeSources{labels: noColumn, all: noColumn}
+	sources := attributeSources{labels: noColumn, all: noColumn, tagged: b.pattern.merges()}
 	if a.label {
 		sources.labels = b.column("labels("+entity+")", entity)
 	}
@@ -130,7 +130,7 @@ func (b *branch) addProperty(a atom) {
 	} else {
 		p.column = b.valueColumn(entity, p.text)
 	}
-	s := propertyStep(a, p)
+	s := propertyStep(a, p, b.pattern.merges())
 	s.once = p.merged && b.pattern.isDistinct
 	b.steps = append(b.steps, s)
 	if b.pattern.slots[a.o].isConstant() {

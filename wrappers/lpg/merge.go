@@ -18,14 +18,27 @@ func (p *pattern) mayMerge(slot int) bool {
 		!slices.ContainsFunc(s.among, hasEquals)
 }
 
-// valueColumn returns a property as it is. Where records merge, a second column keeps different terms apart: it holds
-// the value's text, or the owner's id for a list that may be a byte array.
+// valueColumn returns a property. Where records merge it is [tag, value], and the tag keeps different terms apart: it is
+// the value's text, or the owner's id for a list that may be a byte array. With a column for each, Neo4j would read
+// them in the order of an index, and report the first of 1 and 1.0 for both.
 func (b *branch) valueColumn(owner, property string) int {
-	column := b.column(property, owner)
-	if b.pattern.merges() {
-		b.column(fmt.Sprintf("coalesce(toStringOrNull(%s), %[1]s >= [''] OR null, id(%s))", property, owner))
+	if !b.pattern.merges() {
+		return b.column(property, owner)
 	}
-	return column
+	tagged := fmt.Sprintf("[coalesce(toStringOrNull(%s), %[1]s >= [''] OR null, id(%s)), %[1]s]", property, owner)
+	return b.column(tagged, owner)
+}
+
+// valueIn returns the value in a column, which is [tag, value] if tagged is set.
+func valueIn(column any, tagged bool) (any, error) {
+	if !tagged {
+		return column, nil
+	}
+	parts, ok := column.([]any)
+	if !ok || len(parts) != 2 {
+		return nil, errRecord
+	}
+	return parts[1], nil
 }
 
 // mergedColumn returns a plain value's class, and any other value as [id of the owner, value], which merges with no

@@ -84,23 +84,19 @@ func typeStep(types naming, slot, column int) step {
 }
 
 // propertyStep reads one property. For a merged plain value it leaves the object unbound.
-func propertyStep(a atom, p *property) step {
+func propertyStep(a atom, p *property, tagged bool) step {
 	fails := func(terms pair) bool {
 		return slices.ContainsFunc(p.filters, func(passes func([]rdf.Term) bool) bool { return !passes(terms[1:]) })
 	}
 	return step{slots: [2]int{a.p, a.o}, read: func(found []pair, record []any, _ []rdf.Term) ([]pair, error) {
-		value := record[p.column]
-		if p.merged {
-			odd, isOdd := value.([]any)
-			if !isOdd {
-				return append(found, pair{p.predicate}), nil
-			}
-			if len(odd) != 2 {
-				return nil, errRecord
-			}
-			value = odd[1]
+		if _, isOdd := record[p.column].([]any); p.merged && !isOdd {
+			return append(found, pair{p.predicate}), nil
 		}
-		found, err := appendValues(found, p.predicate, value)
+		value, err := valueIn(record[p.column], tagged)
+		if err != nil {
+			return nil, err
+		}
+		found, err = appendValues(found, p.predicate, value)
 		if !isPlain(value) {
 			// Cypher cannot return a part of a list, since it takes a byte array for a list of numbers.
 			found = slices.DeleteFunc(withoutRepeats(found), fails)
@@ -113,6 +109,8 @@ func propertyStep(a atom, p *property) step {
 type attributeSources struct {
 	labels, all int
 	named       []namedColumn
+	// tagged is set if the single ones come with a tag; see [branch.valueColumn].
+	tagged bool
 }
 
 type namedColumn struct {
@@ -131,7 +129,10 @@ func (m *Mapping) attributeStep(a atom, sources attributeSources) step {
 			}
 		}
 		for _, source := range sources.named {
-			found, err = appendValues(found, source.predicate, record[source.column])
+			value, err := valueIn(record[source.column], sources.tagged)
+			if err == nil {
+				found, err = appendValues(found, source.predicate, value)
+			}
 			if err != nil {
 				return nil, err
 			}
