@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
+	"github.com/neo4j/neo4j-go-driver/v5/neo4j/config"
 
 	"github.com/fedquery/fedquery/testbed/install"
 	"github.com/fedquery/fedquery/testbed/world"
@@ -70,7 +72,9 @@ func loadAirRoutes(ctx context.Context, l *Launch) error {
 	if err != nil {
 		return err
 	}
-	driver, err := neo4j.NewDriverWithContext("bolt://"+l.Host, neo4j.NoAuth())
+	driver, err := neo4j.NewDriverWithContext("bolt://"+l.Host, neo4j.NoAuth(), func(c *config.Config) {
+		c.SocketConnectTimeout = time.Minute // A JVM's first handshake is slow on a busy machine.
+	})
 	if err != nil {
 		return err
 	}
