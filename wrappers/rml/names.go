@@ -38,8 +38,6 @@ var unsupported = map[string]string{
 	"gather": "collections", "gatherAs": "collections",
 	"viewOn": "logical views", "field": "logical views",
 	"quotedTriplesMap": "RML-star",
-	"logicalTable":     "relational databases", "query": "relational databases", "tableName": "relational databases",
-	"sqlQuery": "relational databases",
 }
 
 // checkProperties is [checkRML] for a node that takes no settings.

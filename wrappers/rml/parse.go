@@ -46,10 +46,16 @@ func (p *parser) head(node resource.Node) *triplesMap {
 		return triples
 	}
 	p.heads[node.Term] = nil
-	if !checkProperties(node, "logicalSource", "subjectMap", "subject", "predicateObjectMap", "baseIRI") {
+	if !checkProperties(node, "logicalSource", "logicalTable", "subjectMap", "subject", "predicateObjectMap", "baseIRI") {
 		return nil
 	}
-	source := p.logicalSource(node.One(named("logicalSource")...))
+	var source *logicalSource
+	switch logical := node.One(named("logicalSource", "logicalTable")...); {
+	case node.Has(named("logicalTable")...), isRelational(logical):
+		source = p.logicalTable(logical, node.Has(named("logicalTable")...))
+	default:
+		source = p.logicalSource(logical)
+	}
 	if source == nil {
 		return nil
 	}

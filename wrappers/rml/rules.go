@@ -1,0 +1,135 @@
+package rml
+
+import (
+	"slices"
+
+	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/wrappers/rml/sources"
+)
+
+// Rule gives one triple for each row of a logical source. A mapping's rules are what package unfold runs backwards.
+type Rule struct {
+	Source                     *LogicalSource
+	Subject, Predicate, Object *TermMap
+	Graphs                     []*TermMap
+	// Parent, unless nil, is the source that Object reads, in the rows that meet the Join conditions.
+	Parent *LogicalSource
+	Join   []JoinCondition
+}
+
+// JoinCondition says that two values are equal.
+type JoinCondition struct{ Child, Parent *TermMap }
+
+// LogicalSource is an iteration over rows. Rules that read the same rows share one.
+type LogicalSource struct {
+	Source
+	// Format is a [Relation] for a database.
+	Format   sources.Format
+	Iterator string
+	// Nulls are the texts that mean no value.
+	Nulls []string
+}
+
+// TermMap is a constant, a reference, a template or, with none of these, a blank node for each row.
+type TermMap struct {
+	Constant   rdf.Term
+	References []string
+	// Texts stand around the references of a template, and are nil otherwise.
+	Texts []string
+	// Kind is that of the terms. The sides of a join condition are literals.
+	Kind               rdf.Kind
+	Encoding           Encoding
+	Language, Datatype *TermMap
+	// Base is the base IRI that the triples map declares, or "".
+	Base string
+	// HasNotation says that the map declares how its numbers or dates are spelt.
+	HasNotation bool
+	// ID tells apart the blank nodes that different maps make for one row.
+	ID       int
+	Position diag.Position
+}
+
+// Encoding says which characters of a value are percent-encoded when it is put into a template.
+type Encoding uint8
+
+// The encodings.
+const (
+	Verbatim Encoding = iota
+	IRISafe
+	URISafe
+)
+
+// Append appends the encoded text.
+func (e Encoding) Append(b []byte, text string) []byte {
+	if e == Verbatim {
+		return append(b, text...)
+	}
+	return appendSafe(b, text, e == URISafe)
+}
+
+// HasScheme reports whether an IRI is absolute.
+func HasScheme(iri string) bool { return hasScheme(iri) }
+
+// IsLanguageTag reports whether a text has the shape of a language tag.
+func IsLanguageTag(tag string) bool { return isLanguageTag(tag) }
+
+// Rules returns a rule for each combination of a predicate map and an object map.
+func (m *Mapping) Rules() (rules []Rule) {
+	shared := map[*logicalSource]*LogicalSource{}
+	export := func(s *logicalSource) *LogicalSource {
+		if shared[s] == nil {
+			shared[s] = &LogicalSource{Source: s.document.Source, Format: s.document.format, Iterator: s.iterator, Nulls: s.nulls}
+		}
+		return shared[s]
+	}
+	for _, triples := range m.maps {
+		for _, r := range triples.rules {
+			rule := Rule{Source: export(triples.source), Subject: triples.export(triples.subject)}
+			for _, graph := range slices.Concat(triples.graphs, r.graphs) {
+				rule.Graphs = append(rule.Graphs, triples.export(graph))
+			}
+			for _, predicate := range r.predicates {
+				rule.Predicate = triples.export(predicate)
+				for _, object := range r.objects {
+					rule.Object = triples.export(object)
+					rules = append(rules, rule)
+				}
+				for _, j := range r.joins {
+					joined := rule
+					joined.Object = j.parent.export(j.parent.subject)
+					for i, child := range j.childKeys {
+						joined.Parent = export(j.parent.source)
+						joined.Join = append(joined.Join, JoinCondition{triples.export(child), j.parent.export(j.parentKeys[i])})
+					}
+					rules = append(rules, joined)
+				}
+			}
+		}
+	}
+	return rules
+}
+
+func (t *triplesMap) export(m *termMap) *TermMap {
+	if m == nil {
+		return nil
+	}
+	exported := &TermMap{
+		Constant: m.constant, Texts: m.texts, Kind: rdf.KindIRI, Language: t.export(m.language), Datatype: t.export(m.datatype),
+		Base: t.base, HasNotation: m.notation != notation{}, ID: m.id, Position: m.position,
+	}
+	for _, reference := range m.references {
+		exported.References = append(exported.References, t.source.references[reference])
+	}
+	switch {
+	case m.termType == blankType:
+		exported.Kind = rdf.KindBlank
+	case m.termType == literalType, m.termType == keyType:
+		exported.Kind = rdf.KindLiteral
+	case m.termType == iriType && m.texts != nil:
+		exported.Encoding = IRISafe
+	case m.termType == uriType && m.texts != nil:
+		exported.Encoding = URISafe
+	}
+	return exported
+}
