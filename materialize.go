@@ -25,15 +25,26 @@ func (e *Engine) Materialize(ctx context.Context, serviceIRI string, emit func(r
 		return nil, diag.Errorf("member <%s> needs parameters, so it has no whole view; use a CONSTRUCT query with PARAMS", serviceIRI)
 	}
 	if loader, ok := member.Source.(members.Loader); ok {
-		return e.loadView(ctx, member, loader, emit)
+		load := func(ctx context.Context, add func(rdf.Quad) error) error { return loader.Load(ctx, members.Call{}, add) }
+		return e.loadView(ctx, member, load, emit)
+	}
+	if database, ok := members.As[dumper](member.Source); ok {
+		return e.loadView(ctx, member, database.Dump, emit)
 	}
 	return e.queryView(ctx, member, emit)
 }
 
-func (e *Engine) loadView(ctx context.Context, member *plan.Member, loader members.Loader, emit func(rdf.Quad) error) ([]string, error) {
+// dumper is a member that has a quicker way to its whole view than a query, and keeps the names of its graphs.
+type dumper interface {
+	Dump(ctx context.Context, add func(rdf.Quad) error) error
+}
+
+func (e *Engine) loadView(ctx context.Context, member *plan.Member, load func(context.Context, func(rdf.Quad) error) error,
+	emit func(rdf.Quad) error,
+) ([]string, error) {
 	log := &journal.Journal{}
 	var refusal error
-	err := loader.Load(journal.With(ctx, log), members.Call{}, func(quad rdf.Quad) error {
+	err := load(journal.With(ctx, log), func(quad rdf.Quad) error {
 		if refusal == nil {
 			refusal = emit(quad)
 		}

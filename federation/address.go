@@ -27,6 +27,8 @@ func (m *Member) readLocation(iface resource.Node) {
 		m.readFiles(iface)
 	} else if location := iface.One(class.location); class == templateInterface {
 		m.readTemplate(location, settingsOf(iface))
+	} else if m.Protocol == SQL {
+		m.Address = readDatabaseAddress(location)
 	} else {
 		m.Address = readAddress(settingsOf(iface).withBase(location), m.Protocol)
 	}

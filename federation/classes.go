@@ -35,6 +35,7 @@ var (
 		{BrTPF, vocab.FDBrTPFProtocol, vocab.FDRDFBasedFederationMember, []interfaceClass{fragmentInterface}},
 		{WebAPI, vocab.FDGenericWebAPIProtocol, vocab.FDWrappedFederationMember, []interfaceClass{fixedInterface, templateInterface}},
 		{Bolt, vocab.FDBoltProtocol, vocab.FDWrappedFederationMember, []interfaceClass{fixedInterface}},
+		{SQL, vocab.FQSQLProtocol, vocab.FDWrappedFederationMember, []interfaceClass{fixedInterface}},
 		{GraphQL, vocab.FDGraphQLProtocol, vocab.FDWrappedFederationMember, []interfaceClass{fixedInterface}},
 	}
 )

@@ -182,6 +182,8 @@ func (m *Member) readOptions(node, iface resource.Node) {
 		}
 	case GraphQL:
 		m.NormalizeIntegers = node.Optional(vocab.FQNormalizeIntegers).Bool()
+	case SQL:
+		m.Relational.BaseIRI = node.Optional(vocab.FQBaseIRI).IRI()
 	case Bolt:
 		m.Database = iface.Optional(vocab.FQDatabase).Text()
 	}

@@ -14,17 +14,13 @@ import (
 	"github.com/fedquery/fedquery/wrappers/vocabmap"
 )
 
-// readWrapper returns the value of Member.Mapping: an *rml.Mapping for a web API or files, a graphql.Config for GraphQL,
-// and an *lpg.Mapping for Bolt.
+// readWrapper returns the value of Member.Mapping: an *rml.Mapping for a web API, files or a database, a graphql.Config
+// for GraphQL, and an *lpg.Mapping for Bolt.
 func readWrapper(member resource.Node, protocol Protocol) any {
 	switch protocol {
-	case WebAPI, File:
-		list := member.Optional(vocab.FDWrapper).One(vocab.FDRMLTriplesMaps)
-		if list.Term == rdf.IRI(rdf.RDFNil) {
-			list.Problemf("fd:rmlTriplesMaps is empty; list the triples maps, or remove fd:wrapper if the data is RDF")
-		}
-		if triplesMaps := list.List(); len(triplesMaps) > 0 {
-			return rml.Parse(triplesMaps)
+	case WebAPI, File, SQL:
+		if mapping := readRML(member.Optional(vocab.FDWrapper), protocol); mapping != nil {
+			return mapping
 		}
 	case Bolt, GraphQL:
 		if !member.Has(vocab.FDWrapper) {
@@ -44,6 +40,50 @@ func readWrapper(member resource.Node, protocol Protocol) any {
 		return lpg.Parse(configuration)
 	}
 	return nil
+}
+
+// readRML returns nil if there is no wrapper, or no mapping in it.
+func readRML(wrapper resource.Node, protocol Protocol) (mapping *rml.Mapping) {
+	value := wrapper.One(vocab.FDRMLTriplesMaps, vocab.FQMappingFile)
+	switch {
+	case wrapper.Has(vocab.FQMappingFile):
+		mapping = readMappingFile(value)
+	case value.Term == rdf.IRI(rdf.RDFNil):
+		value.Problemf("fd:rmlTriplesMaps is empty; list the triples maps, or remove fd:wrapper if the data is RDF")
+	default:
+		mapping = rml.Parse(value.List())
+	}
+	if mapping == nil || mapping.IsEmpty() {
+		return nil
+	}
+	switch relational, others := mapping.Relational(); {
+	case protocol == SQL && others > 0:
+		value.Problemf("a triples map of a database needs rr:tableName or rr:sqlQuery, and %d of these have neither", others)
+	case protocol != SQL && relational > 0:
+		value.Problemf("the mapping reads a database, so its member needs fd:supportedProtocol fq:SQLProtocol")
+	}
+	return mapping
+}
+
+// readMappingFile keeps the file apart from the description, so that it takes all of the file's triples maps and no others.
+func readMappingFile(value resource.Node) (mapping *rml.Mapping) {
+	path, file := value.Path(), &resource.Document{}
+	if path == "" {
+		return nil
+	}
+	if file.AddFile(path) {
+		mapping = rml.ParseAll(file)
+	}
+	for _, problem := range file.Problems() {
+		value.Document().Problemf(problem.Position, "%s", problem.Message)
+	}
+	for _, warning := range file.Warnings() {
+		value.Document().Warnf(warning.Position, "%s", warning.Message)
+	}
+	if file.Err() == nil && mapping.IsEmpty() {
+		value.Problemf("%s has no triples map; check that its prefix is <%s> or <%s>", path, vocab.RML, vocab.R2RML)
+	}
+	return mapping
 }
 
 // vocabularyMappings returns the address or absolute path of the member's mappings. A local file is checked now.

@@ -28,6 +28,7 @@ const (
 	Bolt    Protocol = "bolt"
 	GraphQL Protocol = "graphql"
 	File    Protocol = "file"
+	SQL     Protocol = "sql"
 )
 
 // Member describes one source of data.
@@ -66,12 +67,14 @@ type Member struct {
 	Database string
 	// Files is the rest of a file member's settings.
 	Files Files
+	// Relational is the rest of an SQL member's settings.
+	Relational Relational
 
 	// VocabularyMappings is the path or HTTP(S) address of a file that maps the terms of a SPARQL, TPF or brTPF
 	// member to global ones.
 	VocabularyMappings string
-	// Mapping defines the RDF view of a web API, file, Bolt or GraphQL member. It is opaque: [Load] sets it, and it
-	// may be copied to another Member of the same Protocol. If it is nil, replies and files must be RDF, and the others
+	// Mapping defines the RDF view of a web API, file, SQL, Bolt or GraphQL member. It is opaque: [Load] sets it, and
+	// it may be copied to another Member of the same Protocol. If it is nil, replies and files must be RDF, and the others
 	// have their default views.
 	Mapping any
 }

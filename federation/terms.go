@@ -71,9 +71,10 @@ var httpProtocols = []Protocol{SPARQL, TPF, BrTPF, WebAPI, GraphQL, File}
 var places = []place{
 	{vocab.FDParallelRequestLimit, onMember, nil},
 	{vocab.FDVocabularyMappingsFile, onMember, nil},
-	{vocab.FDWrapper, onMember, []Protocol{WebAPI, Bolt, GraphQL, File}},
-	{vocab.FQBindJoin, onMember, []Protocol{SPARQL, TPF, BrTPF, Bolt, GraphQL}},
-	{vocab.FQBatchSize, onMember, []Protocol{SPARQL, BrTPF, Bolt, GraphQL}},
+	{vocab.FDWrapper, onMember, []Protocol{WebAPI, Bolt, GraphQL, File, SQL}},
+	{vocab.FQBaseIRI, onMember, []Protocol{SQL}},
+	{vocab.FQBindJoin, onMember, []Protocol{SPARQL, TPF, BrTPF, Bolt, GraphQL, SQL}},
+	{vocab.FQBatchSize, onMember, []Protocol{SPARQL, BrTPF, Bolt, GraphQL, SQL}},
 	{vocab.FQPassService, onMember, []Protocol{SPARQL}},
 	{vocab.FQFullPushdown, onMember, []Protocol{SPARQL}},
 	{vocab.FQTypedStrings, onMember, []Protocol{SPARQL}},

@@ -10,9 +10,16 @@ import (
 	"github.com/fedquery/fedquery/members/graphql"
 	"github.com/fedquery/fedquery/members/mapped"
 	"github.com/fedquery/fedquery/members/sparql"
+	"github.com/fedquery/fedquery/members/sql"
 	"github.com/fedquery/fedquery/members/tpf"
 	"github.com/fedquery/fedquery/members/webapi"
 )
+
+// clientOf returns a client for the address at which the member is in fact reached.
+func clientOf(pool *access.Pool, descriptor federation.Member) *access.Client {
+	descriptor.Address = sql.Origin(descriptor)
+	return pool.Client(descriptor)
+}
 
 // connect returns the member for a descriptor. It makes no request.
 func connect(descriptor federation.Member, client *access.Client, cacheDir string) (members.Member, error) {
@@ -33,7 +40,7 @@ func connect(descriptor federation.Member, client *access.Client, cacheDir strin
 // Direct builds one member with no cache of replies and no decorator, for a caller that needs its concrete type.
 // The caller closes the client, and the member if that is an io.Closer.
 func Direct(descriptor federation.Member, cacheDir string) (members.Member, *access.Client, error) {
-	client := new(access.Pool).Client(descriptor)
+	client := clientOf(new(access.Pool), descriptor)
 	member, err := ofProtocol(descriptor, client, cacheDir)
 	return member, client, err
 }
@@ -48,6 +55,8 @@ func ofProtocol(descriptor federation.Member, client *access.Client, cacheDir st
 		return sparql.New(descriptor, client), nil
 	case federation.TPF, federation.BrTPF:
 		return tpf.New(descriptor, client), nil
+	case federation.SQL:
+		return sql.New(descriptor, client)
 	case federation.Bolt:
 		return bolt.New(descriptor, client)
 	case federation.GraphQL:

@@ -14,6 +14,8 @@ import (
 type catalogQueries struct {
 	// visible holds for the tables that are found without their schema's name.
 	schemaName, tableName, visible string
+	// namesAreLower says that names have no capitals. The database can then look them up, and need not list them all.
+	namesAreLower bool
 	// tables gives schema, table, kind, visible and the number of rows.
 	tables string
 	// columns gives schema, table and the fields of a columnInfo.
@@ -118,14 +120,20 @@ func (t *table) addColumn(d *dialect, info columnInfo) {
 func (d *database) readTables(ctx context.Context, names []string, onlyNamed bool) ([]*table, error) {
 	queries := d.dialect.catalog
 	p := &printer{dialect: d.dialect, indexes: map[any]int{}}
-	list := " IN (''"
+	list := " IN ('.'"
 	for _, name := range names {
-		list += ", " + p.bind("{0}", strings.ToLower(name))
+		if name != "" {
+			list += ", " + p.bind("{0}", strings.ToLower(name))
+		}
 	}
 	list += ")"
-	condition := "(" + queries.visible + " OR LOWER(" + queries.schemaName + ")" + list + ")"
+	listed := "LOWER({0})" + list
+	if queries.namesAreLower {
+		listed = "{0}" + list
+	}
+	condition := "(" + queries.visible + " OR " + fill(listed, queries.schemaName) + ")"
 	if onlyNamed {
-		condition += " AND LOWER(" + queries.tableName + ")" + list
+		condition += " AND " + fill(listed, queries.tableName)
 	}
 	var results [3][][]string
 	for i, format := range []string{queries.tables, queries.columns, queries.keys} {

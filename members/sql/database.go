@@ -110,7 +110,7 @@ type attempt struct {
 
 // use calls work with a connection. It calls it again if the connection fails before the first row.
 func (d *database) use(ctx context.Context, summary string, work func(context.Context, connection, *attempt) error) error {
-	return d.client.Run(ctx, strings.Join(strings.Fields(summary), " "), func(outer context.Context) (int64, error) {
+	try := func(outer context.Context) (int64, error) {
 		c, err := d.take(outer)
 		if err != nil {
 			return 0, cmp.Or(outer.Err(), d.explainConnect(err))
@@ -127,7 +127,12 @@ func (d *database) use(ctx context.Context, summary string, work func(context.Co
 			return a.bytes, cmp.Or(outer.Err(), err)
 		}
 		return a.bytes, d.explain(err, a.rows.Load() > 0, errors.Is(context.Cause(ctx), errSilent))
-	})
+	}
+	if d.dialect.overHTTP {
+		_, err := try(ctx)
+		return err
+	}
+	return d.client.Run(ctx, strings.Join(strings.Fields(summary), " "), try)
 }
 
 // watch ends the context when no row has come for the read timeout. It looks now and then, since a timer for each

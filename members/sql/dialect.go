@@ -12,6 +12,8 @@ import (
 // A format that is "" means that the database cannot do that exactly.
 type dialect struct {
 	connect func(ctx context.Context, d *database) (connection, error)
+	// overHTTP says that a connection makes its requests through the access client, which applies the limits to each.
+	overHTTP bool
 	// maxKeys is the usual size of a batch of keys, and maxParameters the most that a statement can have.
 	maxKeys, maxParameters int
 
@@ -38,6 +40,8 @@ type dialect struct {
 	lexical, wellFormed map[unfold.Type]string
 	sum                 map[unfold.Type]string
 	operators           map[unfold.Op]string
+	// equalDoubles, unless "", is needed to make NaN equal to itself.
+	equalDoubles string
 	// pattern returns the parameter with which an operator finds a text.
 	pattern func(op unfold.Op, text string) string
 	concat  func(parts []string) string
@@ -86,6 +90,8 @@ func dialectOf(address *url.URL) *dialect {
 		return mysql()
 	case "sqlite":
 		return sqlite()
+	case "trino":
+		return trino()
 	}
 	return nil
 }

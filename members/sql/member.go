@@ -127,7 +127,9 @@ func (m *Member) Offer(pattern algebra.Op) members.Support {
 	return members.Exact
 }
 
-func hasTripleTerm(pattern rdf.Triple) bool { return pattern.Subject.IsTriple() || pattern.Object.IsTriple() }
+func hasTripleTerm(pattern rdf.Triple) bool {
+	return pattern.Subject.IsTriple() || pattern.Object.IsTriple()
+}
 
 // Accepts implements members.Evaluator.
 func (m *Member) Accepts(pattern algebra.Op) bool { return m.Offer(pattern) == members.Exact }

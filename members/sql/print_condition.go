@@ -97,6 +97,9 @@ func (p *printer) equality(a, b *unfold.Expr) string {
 			return alwaysFalse
 		}
 	}
+	if a.Type == unfold.Double && p.equalDoubles != "" {
+		return fill(p.equalDoubles, p.value(a), p.value(b))
+	}
 	var conditions []string
 	left, right := columnOf(a), columnOf(b)
 	switch {
@@ -119,6 +122,11 @@ func (p *printer) in(e *unfold.Expr) string {
 	}
 	if e.Tuples == nil {
 		return values + " IN (…)"
+	}
+	isDouble := func(arg *unfold.Expr) bool { return arg.Type == unfold.Double }
+	hasNaN := func(tuple []string) bool { return slices.Contains(tuple, "NaN") }
+	if p.equalDoubles != "" && slices.ContainsFunc(e.Args, isDouble) && slices.ContainsFunc(e.Tuples, hasNaN) {
+		p.declined = true
 	}
 	// columns holds the constants of each value, without the tuples that the database cannot have.
 	columns := make([][]string, len(e.Args))

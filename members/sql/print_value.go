@@ -128,7 +128,9 @@ type size struct{ whole, scale int }
 
 var unbounded = size{whole: math.MaxInt16}
 
-func (s size) cast() string { return fmt.Sprintf("CAST({0} AS DECIMAL(%d,%d))", s.whole+s.scale, s.scale) }
+func (s size) cast() string {
+	return fmt.Sprintf("CAST({0} AS DECIMAL(%d,%d))", s.whole+s.scale, s.scale)
+}
 
 func sizeOfNumber(text string) size {
 	whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
