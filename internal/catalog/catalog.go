@@ -61,7 +61,7 @@ func New(descriptors []federation.Member, options Options) (*Catalog, error) {
 	}
 	problems := []error{setUpReuse(&c.clients, options)}
 	for _, descriptor := range descriptors {
-		source, err := connect(descriptor, clientOf(c.clients, descriptor), options.CacheDir)
+		source, err := connect(descriptor, clientOf(&c.clients, descriptor), options.CacheDir)
 		if err == nil {
 			err = c.list(descriptor, source)
 		}
