@@ -36,8 +36,8 @@ func quoted(texts ...string) (literals []string) {
 var kinds = map[string]kind{
 	"text": {types: map[Dialect][]string{
 		PostgreSQL: {"text", "varchar(8)", "char(3)", "text COLLATE blind", `text COLLATE "und-x-icu"`},
-		MySQL: {"varchar(8) COLLATE utf8mb4_general_ci", "varchar(8) COLLATE utf8mb4_bin", "char(3) COLLATE utf8mb4_unicode_ci",
-			"varchar(8) CHARACTER SET utf16"},
+		MySQL: {"varchar(8) COLLATE utf8mb4_bin", "varchar(8) COLLATE utf8mb4_general_ci", "char(3) COLLATE utf8mb4_unicode_ci",
+			"varchar(8) CHARACTER SET latin1"},
 		SQLite: {"TEXT", "TEXT COLLATE NOCASE", "VARCHAR(8) COLLATE RTRIM", "STRING"},
 	}, values: quoted(words...)},
 	"int": {types: map[Dialect][]string{PostgreSQL: {"int", "bigint"}, MySQL: {"int", "bigint"}, SQLite: {"INT", "BIGINT"}},
@@ -67,8 +67,11 @@ func generateWorld(d dice, dialect Dialect) (script, mapping string) {
 		script = "CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false);\n"
 	}
 	subjects := []string{":e/{id}", ":e/{id}", ":e/{code}", ":f/{code}", ":e/{code}-{id}", ":e/{code}/{id}", ":e/{id}-{ref}"}
+	// A database refuses a join condition between two collations, unless one is the first of these.
+	textTypes := kinds["text"].types[dialect]
+	textType := pick(d, textTypes...)
 	for n := range 3 {
-		script += generateTable(d, dialect, n)
+		script += generateTable(d, dialect, n, pick(d, textType, textType, textTypes[0]))
 		logical := pick(d, `rr:tableName "t%d"`, `rr:tableName "t%d"`, `rr:tableName "t%d"`,
 			`rr:sqlQuery "SELECT * FROM t%d WHERE id <> 2"`, `rr:sqlQuery "SELECT x.* FROM t%d x"`)
 		mapping += fmt.Sprintf("<#m%d> rr:logicalTable [ %s ] ; rr:subjectMap [ rr:template %q ; rr:class :C%d ]",
@@ -96,11 +99,7 @@ func generateWorld(d dice, dialect Dialect) (script, mapping string) {
 
 func expand(template string) string { return "http://example.org/" + template[1:] }
 
-func generateTable(d dice, dialect Dialect, n int) string {
-	textType := pick(d, kinds["text"].types[dialect]...)
-	if n > 0 && dialect != SQLite {
-		textType = kinds["text"].types[dialect][0] // The database refuses a join condition between two rare collations.
-	}
+func generateTable(d dice, dialect Dialect, n int, textType string) string {
 	columns := []string{"id " + pick(d, "INTEGER", "BIGINT"), "code " + textType, "ref INTEGER", "url VARCHAR(40)"}
 	for _, name := range valueColumns {
 		columnType := pick(d, kinds[name].types[dialect]...)
