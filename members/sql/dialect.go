@@ -35,6 +35,10 @@ type dialect struct {
 	exact, ordered string
 	// maxSortBytes, unless 0, is how much of a text the database looks at to sort or group.
 	maxSortBytes int
+	// digest, unless "", is a short stand-in for a text of over maxKeyBytes, which the database cannot index in a
+	// subquery. A join on that text alone would compare every pair of rows.
+	digest      string
+	maxKeyBytes int
 	// maxDigits is the precision of exact arithmetic: 0 if there is none, and negative if there is no limit.
 	maxDigits, maxScale int
 	lexical, wellFormed map[unfold.Type]string

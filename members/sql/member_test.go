@@ -104,7 +104,9 @@ func TestAStatementThatSendsNothingEnds(t *testing.T) {
 }
 
 func TestAReplacedFileIsReadAnew(t *testing.T) {
-	create := func(script string) string { return strings.TrimPrefix(sqltest.InProcess().Create(t, script), "sqlite:") }
+	create := func(script string) string {
+		return strings.TrimPrefix(sqltest.InProcess().Create(t, script), "sqlite:")
+	}
 	path, next := create(people), create(people+"; DELETE FROM person WHERE id > 1")
 	member := sqltest.MustOpen(t, "sqlite:"+path, personMap(`rr:tableName "person"`, `rr:column "name"`))
 	before := len(sqltest.View(t, member))

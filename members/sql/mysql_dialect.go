@@ -29,6 +29,7 @@ func mysql() *dialect {
 		quote: "`", placeholder: "?", positional: true, parameter: mysqlParameter, tuples: "({0})",
 		null:  func(unfold.Type) string { return "NULL" },
 		exact: binary("CONVERT({0} USING utf8mb4)"), maxSortBytes: mysqlSortBytes, maxDigits: mysqlDigits, maxScale: mysqlScale,
+		digest: "CRC32({0})", maxKeyBytes: 512,
 		lexical: map[unfold.Type]string{
 			unfold.Integer: binary("{0} + 0"), unfold.Decimal: binary(decimal), unfold.Date: binary("{0}"),
 			unfold.Boolean:  binary("CASE {0} WHEN 1 THEN 'true' WHEN 0 THEN 'false' END"),

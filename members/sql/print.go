@@ -29,7 +29,7 @@ const mark = "\x00"
 // print returns unfold.ErrUnsupported if the dialect cannot run the query exactly.
 func (s *schema) print(query *unfold.Query) (statement, error) {
 	p := &printer{dialect: s.dialect, byCodePoint: s.byCodePoint, aliases: map[*unfold.Source]string{}, indexes: map[any]int{}}
-	text := p.query(query, true)
+	text := p.query(&unfold.Source{Query: query})
 	if p.declined {
 		return statement{}, unfold.ErrUnsupported
 	}
@@ -80,18 +80,25 @@ func (p *printer) apply(format string, args ...string) string {
 	return fill(format, args...)
 }
 
-func (p *printer) query(q *unfold.Query, outermost bool) string {
-	scopes := p.scopes
+// query writes a subquery or, for a source without a table, the outermost query.
+func (p *printer) query(source *unfold.Source) string {
+	q, outermost, scopes := source.Query, source.Table == nil, p.scopes
 	p.scopes = nil
 	defer func() { p.scopes = scopes }()
 	alone := len(q.Selects) == 1
 	selects := make([]string, len(q.Selects))
+	var digests []int
+	for i, column := range q.Selects[0].Columns {
+		if !outermost && p.hasDigest(&unfold.Expr{Op: unfold.ColumnValue, Type: column.Type, Source: source, Index: i}) {
+			digests = append(digests, i)
+		}
+	}
 	for i, s := range q.Selects {
 		keyword := "SELECT "
 		if q.Distinct && alone {
 			keyword += "DISTINCT "
 		}
-		selects[i] = p.selectOf(s, keyword, outermost && alone && !q.Distinct && !s.Grouped)
+		selects[i] = p.selectOf(s, keyword, digests, outermost && alone && !q.Distinct && !s.Grouped)
 	}
 	if q.Distinct {
 		return strings.Join(selects, "\nUNION\n")
@@ -100,7 +107,7 @@ func (p *printer) query(q *unfold.Query, outermost bool) string {
 }
 
 // selectOf makes each text exact, so that what is around the select need not know its collation, unless nothing is.
-func (p *printer) selectOf(s *unfold.Select, keyword string, onlyRead bool) string {
+func (p *printer) selectOf(s *unfold.Select, keyword string, digests []int, onlyRead bool) string {
 	p.scopes = append(p.scopes, s.AllSources())
 	defer func() { p.scopes = p.scopes[:len(p.scopes)-1] }()
 	from, where := p.from(s)
@@ -114,6 +121,9 @@ func (p *printer) selectOf(s *unfold.Select, keyword string, onlyRead bool) stri
 			value = p.value
 		}
 		columns = append(columns, value(column)+" AS c"+strconv.Itoa(i))
+	}
+	for _, i := range digests {
+		columns = append(columns, fill(p.digest, p.exactly(s.Columns[i]))+" AS d"+strconv.Itoa(i))
 	}
 	text := keyword + strings.Join(columns, ", ") + "\nFROM " + from
 	if len(where) > 0 {
@@ -137,6 +147,19 @@ func (p *printer) selectOf(s *unfold.Select, keyword string, onlyRead bool) stri
 		text += "\n" + p.slice(s.Offset, s.Limit)
 	}
 	return text
+}
+
+// hasDigest reports whether a value is a subquery's column that comes with a digest.
+func (p *printer) hasDigest(e *unfold.Expr) bool {
+	return p.digest != "" && e.Op == unfold.ColumnValue && e.Type == unfold.Text && e.Source.Query != nil &&
+		!e.Source.Query.Selects[0].Grouped && sizeOf(e).whole > p.maxKeyBytes
+}
+
+func (p *printer) digestOf(e *unfold.Expr) string {
+	if p.hasDigest(e) {
+		return p.alias(e.Source) + ".d" + strconv.Itoa(e.Index)
+	}
+	return fill(p.digest, p.exactly(e))
 }
 
 func (p *printer) sortKey(key unfold.SortKey) string {
@@ -203,7 +226,7 @@ func (p *printer) join(sources []*unfold.Source, conditions []*unfold.Expr) (tex
 func (p *printer) source(s *unfold.Source) string {
 	if s.Query != nil {
 		alias := p.alias(s)
-		return "(" + indent(p.query(s.Query, false)) + ") " + alias
+		return "(" + indent(p.query(s)) + ") " + alias
 	}
 	// The lines of a view may be inside a string, so indent must not see them.
 	return strings.ReplaceAll(s.Table.Handle.(*table).sql, "\n", fixedNewline) + " " + p.alias(s)

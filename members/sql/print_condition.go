@@ -60,7 +60,7 @@ func (p *printer) condition(e *unfold.Expr) string {
 		return p.apply(p.operators[e.Op], p.exactly(e.Args[0]), pattern)
 	case unfold.Exists:
 		p.declined = p.declined || p.simpleCorrelation && !p.isSimplyCorrelated(e.Select)
-		return "EXISTS (" + indent(p.selectOf(e.Select, "SELECT ", true)) + ")"
+		return "EXISTS (" + indent(p.selectOf(e.Select, "SELECT ", nil, true)) + ")"
 	default:
 		return p.apply(p.operators[e.Op], p.each(e.Args, p.value)...)
 	}
@@ -111,6 +111,9 @@ func (p *printer) equality(a, b *unfold.Expr) string {
 				conditions = append(conditions, p.stored(pair[0])+" = "+fill(c.adapt, p.exactly(pair[1])))
 			}
 		}
+	}
+	if b.Op != unfold.Constant && (p.hasDigest(a) || p.hasDigest(b)) {
+		conditions = append(conditions, p.digestOf(a)+" = "+p.digestOf(b))
 	}
 	return allOf(append(conditions, p.exactly(a)+" = "+p.exactly(b)), " AND ")
 }
