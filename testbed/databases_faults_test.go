@@ -12,8 +12,8 @@ import (
 
 	library "github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/federation"
-	"github.com/fedquery/fedquery/internal/faults"
-	"github.com/fedquery/fedquery/internal/sqltest"
+	"github.com/fedquery/fedquery/internal/testkit/faults"
+	"github.com/fedquery/fedquery/internal/testkit/sqltest"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fedquery/fedquery/internal/sqltest"
+	"github.com/fedquery/fedquery/internal/testkit/sqltest"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/testbed/world"
 )

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"testing"
 
-	"github.com/fedquery/fedquery/internal/sqltest"
+	"github.com/fedquery/fedquery/internal/testkit/sqltest"
 )
 
 func databaseServer(s *Server) sqltest.Server {

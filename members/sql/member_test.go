@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/fedquery/fedquery"
-	"github.com/fedquery/fedquery/internal/sqltest"
+	"github.com/fedquery/fedquery/internal/testkit/sqltest"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fedquery/fedquery/internal/suite"
+	"github.com/fedquery/fedquery/internal/testkit/suite"
 )
 
 // GTFS is the GTFS-Madrid benchmark at scale 1.

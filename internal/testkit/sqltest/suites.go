@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/suite"
+	"github.com/fedquery/fedquery/internal/testkit/suite"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/sql"
 	"github.com/fedquery/fedquery/rdf"
