@@ -14,6 +14,27 @@ import (
 // that from a plain string. It is no IRI, so it is not [Printable] and never comes from a query.
 const ExplicitString = "explicit " + rdf.XSDString
 
+// explicitTag starts the datatype that WithTag gives. Like ExplicitString, it is no IRI.
+const explicitTag = "explicit @"
+
+// WithTag returns a stand-in for a language-tagged string, which is printed with its tag spelled as given. It is only
+// for printing: it is not [Printable], and equals no real term.
+func WithTag(t rdf.Term, spelling string) rdf.Term {
+	if !Printable(t) || t.Direction() != "" || t.Language() == "" || !lexical.IsLanguageTag(spelling) {
+		return t
+	}
+	return rdf.Literal(t.Value(), explicitTag+spelling)
+}
+
+// Writable reports whether a pattern can hold a term. Beyond what is [Printable], that is the zero Term, any variable
+// and a relative IRI, which is the user's own and is passed on as it was written.
+func Writable(t rdf.Term) bool {
+	if t.IsIRI() {
+		return isWritableIRI(t.Value())
+	}
+	return t.IsZero() || t.IsVariable() || Printable(t)
+}
+
 // Printable reports whether a term can be written into a query so that the reader gets the same term.
 // It is false for a blank node, a relative IRI, an IRI with a character such as a space or ">", a malformed language
 // tag, text that is not UTF-8, a triple term that holds any of these or is not a legal triple, and the zero Term.
@@ -51,6 +72,11 @@ func isWritableLiteral(t rdf.Term) bool {
 	return t.Datatype() == rdf.XSDString || isWritableIRI(t.Datatype())
 }
 
+func hasExplicitTag(t rdf.Term) bool {
+	tag, ok := strings.CutPrefix(t.Datatype(), explicitTag)
+	return ok && lexical.IsLanguageTag(tag) && utf8.ValidString(t.Value())
+}
+
 func (p *printer) term(t rdf.Term) {
 	switch kind := t.Kind(); {
 	case kind == rdf.KindIRI:
@@ -60,6 +86,9 @@ func (p *printer) term(t rdf.Term) {
 	case kind == rdf.KindLiteral && t.Datatype() == ExplicitString && utf8.ValidString(t.Value()):
 		p.quoted(t.Value())
 		p.write("^^<", rdf.XSDString, ">")
+	case kind == rdf.KindLiteral && hasExplicitTag(t):
+		p.quoted(t.Value())
+		p.write("@", t.Datatype()[len(explicitTag):])
 	case kind == rdf.KindLiteral && isWritableLiteral(t):
 		p.literal(t)
 	case kind == rdf.KindTriple:

@@ -54,7 +54,8 @@ func (m *Member) sharedPage(ctx context.Context, address string, probe, keep boo
 		stored, taken := pages.LoadOrStore(address, mine)
 		if !taken {
 			defer close(mine.done)
-			if mine.page, mine.err = m.fetchFirst(ctx, address, probe); mine.err != nil || !keep {
+			mine.page, mine.err = m.fetchFirst(ctx, address, probe)
+			if mine.err != nil || !keep {
 				pages.Delete(address)
 			}
 			return mine.page, mine.err
@@ -77,7 +78,8 @@ func (m *Member) fetchFirst(ctx context.Context, address string, probe bool) (*p
 	if err != nil {
 		return nil, err
 	}
-	if first.series = series; first.next == "" {
+	first.series = series
+	if first.next == "" {
 		series.Keep()
 	}
 	return first, nil
@@ -106,7 +108,8 @@ func readPage(response *access.Response, requested string) (*page, error) {
 	var quads []rdf.Quad
 	options := syntax.Options{Base: response.URL.String(), Lenient: true, MaxSize: limits.Document}
 	err := syntax.Read(response.Body, format, options, func(quad rdf.Quad) error {
-		if quads = append(quads, quad); len(quads) > maxStatements {
+		quads = append(quads, quad)
+		if len(quads) > maxStatements {
 			return fmt.Errorf("the page has more than the limit of %d statements", maxStatements)
 		}
 		return nil

@@ -1,6 +1,7 @@
 package tpf
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,12 +35,10 @@ func (m *Member) searchForm(ctx context.Context, wanted *selector, probe bool) (
 	if known := m.form.Load(); known != nil {
 		return known, nil
 	}
-	select {
-	case m.discovering <- struct{}{}:
-		defer func() { <-m.discovering }()
-	case <-ctx.Done():
+	if m.discovering.Acquire(ctx, 1) != nil {
 		return nil, context.Cause(ctx)
 	}
+	defer m.discovering.Release(1)
 	if known := m.form.Load(); known != nil {
 		return known, nil
 	}
@@ -114,7 +113,7 @@ func (f *form) address(s *selector, takesBindings bool) (string, error) {
 	marks := uritemplate.Values{}
 	var replacements []string
 	for i, term := range s.asked {
-		text := explicit(term, takesBindings)
+		text := explicit(term, s.tag, takesBindings)
 		if term.IsVariable() && len(s.keys) > 0 {
 			text = "?" + positionNames[s.position(term.Value())][:1]
 		}
@@ -132,7 +131,7 @@ func (f *form) address(s *selector, takesBindings bool) (string, error) {
 	if len(s.keys) == 0 {
 		return address, nil
 	}
-	table := &algebra.Values{Rows: s.keys}
+	table := &algebra.Values{Rows: s.spelledKeys}
 	for _, name := range s.keyVars {
 		table.Vars = append(table.Vars, positionNames[s.position(name)][:1])
 	}
@@ -146,8 +145,9 @@ func (f *form) address(s *selector, takesBindings bool) (string, error) {
 func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
 // explicit returns a term in Hydra's explicit representation. For a term that this cannot express it returns "",
-// which leaves the position open. brTPF servers are used to a datatype in angle brackets.
-func explicit(term rdf.Term, brackets bool) string {
+// which leaves the position open. A language tag is spelled as tag, if that is given. brTPF servers are used to a
+// datatype in angle brackets.
+func explicit(term rdf.Term, tag string, brackets bool) string {
 	quoted := `"` + term.Value() + `"`
 	switch {
 	case term.IsIRI() && lexical.IsAbsoluteIRI(term.Value()):
@@ -155,7 +155,7 @@ func explicit(term rdf.Term, brackets bool) string {
 	case !term.IsLiteral() || term.Direction() != "" || !sparql.Printable(term):
 		return ""
 	case term.Language() != "":
-		return quoted + "@" + term.Language()
+		return quoted + "@" + cmp.Or(tag, term.Language())
 	case term.Datatype() == rdf.XSDString:
 		return quoted
 	case brackets:

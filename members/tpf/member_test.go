@@ -14,6 +14,7 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/langtag"
 	"github.com/fedquery/fedquery/internal/standin"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
@@ -246,6 +247,45 @@ func TestBindingsFormat(t *testing.T) {
 		want := "subject=%3Fs&predicate=%3Fp&object=%3Fo&values=%3Fs%20%7B%20%3Ca%3As%3E%20%3Ca%3At%3E%20%7D"
 		if got := fmt.Sprint(s.requests[1:]); got != "["+want+"]" {
 			t.Errorf("sent %s", got)
+		}
+	}
+}
+
+// Data in named graphs is data, even if it looks like controls, and a triple that several graphs hold counts once.
+func TestDataInNamedGraphs(t *testing.T) {
+	const graphs = `<a:g> { <a:s> <a:p> 1, 10 . <a:set> <http://rdfs.org/ns/void#triples> 5 } <a:h> { <a:s> <a:p> 10, 11 }`
+	for _, triplesOnly := range []bool{false, true} {
+		handler := fragments(t, numbers, standin.TPFOptions{PageSize: 4, TriplesOnly: triplesOnly})
+		serve(t, federation.TPF, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			recorded := httptest.NewRecorder()
+			handler.ServeHTTP(recorded, r)
+			w.Header().Set("Content-Type", syntax.TriG.MediaType())
+			_, _ = io.WriteString(w, recorded.Body.String()+graphs)
+		})).want(t, everything(), 12)
+	}
+}
+
+// A tagged string is found once, whether the server ignores the case of tags or wants a certain spelling.
+func TestLanguageTagSpellings(t *testing.T) {
+	for _, protocol := range []federation.Protocol{federation.TPF, federation.BrTPF} {
+		for _, stored := range []string{"", "en-GB", "en-gb", "EN-gb"} {
+			handler := fragments(t, `:a :p "Colour"@en-GB . [] :p "Colour"@en-GB . :b :p "Grey"@en-GB .`,
+				standin.TPFOptions{Bindings: protocol == federation.BrTPF, Skolemize: protocol == federation.BrTPF})
+			s := serve(t, protocol, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				for _, other := range []string{"en-GB", "en-gb", "EN-gb"} {
+					if stored != "" && other != stored {
+						r.URL.RawQuery = strings.ReplaceAll(r.URL.RawQuery, other, "fr")
+					}
+				}
+				handler.ServeHTTP(w, r)
+			}))
+			langtag.Note(s.ctx, "EN-gb")
+			colour, r := rdf.LangString("Colour", "en-GB"), everything()
+			r.KeyVars, r.Keys = []string{"c"}, [][]rdf.Term{{colour}, {rdf.LangString("Grey", "en-GB")}}
+			s.want(t, r, 3)
+			r = everything()
+			r.Pattern.(*algebra.BGP).Patterns[0].Object = colour
+			s.want(t, r, 2)
 		}
 	}
 }

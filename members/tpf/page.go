@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	hydraView   = vocab.Hydra + "view"
-	hydraMember = vocab.Hydra + "member"
+	hydraView        = vocab.Hydra + "view"
+	hydraMember      = vocab.Hydra + "member"
+	foafPrimaryTopic = "http://xmlns.com/foaf/0.1/primaryTopic"
 )
 
 // page is one response, with its data apart from its metadata and controls. It is never changed once it is read.
@@ -26,6 +27,8 @@ type page struct {
 	// next is "" on the last page. count, of the whole fragment, and size are 0 where they are not given.
 	next        string
 	count, size int64
+	// hasNamedGraphs is set if some of the data came in a named graph, as from a Quad Pattern Fragments server.
+	hasNamedGraphs bool
 }
 
 // pages returns how many pages the count implies.
@@ -40,14 +43,23 @@ func (p *page) pages() int64 {
 // newPage sorts the statements of a response, which was asked for as requested and came from address.
 func newPage(quads []rdf.Quad, requested string, address *url.URL) (*page, error) {
 	p := &page{address: address}
+	triples := make([]rdf.Triple, len(quads))
+	for i, quad := range quads {
+		triples[i] = quad.Triple
+	}
+	metadata := metadataGraphs(quads, pageNodes(triples, requested, address))
+	var named []rdf.Triple
 	for _, quad := range quads {
-		if quad.Graph.IsZero() {
+		switch {
+		case quad.Graph.IsZero():
 			p.data = append(p.data, quad.Triple)
-		} else {
+		case metadata[quad.Graph]:
 			p.controls = append(p.controls, quad.Triple)
+		default:
+			named = append(named, quad.Triple)
 		}
 	}
-	mixed := !slices.ContainsFunc(p.controls, isControl)
+	mixed := len(metadata) == 0
 	if mixed {
 		p.controls = p.data
 	}
@@ -55,6 +67,7 @@ func newPage(quads []rdf.Quad, requested string, address *url.URL) (*page, error
 	if mixed {
 		p.data, p.controls = separate(p.data, selves)
 	}
+	p.data, p.hasNamedGraphs = append(p.data, named...), len(named) > 0
 	if !slices.ContainsFunc(p.controls, isControl) {
 		return nil, errors.New("the reply has none of the controls of a Triple Pattern Fragment, so its end cannot be found; " +
 			"check the member's address")
@@ -65,6 +78,31 @@ func newPage(quads []rdf.Quad, requested string, address *url.URL) (*page, error
 	p.count = number(p.property(selves, vocab.HydraTotalItems, vocab.VoIDTriples))
 	p.size = number(p.property(selves, vocab.HydraItemsPerPage))
 	return p, nil
+}
+
+// metadataGraphs returns the named graphs that hold controls. Any other is data, though it may use the same vocabulary.
+func metadataGraphs(quads []rdf.Quad, selves []rdf.Term) map[rdf.Term]bool {
+	// declared graphs say that their topic is the page, as the specification asks. Failing that, about graphs speak of it.
+	declared, about, controlling := map[rdf.Term]bool{}, map[rdf.Term]bool{}, map[rdf.Term]bool{}
+	for _, quad := range quads {
+		isOfPage := slices.Contains(selves, quad.Subject) || slices.Contains(selves, quad.Object)
+		switch {
+		case quad.Predicate == rdf.IRI(foafPrimaryTopic) && quad.Subject == quad.Graph && isOfPage:
+			declared[quad.Graph] = true
+		case isControl(quad.Triple) || isPartLink(quad.Triple):
+			controlling[quad.Graph] = true
+			if isOfPage {
+				about[quad.Graph] = true
+			}
+		}
+	}
+	for _, graphs := range []map[rdf.Term]bool{declared, about, controlling} {
+		if len(graphs) > 0 {
+			delete(graphs, rdf.Term{})
+			return graphs
+		}
+	}
+	return nil
 }
 
 func isControl(t rdf.Triple) bool {
@@ -80,7 +118,8 @@ func number(term rdf.Term) int64 {
 func (p *page) property(selves []rdf.Term, predicates ...string) (found rdf.Term) {
 	for _, t := range p.controls {
 		if slices.Contains(predicates, t.Predicate.Value()) {
-			if found = t.Object; slices.Contains(selves, t.Subject) {
+			found = t.Object
+			if slices.Contains(selves, t.Subject) {
 				break
 			}
 		}

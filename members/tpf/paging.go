@@ -8,27 +8,29 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/limits"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/rdf"
-	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
-const (
-	// rememberedTriples is how far back, at least, a repeated triple is noticed.
-	rememberedTriples = 10_000
-	// maxIdlePages is how many pages in a row may bring nothing new, past those that the count promised.
-	maxIdlePages = 20
-)
+// maxIdlePages is how many pages in a row may bring nothing new, past those that the count promised.
+const maxIdlePages = 20
 
 // walk passes on the triples of a fragment, from its first page to its last.
-func (m *Member) walk(ctx context.Context, first *page, emit func(rdf.Triple) error, endPage func() error) error {
+func (m *Member) walk(
+	ctx context.Context, first *page, seen *seenTriples, emit func(rdf.Triple) error, endPage func() error,
+) error {
 	ahead := readAhead{member: m}
 	ahead.ctx, ahead.cancel = context.WithCancel(first.series.Later(ctx))
 	defer ahead.stop()
-	var seen recentTriples
 	visited := map[string]bool{first.address.String(): true}
 	idle := 0
 	for p, number := first, int64(1); ; number++ {
+		if p.hasNamedGraphs && !seen.keepAll() {
+			journal.From(ctx).WarnPartial("<%s> has data in named graphs that begin late in a fragment; a triple that "+
+				"is also in its default graph may count twice", m.client.Member())
+		}
 		fresh := seen.fresh(p.data)
 		for _, t := range fresh {
 			if err := emit(t); err != nil {
@@ -54,35 +56,11 @@ func (m *Member) walk(ctx context.Context, first *page, emit func(rdf.Triple) er
 		}
 		visited[p.next] = true
 		var err error
-		if p, err = ahead.page(p.next, first.pages()-number); err != nil {
+		p, err = ahead.page(p.next, first.pages()-number)
+		if err != nil {
 			return fmt.Errorf("page %d of a fragment: %w", number+1, err)
 		}
 	}
-}
-
-// recentTriples drops the repeats of a server whose pages overlap, in bounded memory.
-type recentTriples struct{ newer, older map[rdf.Triple]bool }
-
-// fresh returns those triples of a page that have not come before.
-func (r *recentTriples) fresh(triples []rdf.Triple) (fresh []rdf.Triple) {
-	if r.newer == nil || len(r.newer) >= rememberedTriples {
-		r.newer, r.older = make(map[rdf.Triple]bool, len(triples)), r.newer
-	}
-	for _, t := range triples {
-		if !r.newer[t] && !r.older[t] {
-			r.newer[t], fresh = true, append(fresh, t)
-		}
-	}
-	// The same label on another page is another blank node.
-	for _, t := range fresh {
-		algebra.MapTriple(t, func(term rdf.Term) rdf.Term {
-			if term.IsBlank() {
-				delete(r.newer, t)
-			}
-			return term
-		})
-	}
-	return fresh
 }
 
 // readAhead fetches pages side by side, by guessing their addresses from a page counter.
@@ -127,6 +105,7 @@ func (r *readAhead) start(address string) {
 	r.pending[address] = p
 	r.background.Go(func() {
 		defer close(p.done)
+		defer panics.Catch(&p.err)
 		p.page, p.err = r.member.fetch(r.ctx, address, false)
 	})
 }

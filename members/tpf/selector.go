@@ -1,8 +1,10 @@
 package tpf
 
 import (
+	"context"
 	"slices"
 
+	"github.com/fedquery/fedquery/internal/langtag"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql"
@@ -14,41 +16,79 @@ type selector struct {
 	// pattern is the request's own. asked has a single key's terms in place of their variables.
 	pattern, asked [3]rdf.Term
 	keyVars        []string
-	keys           [][]rdf.Term
+	// spelledKeys are the keys as they are sent: once for each spelling of a language tag.
+	keys, spelledKeys [][]rdf.Term
+	// tag, if set, is how the language tag of the object is spelled.
+	tag string
 }
 
-// selectorsOf returns the fragments that answer a request. What cannot match gets none.
-func selectorsOf(request members.Request, takesBindings bool) (selectors []*selector) {
+// selectorsOf returns the fragments that answer a request, with up to tableSize keys in each table. What cannot match
+// gets none.
+func selectorsOf(ctx context.Context, request members.Request, tableSize int) (selectors []*selector) {
 	pattern := request.Pattern.(*algebra.BGP).Patterns[0].Terms()
 	keys := request.Keys
 	if len(request.KeyVars) == 0 {
 		keys = [][]rdf.Term{nil}
 	}
-	table := &selector{pattern: pattern, asked: pattern, keyVars: request.KeyVars}
-	var inTable *selector
-	for _, key := range keys {
+	withKey := func(key []rdf.Term) *selector {
 		single := &selector{pattern: pattern, asked: pattern}
 		for i, term := range pattern {
 			if column := slices.Index(request.KeyVars, term.Value()); term.IsVariable() && column >= 0 {
 				single.asked[i] = key[column]
 			}
 		}
+		return single
+	}
+	var inTables [][]rdf.Term
+	for _, key := range keys {
+		single := withKey(key)
 		switch {
 		case !canMatch(single.asked):
-		case takesBindings && !slices.ContainsFunc(key, unfitForTable):
-			table.keys, inTable = append(table.keys, key), single
+		case tableSize > 0 && !slices.ContainsFunc(key, unfitForTable):
+			inTables = append(inTables, key)
 		default:
 			selectors = append(selectors, single)
 		}
 	}
-	// The table comes first, so that its refusal comes before any row.
-	switch len(table.keys) {
-	case 0:
-		return selectors
-	case 1:
-		return slices.Insert(selectors, 0, inTable)
+	var tables []*selector
+	for keys := range slices.Chunk(inTables, max(tableSize, 1)) {
+		table := withKey(keys[0])
+		if len(keys) > 1 {
+			table.asked, table.keyVars, table.keys, table.spelledKeys = pattern, request.KeyVars, keys, spelled(ctx, keys)
+		}
+		tables = append(tables, table)
 	}
-	return slices.Insert(selectors, 0, table)
+	// Tables come first, so that a refusal of their size comes before any row.
+	return append(tables, selectors...)
+}
+
+// spellings returns the selector once for each way in which the server may spell the language tag of its object.
+func (s *selector) spellings(ctx context.Context) []*selector {
+	if s.asked[2].Language() == "" || explicit(s.asked[2], "", false) == "" {
+		return []*selector{s}
+	}
+	var all []*selector
+	for _, tag := range langtag.Spellings(ctx, s.asked[2].Language()) {
+		one := *s
+		one.tag, all = tag, append(all, &one)
+	}
+	return all
+}
+
+// spelled returns keys with a further row for each other spelling of a language tag. Only an object can have one.
+func spelled(ctx context.Context, keys [][]rdf.Term) [][]rdf.Term {
+	rows := slices.Clone(keys)
+	for _, key := range keys {
+		column := slices.IndexFunc(key, func(t rdf.Term) bool { return t.Language() != "" })
+		if column < 0 {
+			continue
+		}
+		for _, tag := range langtag.Spellings(ctx, key[column].Language())[1:] {
+			twin := slices.Clone(key)
+			twin[column], rows = sparql.WithTag(key[column], tag), append(rows, twin)
+		}
+	}
+	return rows
 }
 
 func canMatch(pattern [3]rdf.Term) bool {
@@ -92,7 +132,8 @@ func (s *selector) solutions(vars []string, out members.Sink) func(rdf.Triple) e
 			return nil
 		}
 		for i, name := range vars {
-			if row[i] = (rdf.Term{}); s.position(name) >= 0 {
+			row[i] = rdf.Term{}
+			if s.position(name) >= 0 {
 				row[i] = found[s.position(name)]
 			}
 		}
