@@ -63,7 +63,7 @@ func New(descriptors []federation.Member, options Options) (*Catalog, error) {
 	for _, descriptor := range descriptors {
 		source, err := connect(descriptor, clientOf(&c.clients, descriptor), options.CacheDir)
 		if err == nil {
-			err = c.list(descriptor, source)
+			err = c.list(descriptor, withMappings(source, descriptor, &c.clients))
 		}
 		problems = append(problems, err)
 	}

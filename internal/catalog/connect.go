@@ -30,11 +30,15 @@ func connect(descriptor federation.Member, client *access.Client, cacheDir strin
 	if err != nil {
 		return nil, err
 	}
-	member = client.WithHandlers(member)
-	if evaluator, ok := member.(members.Evaluator); ok && descriptor.VocabularyMappings != "" {
-		return mapped.New(evaluator, descriptor), nil
+	return client.WithHandlers(member), nil
+}
+
+// withMappings returns a member as seen through its vocabulary mappings, if it has any.
+func withMappings(member members.Member, descriptor federation.Member, clients *access.Pool) members.Member {
+	if evaluator, ok := member.(members.Evaluator); ok {
+		return mapped.New(evaluator, descriptor, clients)
 	}
-	return member, nil
+	return member
 }
 
 // Direct builds one member with no cache of replies and no decorator, for a caller that needs its concrete type.

@@ -9,20 +9,24 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 	"github.com/fedquery/fedquery/wrappers/vocabmap"
 )
 
 // New returns inner as seen through the descriptor's vocabulary mappings, which are read when first needed.
-// Without any it returns inner itself. Closing the result closes inner.
-func New(inner members.Evaluator, descriptor federation.Member) members.Evaluator {
+// Without any it returns inner itself. Closing the result closes inner. Mappings on the web are fetched with a client
+// from the pool.
+func New(inner members.Evaluator, descriptor federation.Member, clients *access.Pool) members.Evaluator {
 	if descriptor.VocabularyMappings == "" {
 		return inner
 	}
-	return &member{inner, newSource(descriptor)}
+	return &member{inner, newSource(descriptor, clients)}
 }
 
+// member translates patterns and terms, so it has no Unwrap method: each ability of the inner member is passed on by
+// a method of its own.
 type member struct {
 	inner  members.Evaluator
 	source *source
@@ -37,17 +41,34 @@ func (m *member) Version(ctx context.Context) (string, error) {
 	return "", nil
 }
 
+// Offer judges what the inner member would be sent. It is never inexact: the top operator of the local pattern is not
+// that of the global one.
 func (m *member) Offer(pattern algebra.Op) members.Support {
-	if !m.Accepts(pattern) {
+	mapping := m.source.atHand()
+	isLoaded := mapping != nil
+	if !isLoaded {
+		mapping = new(vocabmap.Mapping)
+	}
+	query, ok := mapping.Rewrite(pattern, nil, nil)
+	switch {
+	case !ok:
 		return members.Declined
+	case query.Pattern == nil, query.Parts() != nil:
+		return members.Exact
+	case !isLoaded:
+		return members.Undecided
 	}
-	if _, ok := members.As[members.Negotiator](m.inner); ok {
-		return members.Offer(m.inner, pattern)
+	if support := members.Offer(m.inner, query.Pattern); support != members.Inexact {
+		return support
 	}
-	return members.Exact
+	return members.Declined
 }
 
+// Learn reads the mappings, and lets the inner member learn.
 func (m *member) Learn(ctx context.Context) error {
+	if _, err := m.source.load(ctx); err != nil {
+		return err
+	}
 	if negotiator, ok := members.As[members.Negotiator](m.inner); ok {
 		return negotiator.Learn(ctx)
 	}
@@ -119,14 +140,18 @@ func (m *member) translate(ctx context.Context, request members.Request) (*vocab
 		return query, nil, nil
 	}
 	patterns := []algebra.Op{query.Pattern}
-	if !m.inner.Accepts(query.Pattern) {
-		if patterns = query.Parts(); patterns == nil {
+	if members.Offer(m.inner, query.Pattern) != members.Exact {
+		if parts := query.Parts(); parts != nil {
+			patterns = parts
+		} else if !m.inner.Accepts(query.Pattern) {
 			return nil, nil, errNotAccepted
 		}
 	}
 	requests := make([]members.Request, len(patterns))
 	for i, pattern := range patterns {
-		requests[i] = members.Request{Pattern: pattern, Vars: query.Vars, KeyVars: request.KeyVars, Keys: query.Keys, Dataset: request.Dataset}
+		requests[i] = members.Request{
+			Pattern: pattern, Vars: query.Vars, KeyVars: request.KeyVars, Keys: query.Keys, Dataset: request.Dataset,
+		}
 	}
 	return query, requests, nil
 }
@@ -139,9 +164,13 @@ func (m *member) Estimate(ctx context.Context, request members.Request) (sum mem
 		return sum, err
 	}
 	for _, local := range requests {
+		local.Vars = algebra.Vars(local.Vars).Only(request.Vars) // those whose values are to be counted
 		estimate, err := m.inner.Estimate(ctx, local)
 		if err != nil {
 			return members.Estimate{}, err
+		}
+		if len(requests) == 1 {
+			sum.Columns = estimate.Columns // Local and global terms are about as many.
 		}
 		sum.Rows += estimate.Rows
 		sum.Requests += max(estimate.Requests, 1)
@@ -180,13 +209,13 @@ func (m *member) Evaluate(ctx context.Context, request members.Request, out memb
 		return err
 	}
 	sink := newSink(query, request.Vars, m.inner.Traits().Blanks, out)
-	err = m.send(ctx, requests, m.batchSize(query), sink)
+	err = m.send(ctx, requests, sink)
 	if errors.Is(err, members.ErrTooManyKeys) && len(request.Keys) == 1 {
 		// The engine cannot split one key, but its local spellings can go one by one.
 		if !sink.canRepeatAll() {
 			return errors.New("the member's answer for one key was too large, and cannot be asked for again in parts")
 		}
-		err = m.send(ctx, requests, 1, sink)
+		err = m.send(ctx, keyByKey(requests), sink)
 	}
 	if sink.unsure {
 		warnOfBlanks(ctx)
@@ -194,29 +223,23 @@ func (m *member) Evaluate(ctx context.Context, request members.Request, out memb
 	return err
 }
 
-// batchSize keeps the local keys together for a SPARQL member, which answers any number in one response.
-// Only within a response can duplicates with blank nodes be told.
-func (m *member) batchSize(query *vocabmap.Query) int {
-	usual := max(m.inner.Traits().MaxKeys, 1)
-	if len(query.Keys) > usual && m.speaksSPARQL() {
-		return len(query.Keys)
+func keyByKey(requests []members.Request) (single []members.Request) {
+	for _, request := range requests {
+		for request.Keys = range slices.Chunk(request.Keys, 1) {
+			single = append(single, request)
+		}
 	}
-	return usual
+	return single
 }
 
-func (m *member) send(ctx context.Context, requests []members.Request, batchSize int, sink *sink) error {
+// send leaves it to the inner member to fit the local keys into its requests.
+func (m *member) send(ctx context.Context, requests []members.Request, sink *sink) error {
 	for _, request := range requests {
-		batches := [][][]rdf.Term{nil}
-		if len(request.KeyVars) > 0 {
-			batches = slices.Collect(slices.Chunk(request.Keys, batchSize))
+		if err := sink.startRequest(); err != nil {
+			return err
 		}
-		for _, request.Keys = range batches {
-			if err := sink.startRequest(); err != nil {
-				return err
-			}
-			if err := m.inner.Evaluate(ctx, request, sink); err != nil {
-				return err
-			}
+		if err := m.inner.Evaluate(ctx, request, sink); err != nil {
+			return err
 		}
 	}
 	return nil

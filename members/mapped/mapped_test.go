@@ -14,7 +14,6 @@ import (
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
-	"github.com/fedquery/fedquery/members/mapped"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -66,7 +65,7 @@ func TestView(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			inner := &memory{triples: triples(c.data), scopedBlanks: true}
-			member, request := mapped.New(inner, writeRules(t, t.TempDir(), c.rules)), ask(c.pattern)
+			member, request := newMapped(inner, writeRules(t, t.TempDir(), c.rules)), ask(c.pattern)
 			if !member.Accepts(request.Pattern) {
 				t.Fatal("declined")
 			}
@@ -82,7 +81,7 @@ func TestLargeMappingLeavesJoinsToTheEngine(t *testing.T) {
 	for i := range 2000 {
 		fmt.Fprintf(&rules, ":l%d owl:sameAs :g%[1]d .\n", i)
 	}
-	member := mapped.New(&memory{triples: triples("l1999 p g1999 . l1 p l2")}, writeRules(t, t.TempDir(), rules.String()))
+	member := newMapped(&memory{triples: triples("l1999 p g1999 . l1 p l2")}, writeRules(t, t.TempDir(), rules.String()))
 	if member.Accepts(ask("?x p ?a . ?x q ?b").Pattern) {
 		t.Error("took a join that needs a table of 4,000 rows")
 	}
@@ -92,7 +91,7 @@ func TestLargeMappingLeavesJoinsToTheEngine(t *testing.T) {
 }
 
 func TestTooManyBranchesAreLeftToTheEngine(t *testing.T) {
-	member := mapped.New(&memory{}, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."))
+	member := newMapped(&memory{}, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."))
 	five := "?s g ?a . ?s g ?b . ?s g ?c . ?s g ?d . ?s g ?e"
 	if !member.Accepts(ask(five).Pattern) || member.Accepts(ask(five+" . ?s g ?f").Pattern) {
 		t.Error("want a union of 32 branches taken, and one of 64 declined")
@@ -104,19 +103,19 @@ func TestOneKeyWithTooManySpellingsIsSplit(t *testing.T) {
 	request := ask("?s p ?o")
 	request.KeyVars, request.Keys = []string{"s"}, [][]rdf.Term{{ex("g")}}
 	inner := &memory{triples: triples("a p 1 . b p 1 . b p 2"), cutsShort: true, scopedBlanks: true}
-	if got := answer(t.Context(), t, mapped.New(inner, rules), request); !slices.Equal(got, []string{"g 1", "g 2"}) {
+	if got := answer(t.Context(), t, newMapped(inner, rules), request); !slices.Equal(got, []string{"g 1", "g 2"}) {
 		t.Errorf("got %q", got)
 	}
 	// A blank node that has gone out would not be recognised when it came again.
 	inner.triples = triples("a p _b . b p 2")
-	if err := mapped.New(inner, rules).Evaluate(t.Context(), request, &rows{}); err == nil || errors.Is(err, members.ErrTooManyKeys) {
+	if err := newMapped(inner, rules).Evaluate(t.Context(), request, &rows{}); err == nil || errors.Is(err, members.ErrTooManyKeys) {
 		t.Errorf("got %v, want a final error", err)
 	}
 }
 
 func TestEqualLabelsInTwoResponsesStayApart(t *testing.T) {
 	inner := &memory{triples: triples("_b l 1 . _b g 1"), oneTripleOnly: true, scopedBlanks: true}
-	member := mapped.New(inner, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."))
+	member := newMapped(inner, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."))
 	var notes journal.Journal
 	if got := answer(journal.With(t.Context(), &notes), t, member, ask("?s g ?o")); len(got) != 2 || len(notes.Warnings()) != 1 {
 		t.Errorf("got %q with warnings %q, want two rows and a warning", got, notes.Warnings())
@@ -125,7 +124,7 @@ func TestEqualLabelsInTwoResponsesStayApart(t *testing.T) {
 
 func TestEstimateAndExplainCoverEveryLocalRequest(t *testing.T) {
 	inner := &memory{triples: triples("a l 1 . a l 2 . b g 3"), oneTripleOnly: true}
-	member := mapped.New(inner, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."))
+	member := newMapped(inner, writeRules(t, t.TempDir(), ":l owl:equivalentProperty :g ."))
 	if got, err := member.Estimate(t.Context(), ask("?s g ?o")); err != nil || got != (members.Estimate{Rows: 3, Requests: 2}) {
 		t.Errorf("estimate: %+v, %v", got, err)
 	}
@@ -147,7 +146,7 @@ func TestMappingsOnTheWebAreFetchedOnFirstUse(t *testing.T) {
 	}))
 	defer server.Close()
 	t.Setenv("TOKEN", "token")
-	member := mapped.New(&memory{triples: triples("a l 1")}, federation.Member{
+	member := newMapped(&memory{triples: triples("a l 1")}, federation.Member{
 		VocabularyMappings: server.URL + "/rules.ttl?key=secret",
 		Access: federation.Access{
 			Auth:    federation.Auth{Scheme: federation.Bearer, TokenEnv: "TOKEN"},

@@ -10,7 +10,6 @@ import (
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/standin"
 	"github.com/fedquery/fedquery/members/access"
-	"github.com/fedquery/fedquery/members/mapped"
 	"github.com/fedquery/fedquery/members/membertest"
 	"github.com/fedquery/fedquery/members/sparql"
 	"github.com/fedquery/fedquery/rdf"
@@ -42,6 +41,6 @@ func TestMemberSuite(t *testing.T) {
 			t.Fatal(err)
 		}
 		inner := sparql.New(descriptor, access.New("sample", descriptor.Access, server.URL))
-		return membertest.Fixture{Member: mapped.New(inner, descriptor), View: view, Rounds: 4}
+		return membertest.Fixture{Member: newMapped(inner, descriptor), View: view, Rounds: 4}
 	})
 }

@@ -71,8 +71,7 @@ func (m *memory) Explain(_ context.Context, request members.Request) (string, er
 
 func (m *memory) Evaluate(_ context.Context, request members.Request, out members.Sink) error {
 	m.requests++
-	if !m.Accepts(request.Pattern) || !algebra.Certain(request.Pattern).Covers(request.KeyVars) ||
-		m.oneTripleOnly && len(request.Keys) > m.maxKeys {
+	if !m.Accepts(request.Pattern) || !algebra.Certain(request.Pattern).Covers(request.KeyVars) {
 		return fmt.Errorf("the request breaks the contract: %+v", request)
 	}
 	for _, s := range m.solve(request.Pattern, solution{}) {

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/fedquery/fedquery/members"
-	"github.com/fedquery/fedquery/members/mapped"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -141,7 +140,7 @@ func TestAnswersEqualMatchingOverTheTranslatedGraph(t *testing.T) {
 			"brtpf":  {triples: w.data, maxKeys: 2, oneTripleOnly: true},
 		} {
 			w.Rand = rand.New(rand.NewPCG(seed, uint64(len(kind))))
-			member := mapped.New(inner, rules)
+			member := newMapped(inner, rules)
 			for i := range 8 {
 				request := w.request(1 + i%3)
 				if !member.Accepts(request.Pattern) {

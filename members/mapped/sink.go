@@ -64,7 +64,8 @@ func (s *sink) Row(local []rdf.Term) error {
 			continue
 		}
 		for i, index := range s.indexes {
-			if s.row[i] = (rdf.Term{}); index >= 0 {
+			s.row[i] = rdf.Term{}
+			if index >= 0 {
 				s.row[i] = solution[index]
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
@@ -24,26 +26,25 @@ type source struct {
 	address *url.URL
 	client  *access.Client
 
-	// turn is a lock that a caller can stop waiting for.
-	turn    chan struct{}
+	loading *semaphore.Weighted
 	mapping atomic.Pointer[vocabmap.Mapping]
 }
 
-func newSource(descriptor federation.Member) *source {
-	s := &source{turn: make(chan struct{}, 1)}
+func newSource(descriptor federation.Member, clients *access.Pool) *source {
+	s := &source{loading: semaphore.NewWeighted(1)}
 	address, err := url.Parse(descriptor.VocabularyMappings)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
 		s.path = descriptor.VocabularyMappings
 		return s
 	}
-	name := address.Host
-	if len(descriptor.ServiceIRIs) > 0 {
-		name = descriptor.ServiceIRIs[0]
-	}
+	name := address.Scheme + "://" + address.Host + address.Path // The query may hold a key.
 	// The file may lie anywhere, so the member's credentials and headers do not go with the request.
 	own := descriptor.Access
-	settings := federation.Access{ConnectTimeout: own.ConnectTimeout, ReadTimeout: own.ReadTimeout, UserAgent: own.UserAgent}
-	s.address, s.client = address, access.New(name, settings, address.String())
+	settings := federation.Access{
+		ConnectTimeout: own.ConnectTimeout, ReadTimeout: own.ReadTimeout, UserAgent: own.UserAgent, NoCache: true,
+	}
+	s.address = address
+	s.client = clients.Client(federation.Member{ServiceIRIs: []string{name}, Address: address.String(), Access: settings})
 	return s
 }
 
@@ -59,12 +60,10 @@ func (s *source) load(ctx context.Context) (*vocabmap.Mapping, error) {
 	if mapping := s.mapping.Load(); mapping != nil {
 		return mapping, nil
 	}
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := s.loading.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer s.loading.Release(1)
 	if mapping := s.mapping.Load(); mapping != nil {
 		return mapping, nil
 	}
@@ -88,7 +87,6 @@ func (s *source) load(ctx context.Context) (*vocabmap.Mapping, error) {
 }
 
 func (s *source) download(ctx context.Context, emit func(rdf.Quad) error) error {
-	defer s.client.Close()
 	response, err := s.client.Do(ctx, access.Request{URL: s.address.String(), Header: http.Header{"Accept": {accept}}})
 	if err != nil {
 		return err
