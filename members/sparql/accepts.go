@@ -4,13 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/rdf"
 	language "github.com/fedquery/fedquery/sparql"
 	"github.com/fedquery/fedquery/sparql/algebra"
+	"github.com/fedquery/fedquery/sparql/expr/cdt"
 )
-
-const cdtNamespace = "http://w3id.org/awslabs/neptune/SPARQL-CDTs/"
 
 // Accepts takes all of standard SPARQL, and functions that the engine does not know.
 // It declines the engine's own extensions, and patterns with terms that a query cannot hold.
@@ -32,7 +30,9 @@ func (m *Member) Accepts(pattern algebra.Op) bool {
 func isStandard(op algebra.Op) bool {
 	switch op := op.(type) {
 	case *algebra.BGP:
-		return !slices.ContainsFunc(op.Patterns, func(t rdf.Triple) bool { return !writable(t.Subject, t.Predicate, t.Object) })
+		return !slices.ContainsFunc(op.Patterns, func(t rdf.Triple) bool {
+			return !writable(t.Subject, t.Predicate, t.Object)
+		})
 	case *algebra.PathPattern:
 		return writable(op.Subject, op.Object)
 	case *algebra.Graph:
@@ -54,7 +54,7 @@ func isNonstandardExpr(e algebra.Expr) bool {
 	for part := range algebra.Parts(e) {
 		switch part := part.(type) {
 		case *algebra.Function:
-			if strings.HasPrefix(part.IRI, cdtNamespace) {
+			if strings.HasPrefix(part.IRI, cdt.Namespace) {
 				return true
 			}
 		case *algebra.Term:
@@ -66,14 +66,8 @@ func isNonstandardExpr(e algebra.Expr) bool {
 	return false
 }
 
-// writable reports whether a pattern can hold the terms. A relative IRI is the user's own, and is passed on.
 func writable(terms ...rdf.Term) bool {
-	return !slices.ContainsFunc(terms, func(t rdf.Term) bool {
-		if t.IsIRI() {
-			return lexical.HasNonIRIChar(t.Value())
-		}
-		return !t.IsZero() && !t.IsVariable() && !language.Printable(t)
-	})
+	return !slices.ContainsFunc(terms, func(t rdf.Term) bool { return !language.Writable(t) })
 }
 
 // withWritableTerms finds the terms of a BGP that a query cannot hold, such as an IRI with a space, by their text.
@@ -83,14 +77,13 @@ func withWritableTerms(pattern algebra.Op) algebra.Op {
 	if !ok || isStandard(bgp) {
 		return pattern
 	}
-	taken := algebra.Mentioned(bgp)
+	names := namesBeside(bgp)
 	var conditions []algebra.Expr
 	replace := func(t rdf.Term) rdf.Term {
 		if writable(t) || t.IsBlank() {
 			return t
 		}
-		name := freshName("term", taken)
-		taken = taken.With(name)
+		name := names.fresh("term")
 		v := algebra.Var(name)
 		conditions = append(conditions, equal(algebra.Apply("STR", v), t.Value()))
 		switch {
@@ -108,8 +101,4 @@ func withWritableTerms(pattern algebra.Op) algebra.Op {
 		rewritten.Patterns = append(rewritten.Patterns, algebra.MapTriple(t, replace))
 	}
 	return algebra.FilterOf(rewritten, conditions...)
-}
-
-func equal(e algebra.Expr, text string) algebra.Expr {
-	return algebra.Apply("=", e, &algebra.Term{Term: rdf.String(text)})
 }

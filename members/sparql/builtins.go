@@ -27,7 +27,10 @@ var builtinVocabularies = []string{
 
 // IsBuiltinService reports whether SERVICE <iri> is a function of the store that must travel with the pattern
 // around it.
-func (*Member) IsBuiltinService(iri string) bool {
+func (*Member) IsBuiltinService(iri string) bool { return IsBuiltinService(iri) }
+
+// IsBuiltinService reports whether an IRI names a service that is built into Wikidata, Blazegraph or QLever.
+func IsBuiltinService(iri string) bool {
 	vocabulary, _, _ := strings.Cut(iri, "#")
 	return slices.Contains(builtinVocabularies, vocabulary)
 }

@@ -33,8 +33,8 @@ type batch struct {
 	request members.Request
 	styles  []style
 	keys    [][]rdf.Term
-	// bothSpellings sends each string with and without its datatype.
-	bothSpellings bool
+	// spell returns the forms in which a term is sent.
+	spell func(rdf.Term) []rdf.Term
 }
 
 // batchesOf drops the keys that cannot match and groups the rest. Nearly always there is one group.
@@ -97,8 +97,8 @@ func (b *batch) numbered() bool {
 func (b *batch) halves() [2]*batch {
 	middle := len(b.keys) / 2
 	return [2]*batch{
-		{b.request, slices.Clone(b.styles), b.keys[:middle], b.bothSpellings},
-		{b.request, slices.Clone(b.styles), b.keys[middle:], b.bothSpellings},
+		{b.request, slices.Clone(b.styles), b.keys[:middle], b.spell},
+		{b.request, slices.Clone(b.styles), b.keys[middle:], b.spell},
 	}
 }
 
@@ -122,27 +122,53 @@ func (b *batch) query() (*algebra.Query, []string) {
 	if slices.Contains(b.styles, asFilter) {
 		pattern = filterByKey(pattern, b.request.KeyVars, b.keys[0])
 	} else if len(b.styles) > 0 {
-		taken := algebra.Mentioned(pattern).With(columns...)
-		table := &algebra.Values{Vars: slices.Clone(b.request.KeyVars)}
-		var conditions []algebra.Expr
+		names := namesBeside(pattern, columns...)
+		table := &algebra.Values{Vars: slices.Clone(b.request.KeyVars), Rows: b.keys}
+		keys := keyTable{keyVars: b.request.KeyVars}
 		for i, name := range b.request.KeyVars {
 			if b.styles[i] == asText {
-				table.Vars[i] = freshName("text"+strconv.Itoa(i), taken)
-				conditions = append(conditions, algebra.Apply("=", algebra.Apply("STR", algebra.Var(name)), algebra.Var(table.Vars[i])))
+				table.Vars[i] = names.fresh("text" + strconv.Itoa(i))
+				sameText := algebra.Apply("=", algebra.Apply("STR", algebra.Var(name)), algebra.Var(table.Vars[i]))
+				keys.conditions = append(keys.conditions, sameText)
 			}
 		}
-		table.Rows = b.keys
 		if b.numbered() {
-			number := freshName("key", taken)
+			number := names.fresh("key")
 			table.Vars, table.Rows, columns = append(table.Vars, number), b.numberedRows(), columns.With(number)
 		}
-		var keys algebra.Op = table
-		if b.bothSpellings {
-			keys = withBothKeys(table, b.styles)
-		}
-		pattern = algebra.FilterOf(joinTable(keys, b.request.KeyVars, pattern), conditions...)
+		keys.table = withSpellings(table, func(i int) bool { return i < len(b.styles) && b.styles[i] != asText }, b.spell)
+		pattern = keys.join(pattern)
 	}
 	return &algebra.Query{Pattern: selecting(pattern, columns), Dataset: b.request.Dataset}, columns
+}
+
+// withSpellings returns a table with the terms of the chosen columns in every spelling.
+func withSpellings(table *algebra.Values, chosen func(column int) bool, spell func(rdf.Term) []rdf.Term) algebra.Op {
+	rows := slices.Clone(table.Rows)
+	for column := range table.Vars {
+		if !chosen(column) {
+			continue
+		}
+		for _, row := range rows {
+			if !row[column].IsLiteral() {
+				continue
+			}
+			// The first spelling is the term's own.
+			for _, spelling := range spell(row[column])[1:] {
+				twin := slices.Clone(row)
+				twin[column], rows = spelling, append(rows, twin)
+			}
+		}
+	}
+	if len(rows) == len(table.Rows) {
+		return table
+	}
+	return distinctRows(&algebra.Values{Vars: table.Vars, Rows: rows})
+}
+
+// distinctRows makes one row of several spellings again, in a store to which they are the same term.
+func distinctRows(table *algebra.Values) algebra.Op {
+	return &algebra.Distinct{Input: &algebra.Project{Input: table, Vars: table.Vars}}
 }
 
 // keyAsFilter turns a single key to asFilter, and reports whether that was possible and new.
@@ -157,7 +183,7 @@ func (b *batch) keyAsFilter() bool {
 func (b *batch) numberedRows() [][]rdf.Term {
 	rows := make([][]rdf.Term, 0, len(b.keys)+1)
 	for number, key := range b.keys {
-		row := append(slices.Clip(key), rdf.Literal(strconv.Itoa(number), rdf.XSDInteger))
+		row := append(slices.Clip(key), integerTerm(number))
 		for i, term := range key {
 			if b.styles[i] == asText {
 				row[i] = rdf.String(term.Value())
@@ -169,7 +195,7 @@ func (b *batch) numberedRows() [][]rdf.Term {
 	// matched, and 5.0 would pass for 5. A second row, which matches nothing, prevents that.
 	if len(rows) == 1 && slices.ContainsFunc(rows[0][:len(b.styles)], isValue) {
 		filler := slices.Repeat([]rdf.Term{rdf.IRI("urn:fedquery:nothing")}, len(b.styles))
-		rows = append(rows, append(filler, rdf.Literal("1", rdf.XSDInteger)))
+		rows = append(rows, append(filler, integerTerm(1)))
 	}
 	return rows
 }
@@ -181,11 +207,9 @@ func (b *batch) correlate(out members.Sink) func([]rdf.Term) error {
 		return out.Row
 	}
 	width := len(b.request.Vars)
-	places := make([]int, len(b.styles))
-	for i, name := range b.request.KeyVars {
-		places[i] = slices.Index(b.request.Vars, name)
-	}
-	keep := b.exactly(places)
+	places := keyPlaces(b.request)
+	hasKey := matchesKey(b.keys, places)
+	keep := func(row []rdf.Term) (bool, error) { return hasKey(row), nil }
 	if b.numbered() {
 		keep = b.byNumber(places)
 	}
@@ -202,15 +226,25 @@ func (b *batch) correlate(out members.Sink) func([]rdf.Term) error {
 	}
 }
 
-func (b *batch) exactly(places []int) func([]rdf.Term) (bool, error) {
-	byFirst := make(map[rdf.Term][][]rdf.Term, len(b.keys))
-	for _, key := range b.keys {
+// keyPlaces returns the column of each key variable.
+func keyPlaces(request members.Request) []int {
+	places := make([]int, len(request.KeyVars))
+	for i, name := range request.KeyVars {
+		places[i] = slices.Index(request.Vars, name)
+	}
+	return places
+}
+
+// matchesKey returns a test for whether a row has the very terms of one of the keys.
+func matchesKey(keys [][]rdf.Term, places []int) func(row []rdf.Term) bool {
+	byFirst := make(map[rdf.Term][][]rdf.Term, len(keys))
+	for _, key := range keys {
 		byFirst[key[0]] = append(byFirst[key[0]], key)
 	}
-	return func(row []rdf.Term) (bool, error) {
+	return func(row []rdf.Term) bool {
 		return slices.ContainsFunc(byFirst[row[places[0]]], func(key []rdf.Term) bool {
 			return slices.EqualFunc(key, places, func(term rdf.Term, place int) bool { return row[place] == term })
-		}), nil
+		})
 	}
 }
 

@@ -3,10 +3,8 @@ package sparql
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/fedquery/fedquery/federation"
@@ -16,19 +14,18 @@ import (
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
-const (
-	// defaultMaxKeys is as far as Virtuoso's time grows in step with the keys of a batch.
-	defaultMaxKeys = 250
-	// countLimit is where an estimate stops counting.
-	countLimit = 10_000
-)
+// defaultMaxKeys is as far as Virtuoso's time grows in step with the keys of a batch.
+const defaultMaxKeys = 250
 
-// Member is a SPARQL endpoint. It is a [members.Evaluator], a [members.Explainer] and [members.Versioned].
+// Member is a SPARQL endpoint. It is a [members.Evaluator], a [members.Negotiator], a [members.Explainer] and
+// [members.Versioned].
 type Member struct {
 	settings federation.Member
 	client   *access.Client
-	// conforms is nil until the store has shown what it is.
-	conforms atomic.Pointer[bool]
+	// learned holds the store's dialect.
+	learned atomic.Int32
+	// asksForDigits is set once the store has been seen to round numbers.
+	asksForDigits atomic.Bool
 }
 
 // New returns the member for a descriptor. It makes no request.
@@ -50,19 +47,46 @@ func (m *Member) Traits() members.Traits {
 
 // Evaluate sends the solutions of a request to out.
 func (m *Member) Evaluate(ctx context.Context, request members.Request, out members.Sink) error {
-	request.Pattern = m.spelled(request)
+	top, group := m.inexactForm(request.Pattern)
+	switch {
+	case top != nil:
+		return m.evaluateTopK(ctx, top, request, out)
+	case group != nil:
+		return m.evaluateSplit(ctx, group, request, out)
+	}
+	return m.evaluateExactly(ctx, request, m.sinkFor(ctx, out))
+}
+
+// inexactForm returns what a pattern is if the member answers it inexactly, and else nil twice.
+func (m *Member) inexactForm(pattern algebra.Op) (*topK, *algebra.Group) {
+	switch pattern.(type) {
+	case *algebra.Slice, *algebra.Group:
+		if m.Offer(pattern) == members.Inexact {
+			return asTopK(pattern), asSplittableGroup(pattern)
+		}
+	}
+	return nil, nil
+}
+
+// evaluateExactly has the store evaluate the pattern as it stands.
+func (m *Member) evaluateExactly(ctx context.Context, request members.Request, sink *cleanSink) error {
+	if m.dialect() == unknown && m.hasTagSpellings(ctx, request) {
+		if err := m.Learn(ctx); err != nil && ctx.Err() != nil {
+			return err // After any other failure, the spellings are sent.
+		}
+	}
+	request.Pattern = m.spelled(ctx, request)
 	batches, err := batchesOf(request)
 	if err != nil {
 		return err
 	}
-	sink := &cleanSink{Sink: out, ctx: ctx, member: m}
 	for i, b := range batches {
 		if i > 0 {
 			if err := sink.EndResponse(); err != nil {
 				return err
 			}
 		}
-		b.bothSpellings = m.settings.TypedStrings
+		b.spell = func(t rdf.Term) []rdf.Term { return m.keySpellings(ctx, t) }
 		err := m.evaluate(ctx, b, sink)
 		if sink.err != nil {
 			return sink.err
@@ -75,15 +99,40 @@ func (m *Member) Evaluate(ctx context.Context, request members.Request, out memb
 }
 
 // spelled returns a request's pattern with its terms as the store needs them.
-func (m *Member) spelled(request members.Request) algebra.Op {
+func (m *Member) spelled(ctx context.Context, request members.Request) algebra.Op {
 	pattern := withWritableTerms(request.Pattern)
 	if !m.settings.FullPushdown {
 		pattern = withTypeGuards(pattern)
 	}
+	names := namesBeside(pattern, request.Vars...)
 	if m.settings.TypedStrings {
-		return withBothConstants(pattern, algebra.Mentioned(pattern).With(request.Vars...))
+		pattern = withBothConstants(pattern, names)
 	}
-	return pattern
+	spell := func(t rdf.Term) []rdf.Term { return m.tagSpellings(ctx, t) }
+	return tagSpeller{spell: spell, fresh: names.fresh}.pattern(pattern)
+}
+
+// hasTagSpellings reports whether a request would hold a language tag in several spellings.
+func (m *Member) hasTagSpellings(ctx context.Context, request members.Request) (found bool) {
+	note := func(t rdf.Term) []rdf.Term {
+		found = found || len(m.tagSpellings(ctx, t)) > 1
+		return nil
+	}
+	tagSpeller{spell: note}.pattern(request.Pattern) // With no spellings to add, it only visits the terms.
+	for _, key := range request.Keys {
+		for _, term := range key {
+			note(term)
+		}
+	}
+	return found
+}
+
+// keySpellings returns the forms in which a key is sent.
+func (m *Member) keySpellings(ctx context.Context, t rdf.Term) []rdf.Term {
+	if m.settings.TypedStrings && isString(t) {
+		return []rdf.Term{t, typed(t)}
+	}
+	return m.tagSpellings(ctx, t)
 }
 
 func (m *Member) evaluate(ctx context.Context, b *batch, out *cleanSink) error {
@@ -114,39 +163,6 @@ func (m *Member) evaluate(ctx context.Context, b *batch, out *cleanSink) error {
 	return err
 }
 
-// Estimate counts the solutions of a pattern, up to a limit.
-func (m *Member) Estimate(ctx context.Context, request members.Request) (members.Estimate, error) {
-	for op := range algebra.All(request.Pattern) {
-		if _, ok := op.(*algebra.Service); ok && !isLabelService(op) {
-			return members.Estimate{}, errors.ErrUnsupported // Counting would call the other service.
-		}
-	}
-	pattern := m.spelled(request)
-	first := &algebra.Slice{Input: selecting(pattern, nil), Limit: countLimit}
-	rows, err := m.count(ctx, first, request.Dataset, false)
-	return members.Estimate{Rows: rows, AtLeast: rows >= countLimit, Requests: 1}, err
-}
-
-// count returns the number of solutions of a subquery.
-func (m *Member) count(ctx context.Context, op algebra.Op, dataset *algebra.Dataset, retry bool) (int64, error) {
-	name := freshName("count", algebra.Mentioned(op))
-	group := &algebra.Group{Input: op, Aggregates: []algebra.Aggregate{{Var: name, Name: "COUNT"}}}
-	query := &algebra.Query{Pattern: &algebra.Project{Input: group, Vars: []string{name}}, Dataset: dataset}
-	response, err := m.send(ctx, query, retry)
-	if err != nil {
-		return 0, err
-	}
-	count := int64(-1)
-	err = m.read(response, []string{name}, func(row []rdf.Term) (err error) {
-		count, err = strconv.ParseInt(row[0].Value(), 10, 64)
-		return err
-	})
-	if err == nil && count < 0 {
-		err = errors.New("the reply holds no count")
-	}
-	return max(count, 0), err
-}
-
 // Version returns the validator that the endpoint gives the answer to ASK {}, or "".
 func (m *Member) Version(ctx context.Context) (string, error) {
 	response, err := m.send(ctx, &algebra.Query{Form: algebra.Ask, Pattern: algebra.JoinOf()}, true)
@@ -159,8 +175,16 @@ func (m *Member) Version(ctx context.Context) (string, error) {
 }
 
 // Explain returns the query that Evaluate would send, with an empty table in place of the keys.
-func (m *Member) Explain(_ context.Context, request members.Request) (string, error) {
-	request.Pattern = m.spelled(request)
+func (m *Member) Explain(ctx context.Context, request members.Request) (string, error) {
+	top, group := m.inexactForm(request.Pattern)
+	switch {
+	case top != nil:
+		request.Pattern, request.KeyVars = top.portable(top.limit, request.Vars), nil
+	case group != nil:
+		request.Pattern = split(group, request.Vars).grouped()
+		request.Vars = algebra.Possible(request.Pattern)
+	}
+	request.Pattern = m.spelled(ctx, request)
 	query, _ := (&batch{request: request, styles: make([]style, len(request.KeyVars))}).query()
 	return text(query), nil
 }

@@ -190,7 +190,7 @@ func TestWhereKeysGo(t *testing.T) {
 	for query, want := range map[string]string{
 		`SELECT DISTINCT ?s { ?s :p ?o OPTIONAL { ?o :q ?z } FILTER(?o) }`: `SELECT DISTINCT ?s WHERE { VALUES ?s { } ?s <a:p> ?o . OPTIONAL`,
 		`SELECT ?s { ?s :p ?o } LIMIT 1`:                                   `SELECT ?s WHERE { VALUES ?s { } { SELECT ?s WHERE { ?s <a:p> ?o . } LIMIT 1 } }`,
-		`SELECT ?s { ?s :p ?o } GROUP BY ?s`:                               `SELECT ?s WHERE { VALUES ?s { } { SELECT ?s WHERE { ?s <a:p> ?o . } GROUP BY ?s } }`,
+		`SELECT ?s { ?s :p ?o } GROUP BY ?s`:                               `SELECT ?s WHERE { VALUES ?s { } ?s <a:p> ?o . } GROUP BY ?s`,
 		`SELECT ?s { ?a :p ?o OPTIONAL { ?o :q ?s } ?s :r 1 }`:             `SELECT ?s WHERE { VALUES ?s { } { ?a <a:p> ?o . OPTIONAL`,
 	} {
 		got := strings.Join(strings.Fields(must(over(t, "").Explain(t.Context(), request(query, "s")))), " ")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/limits"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -27,8 +28,13 @@ func (e *cappedError) Error() string {
 }
 
 // sendUncapped is send for a reply that must hold every row. Virtuoso marks any reply that reaches its cap.
-func (m *Member) sendUncapped(ctx context.Context, query *algebra.Query) (*access.Response, error) {
-	response, err := m.send(ctx, query, true)
+func (m *Member) sendUncapped(ctx context.Context, query *algebra.Query, columns []string) (*reply, error) {
+	response := &reply{hasDigits: m.asksForDigits.Load()}
+	if response.hasDigits {
+		query, response.digits = withDigits(query, columns)
+	}
+	var err error
+	response.Response, err = m.send(ctx, query, true)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +43,8 @@ func (m *Member) sendUncapped(ctx context.Context, query *algebra.Query) (*acces
 		return response, nil
 	}
 	rows, err := strconv.ParseInt(header, 10, 64)
-	if slice, ok := query.Pattern.(*algebra.Slice); ok && err == nil && slice.Limit != algebra.NoLimit && slice.Limit <= rows {
+	slice, isSliced := query.Pattern.(*algebra.Slice)
+	if isSliced && err == nil && slice.Limit != algebra.NoLimit && slice.Limit <= rows {
 		return response, nil
 	}
 	response.Body.Close()
@@ -77,7 +84,10 @@ type pager struct {
 }
 
 // page passes on all solutions of a query that one reply cannot hold.
-func (m *Member) page(ctx context.Context, query *algebra.Query, columns []string, size int64, emit func([]rdf.Term) error, endResponse func() error) error {
+func (m *Member) page(
+	ctx context.Context, query *algebra.Query, columns []string, size int64,
+	emit func([]rdf.Term) error, endResponse func() error,
+) error {
 	if name := unrepeatable(query.Pattern); name != "" {
 		return fmt.Errorf("%w, and a pattern with %s() cannot be read in pages; make it more selective", &cappedError{size}, name)
 	}
@@ -103,7 +113,7 @@ func (m *Member) page(ctx context.Context, query *algebra.Query, columns []strin
 // pendingPage is a request that is under way.
 type pendingPage struct {
 	done     chan struct{}
-	response *access.Response
+	response *reply
 	err      error
 }
 
@@ -131,7 +141,8 @@ func (p *pager) run(ctx context.Context, emit func([]rdf.Term) error, endRespons
 			pending[number] = page
 			background.Go(func() {
 				defer close(page.done)
-				page.response, page.err = p.member.sendUncapped(ctx, query)
+				defer panics.Catch(&page.err)
+				page.response, page.err = p.member.sendUncapped(ctx, query, p.columns)
 			})
 		}
 	}
@@ -141,7 +152,7 @@ func (p *pager) run(ctx context.Context, emit func([]rdf.Term) error, endRespons
 		for ahead := number + 1; ahead < number+int64(p.member.client.Limit()) && ahead*p.stride() < expected; ahead++ {
 			start(ahead)
 		}
-		received, err := p.read(ctx, number, emit, func() (*access.Response, error) {
+		received, err := p.read(ctx, number, emit, func() (*reply, error) {
 			start(number)
 			page := pending[number]
 			<-page.done
@@ -172,7 +183,7 @@ func (p *pager) expectedRows(ctx context.Context) int64 {
 	if p.limit != algebra.NoLimit && p.limit <= p.size {
 		return 0
 	}
-	total, err := p.member.count(ctx, p.unsorted, p.dataset, false)
+	total, _, err := p.member.count(ctx, p.unsorted, nil, p.dataset)
 	if err != nil {
 		return 0
 	}
@@ -196,7 +207,9 @@ func (p *pager) query(number int64) *algebra.Query {
 }
 
 // read passes on the new rows of a page, and returns how many rows it held.
-func (p *pager) read(ctx context.Context, number int64, emit func([]rdf.Term) error, open func() (*access.Response, error)) (received int64, err error) {
+func (p *pager) read(
+	ctx context.Context, number int64, emit func([]rdf.Term) error, open func() (*reply, error),
+) (received int64, err error) {
 	overlaps, hasBlanks := number > 0 && p.size > 1, false
 	errShifted := errors.New("the pages do not fit together, so the data or its order changed between them")
 	err = p.member.receive(ctx, p.columns, func(row []rdf.Term) error {
@@ -234,10 +247,7 @@ func totallyOrdered(op algebra.Op) algebra.Op {
 		order.Input, order.Keys = own.Input, slices.Clone(own.Keys)
 	}
 	for _, name := range project.Vars {
-		if !slices.ContainsFunc(order.Keys, func(key algebra.OrderKey) bool {
-			term, ok := key.Expr.(*algebra.Term)
-			return ok && term.Term == rdf.Variable(name)
-		}) {
+		if !slices.ContainsFunc(order.Keys, func(key algebra.OrderKey) bool { return variableOf(key.Expr) == name }) {
 			order.Keys = append(order.Keys, algebra.OrderKey{Expr: algebra.Var(name)})
 		}
 	}

@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/fedquery/fedquery/members/access"
-	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
-	"github.com/fedquery/fedquery/sparql/results"
 )
 
 const (
@@ -20,13 +17,12 @@ const (
 	acceptHeader = "application/sparql-results+json, application/sparql-results+xml;q=0.8"
 	// longestGet is the longest address that proxies and servers commonly take.
 	longestGet = 2000
-	// defaultRereads is how often a reply that broke off is asked for again, as for any failed connection.
-	defaultRereads = 3
 )
 
 // send returns the reply to a query, unless its status or headers say that it is incomplete.
 func (m *Member) send(ctx context.Context, query *algebra.Query, retry bool) (*access.Response, error) {
-	form := "query=" + url.QueryEscape(text(query))
+	printed := text(query)
+	form := "query=" + url.QueryEscape(printed)
 	address, _, _ := strings.Cut(m.settings.Address, "#")
 	separator := "?"
 	if strings.Contains(address, "?") {
@@ -38,7 +34,8 @@ func (m *Member) send(ctx context.Context, query *algebra.Query, retry bool) (*a
 		Header: http.Header{"Accept": {acceptHeader}, "Content-Type": {"application/x-www-form-urlencoded"}},
 	}
 	post.Unrepeatable = unrepeatable(query.Pattern, "NOW") != ""
-	get.Unrepeatable = post.Unrepeatable
+	post.Classify = classifier(printed)
+	get.Unrepeatable, get.Classify = post.Unrepeatable, post.Classify
 	request := post
 	if m.settings.Method == http.MethodGet || m.settings.Method == "" && len(get.URL) <= longestGet {
 		request = get
@@ -53,6 +50,7 @@ func (m *Member) send(ctx context.Context, query *algebra.Query, retry bool) (*a
 	} else if err != nil {
 		return nil, err
 	}
+	m.learnFromHeader(response.Header)
 	if response.Header.Get("X-SQL-State") != "" || response.Status == http.StatusPartialContent {
 		response.Body.Close()
 		return nil, m.stoppedEarly(response.Status, response.Header)
@@ -64,83 +62,6 @@ func (m *Member) stoppedEarly(status int, header http.Header) error {
 	said := strings.TrimSpace(fmt.Sprintf("status %d %s %s", status, header.Get("X-SQL-State"), header.Get("X-SQL-Message")))
 	return m.client.RedactError(fmt.Errorf("the endpoint stopped early and sent an incomplete answer (%.300q); "+
 		"make the pattern more selective", said))
-}
-
-// fetch passes on the solutions of a query, or none if the reply is capped.
-func (m *Member) fetch(ctx context.Context, query *algebra.Query, columns []string, emit func([]rdf.Term) error) error {
-	return m.receive(ctx, columns, emit, func() (*access.Response, error) { return m.sendUncapped(ctx, query) })
-}
-
-// receive reads the reply that open returns. If it breaks off before a row has gone out, it opens another.
-func (m *Member) receive(ctx context.Context, columns []string, emit func([]rdf.Term) error, open func() (*access.Response, error)) error {
-	for left := m.rereads(); ; left-- {
-		response, err := open()
-		if err != nil {
-			return err
-		}
-		m.watchForTypedStrings(ctx, response)
-		used, body := false, &watchedBody{ReadCloser: response.Body}
-		response.Body = body
-		err = m.read(response, columns, func(row []rdf.Term) error {
-			used = true
-			return emit(row)
-		})
-		broke := err != nil && (body.failed || errors.Is(err, io.ErrUnexpectedEOF)) && !errors.Is(err, access.ErrTimeout)
-		if !broke || used || left <= 0 || ctx.Err() != nil {
-			return err
-		}
-	}
-}
-
-func (m *Member) rereads() int {
-	for _, rule := range m.settings.Access.Retries {
-		if rule.Connection {
-			return rule.Attempts
-		}
-	}
-	return defaultRereads
-}
-
-// watchedBody tells a failure of the connection from a fault in the document.
-type watchedBody struct {
-	io.ReadCloser
-	failed bool
-}
-
-func (w *watchedBody) Read(into []byte) (int, error) {
-	n, err := w.ReadCloser.Read(into)
-	w.failed = w.failed || err != nil && !errors.Is(err, io.EOF)
-	return n, err
-}
-
-// read passes on the rows of a reply, and closes it.
-func (m *Member) read(response *access.Response, columns []string, emit func([]rdf.Term) error) error {
-	defer response.Body.Close()
-	mediaType := response.Header.Get("Content-Type")
-	format, _ := results.FormatOfMediaType(mediaType)
-	switch {
-	case strings.Contains(strings.ToLower(mediaType), "html"):
-		return errors.New("it replied with an HTML page, not with SPARQL results; " +
-			"check that the address is the endpoint itself, and not its query form or a login page")
-	case format != results.JSON && format != results.XML:
-		start, _ := io.ReadAll(io.LimitReader(response.Body, 200))
-		return m.client.RedactError(fmt.Errorf("it replied with the type %q, not with SPARQL results in JSON or XML: %q", mediaType, start))
-	}
-	var emitErr error
-	err := results.Read(response.Body, format, columns, func(row []rdf.Term) error {
-		if m.settings.NormalizeIntegers {
-			normalizeIntegers(row)
-		}
-		emitErr = emit(row)
-		return emitErr
-	})
-	if err == nil {
-		response.Keep()
-	}
-	if err == nil || emitErr != nil {
-		return err
-	}
-	return m.client.RedactError(fmt.Errorf("its reply is broken: %w", err))
 }
 
 func hasStatus(err error, statuses ...int) bool {

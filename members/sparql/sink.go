@@ -2,7 +2,6 @@ package sparql
 
 import (
 	"context"
-	"sync"
 
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/lexical"
@@ -19,16 +18,28 @@ type cleanSink struct {
 	err    error
 }
 
-// malformedWarning is the key of the warning that a query gives once for each member.
-type malformedWarning struct{ member *Member }
+func (m *Member) sinkFor(ctx context.Context, out members.Sink) *cleanSink {
+	return &cleanSink{Sink: out, ctx: ctx, member: m}
+}
+
+// The subjects of warnings that a query gives once for each member.
+type (
+	malformedWarning struct{ member *Member }
+	taglessWarning   struct{ member *Member }
+)
 
 func (s *cleanSink) Row(terms []rdf.Term) error {
 	for _, term := range terms {
-		if term.IsIRI() && lexical.HasNonIRIChar(term.Value()) {
-			journal.PerQuery[sync.Once](s.ctx, malformedWarning{s.member}).Do(func() {
-				journal.From(s.ctx).Warn("<%s> returned malformed IRIs, such as %.200q; they are kept as they are",
-					s.member.client.Member(), term.Value())
-			})
+		switch {
+		case term.IsIRI():
+			if lexical.HasNonIRIChar(term.Value()) {
+				journal.WarnOnce(s.ctx, malformedWarning{s.member}, "<%s> returned malformed IRIs, such as %.200q; "+
+					"they are kept as they are", s.member.client.Member(), term.Value())
+			}
+		case term.Datatype() == rdf.RDFLangString && term.Language() == "":
+			journal.WarnOnce(s.ctx, taglessWarning{s.member}, "<%s> returned literals of the type rdf:langString that have no "+
+				"language tag, such as %.200q; they are kept in solutions, and left out of graphs, which cannot hold them",
+				s.member.client.Member(), term.Value())
 		}
 	}
 	s.used, s.err = true, s.Sink.Row(terms)
@@ -38,13 +49,4 @@ func (s *cleanSink) Row(terms []rdf.Term) error {
 func (s *cleanSink) EndResponse() error {
 	s.err = s.Sink.EndResponse()
 	return s.err
-}
-
-// normalizeIntegers gives xsd:integer to the literals of its derived types, such as xsd:int.
-func normalizeIntegers(row []rdf.Term) {
-	for i, term := range row {
-		if family(term) == rdf.XSDInteger {
-			row[i] = rdf.Literal(term.Value(), rdf.XSDInteger)
-		}
-	}
 }

@@ -11,14 +11,6 @@ import (
 
 func text(query *algebra.Query) string { return language.Print(query) }
 
-func freshName(stem string, taken algebra.Vars) string {
-	name := "_" + stem
-	for taken.Has(name) {
-		name += "_"
-	}
-	return name
-}
-
 // selecting returns op as one SELECT, so that its ORDER BY still holds and Wikidata's label service sees the list.
 // The list has those of vars that op may bind, and can have more.
 func selecting(op algebra.Op, vars algebra.Vars) algebra.Op {
@@ -35,12 +27,21 @@ func selecting(op algebra.Op, vars algebra.Vars) algebra.Op {
 		}
 		return &algebra.Distinct{Input: projection(op.Input, algebra.Possible(op.Input).With(vars...))}
 	case *algebra.Project:
+		if slice, ok := op.Input.(*algebra.Slice); ok && isSelect(slice.Input) {
+			return selecting(slice, algebra.Vars(op.Vars).Only(vars)) // Only the outermost slice can be read in pages.
+		}
 		if kept := algebra.Vars(op.Vars).Only(vars); len(kept) > 0 {
 			return projection(op.Input, kept)
 		}
 		return op
 	}
 	return projection(op, vars)
+}
+
+// isSelect reports whether op is a plain SELECT, in which the list of variables has no bearing on the rows.
+func isSelect(op algebra.Op) bool {
+	_, ok := op.(*algebra.Project)
+	return ok
 }
 
 func projection(input algebra.Op, vars algebra.Vars) *algebra.Project {
@@ -58,34 +59,48 @@ func projection(input algebra.Op, vars algebra.Vars) *algebra.Project {
 	return &algebra.Project{Input: input, Vars: vars}
 }
 
-// joinTable returns the join of a table with op, which certainly binds keyVars. The table's other variables are new.
+// keyTable is the keys of a request, as a pattern. Its variables, apart from keyVars, are new.
+type keyTable struct {
+	table   algebra.Op
+	keyVars algebra.Vars
+	// conditions compare the key variables with the columns that hold their text.
+	conditions []algebra.Expr
+}
+
+// join returns the join of the table with op, which certainly binds the key variables.
 //
 // Servers look a table's rows up in their indexes only if it stands in the same group as the triple patterns, so it
-// sinks for as long as the input certainly binds keyVars too. Possibly would not do: beneath an OPTIONAL, a BIND or a
-// FILTER, the table would bind what the pattern leaves unbound. It never sinks beneath a Slice or a Group, whose
-// result depends on the rows that the table removes.
-func joinTable(table algebra.Op, keyVars algebra.Vars, op algebra.Op) algebra.Op {
+// sinks for as long as the input certainly binds the key variables too. Possibly would not do: beneath an OPTIONAL, a
+// BIND or a FILTER, the table would bind what the pattern leaves unbound. It sinks beneath a Group, since it removes
+// only whole groups. It never sinks beneath a real Slice, whose result depends on the rows that the table removes.
+func (k keyTable) join(op algebra.Op) algebra.Op {
 	inputs := algebra.Inputs(op)
-	if len(inputs) == 0 || !algebra.Certain(inputs[0]).Covers(keyVars) {
-		return algebra.JoinOf(table, op)
-	}
-	switch op := op.(type) {
-	case *algebra.Project:
-		return &algebra.Project{Input: joinTable(table, keyVars, op.Input), Vars: algebra.Vars(op.Vars).With(algebra.Possible(table)...)}
-	case *algebra.Join:
-		return algebra.JoinOf(append([]algebra.Op{joinTable(table, keyVars, inputs[0])}, inputs[1:]...)...)
-	case *algebra.Distinct, *algebra.Reduced, *algebra.OrderBy, *algebra.Filter, *algebra.Extend, *algebra.LeftJoin,
-		*algebra.Minus:
-		isFirst := true
-		return algebra.Rebuild(op, func(input algebra.Op) algebra.Op {
-			if isFirst {
-				isFirst = false
-				return joinTable(table, keyVars, input)
+	if len(inputs) > 0 && algebra.Certain(inputs[0]).Covers(k.keyVars) {
+		switch op := op.(type) {
+		case *algebra.Project:
+			return &algebra.Project{Input: k.join(op.Input), Vars: algebra.Vars(op.Vars).With(algebra.Possible(k.table)...)}
+		case *algebra.Group:
+			keys := algebra.Vars(op.Keys).With(algebra.Possible(k.table)...)
+			return &algebra.Group{Input: k.join(op.Input), Keys: keys, Aggregates: op.Aggregates}
+		case *algebra.Slice:
+			if op.Limit == noRealLimit && op.Offset == 0 {
+				return &algebra.Slice{Input: k.join(op.Input), Limit: noRealLimit}
 			}
-			return input
-		}, nil)
+		case *algebra.Join:
+			return algebra.JoinOf(append([]algebra.Op{k.join(inputs[0])}, inputs[1:]...)...)
+		case *algebra.Distinct, *algebra.Reduced, *algebra.OrderBy, *algebra.Filter, *algebra.Extend, *algebra.LeftJoin,
+			*algebra.Minus:
+			isFirst := true
+			return algebra.Rebuild(op, func(input algebra.Op) algebra.Op {
+				if isFirst {
+					isFirst = false
+					return k.join(input)
+				}
+				return input
+			}, nil)
+		}
 	}
-	return algebra.JoinOf(table, op)
+	return algebra.FilterOf(algebra.JoinOf(k.table, op), k.conditions...)
 }
 
 // filterByKey keeps the solutions of op that have a key's terms. op certainly binds keyVars.
@@ -106,13 +121,18 @@ var computedPredicates = []string{
 	"http://qlever.cs.uni-freiburg.de/builtin-functions/",
 }
 
+func isComputed(predicate rdf.Term) bool {
+	return slices.ContainsFunc(computedPredicates, func(start string) bool {
+		return strings.HasPrefix(predicate.Value(), start)
+	})
+}
+
 // resourceVars returns variables that are a subject, a predicate or a graph's name in every solution of op.
 func resourceVars(op algebra.Op) (vars algebra.Vars) {
 	switch op := op.(type) {
 	case *algebra.BGP:
 		for _, t := range op.Patterns {
-			computed := func(start string) bool { return strings.HasPrefix(t.Predicate.Value(), start) }
-			if t.Subject.IsVariable() && !slices.ContainsFunc(computedPredicates, computed) {
+			if t.Subject.IsVariable() && !isComputed(t.Predicate) {
 				vars = vars.With(t.Subject.Value())
 			}
 			vars = vars.With(algebra.TermVars(t.Predicate)...)

@@ -45,9 +45,8 @@ func readJSON(in io.Reader, d *document) error {
 		return errCutShort
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](r.err); ok {
-		// What follows is often the server's own account of what went wrong.
-		rest, _ := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(tokens.UnreadBuffer()), in), 300))
-		return fmt.Errorf("the JSON is invalid after byte %d, near %q", syntax.ByteOffset, bytes.TrimSpace(rest))
+		rest := io.MultiReader(bytes.NewReader(tokens.UnreadBuffer()), in)
+		return interrupted(fmt.Sprintf("the JSON is invalid after byte %d", syntax.ByteOffset), rest)
 	}
 	return r.err
 }
@@ -107,12 +106,15 @@ func (r *jsonReader) readResults() {
 	}
 }
 
+// readRow also takes null for a solution that binds nothing, as QLever writes it, and for an unbound variable.
 func (r *jsonReader) readRow() {
-	for r.open('{'); r.more('}'); {
-		if column := r.column(r.text()); column >= 0 {
-			r.row[column] = r.term(0)
-		} else {
-			r.value()
+	if r.peek() != 'n' {
+		for r.open('{'); r.more('}'); {
+			if column := r.column(r.text()); column >= 0 && r.peek() != 'n' {
+				r.row[column] = r.term(0)
+			} else {
+				r.value()
+			}
 		}
 	}
 	if r.err == nil {
@@ -124,13 +126,14 @@ func (r *jsonReader) term(depth int) rdf.Term {
 	var (
 		kind                                 rdf.Kind
 		value, datatype, language, direction string
-		hasValue                             bool
+		hasValue, legacy                     bool
 		triple                               rdf.Term
 	)
 	for r.open('{'); r.more('}'); {
 		switch string(r.text()) {
 		case "type":
-			kind = r.kind()
+			name := r.text()
+			kind, legacy = r.kind(name), string(name) == "typed-literal"
 		case "value":
 			if r.peek() == '{' {
 				triple = r.triple(depth + 1)
@@ -151,7 +154,7 @@ func (r *jsonReader) term(depth int) rdf.Term {
 	case kind == rdf.KindIRI && hasValue:
 		return rdf.IRI(value)
 	case kind == rdf.KindLiteral && hasValue:
-		term, err := literal(value, datatype, language, direction)
+		term, err := r.literal(value, Spelling{Datatype: datatype, Language: language, Legacy: legacy}, direction)
 		r.fail(err)
 		return term
 	case kind == rdf.KindBlank && hasValue:
@@ -162,8 +165,7 @@ func (r *jsonReader) term(depth int) rdf.Term {
 	return triple
 }
 
-func (r *jsonReader) kind() rdf.Kind {
-	name := r.text()
+func (r *jsonReader) kind(name []byte) rdf.Kind {
 	switch string(name) {
 	case "uri":
 		return rdf.KindIRI

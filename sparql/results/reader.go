@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
+	"github.com/fedquery/fedquery/internal/charset"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/rdf"
@@ -24,7 +26,37 @@ var (
 // Rows are passed on as they are read, so an error can follow some. A document that is cut short, or has text after
 // its end, is an error, but CSV and TSV cannot show a cut at the end of a line. In CSV every value is a string.
 func Read(in io.Reader, format Format, vars []string, row func([]rdf.Term) error) error {
-	d := &document{row: make([]rdf.Term, len(vars)), columns: make(map[string]int, len(vars)), emit: row}
+	return ReadObserved(in, format, vars, nil, row)
+}
+
+// Spelling is what a JSON or XML document says of a literal, and an [rdf.Term] does not keep.
+type Spelling struct {
+	// Datatype and Language are as written, and "" if they are left out.
+	Datatype, Language string
+	// Legacy is set for "typed-literal", JSON's name for a literal from before the standard.
+	Legacy bool
+}
+
+// InterruptedError is a JSON document that turns into other text.
+type InterruptedError struct {
+	// Text is what follows, up to 64 KiB. It is often the server's own account of what went wrong.
+	Text string
+	// fault says where the document went wrong.
+	fault string
+}
+
+func (e *InterruptedError) Error() string {
+	return fmt.Sprintf("%s, near %.300q", e.fault, strings.TrimSpace(e.Text))
+}
+
+func interrupted(fault string, rest io.Reader) error {
+	text, _ := io.ReadAll(io.LimitReader(rest, 64<<10)) // Whatever has arrived will do.
+	return &InterruptedError{Text: string(text), fault: fault}
+}
+
+// ReadObserved is Read with a function that sees each literal before its row is passed on. It may be nil.
+func ReadObserved(in io.Reader, format Format, vars []string, observe func(Spelling), row func([]rdf.Term) error) error {
+	d := &document{row: make([]rdf.Term, len(vars)), columns: make(map[string]int, len(vars)), emit: row, observe: observe}
 	for i, name := range vars {
 		d.columns[name] = i
 	}
@@ -117,19 +149,13 @@ type document struct {
 	row     []rdf.Term
 	emit    func([]rdf.Term) error
 	emitErr error
+	observe func(Spelling)
 }
 
 func (d *document) read(in io.Reader, format Format) error {
 	d.input = limits.Record.Reader(in, "a solution")
-	buffered := bufio.NewReader(d.input)
-	const byteOrderMark = "\uFEFF"
-	start, err := buffered.Peek(len(byteOrderMark))
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	if string(start) == byteOrderMark {
-		_, _ = buffered.Discard(len(byteOrderMark))
-	}
+	buffered := bufio.NewReader(charset.NewReader(d.input, ""))
+	var err error
 	switch format {
 	case JSON:
 		err = readJSON(buffered, d)
@@ -168,8 +194,12 @@ func (d *document) endRow() error {
 	return d.emitErr
 }
 
-// literal returns the literal that JSON and XML describe by these four fields.
-func literal(lexical, datatype, language, direction string) (rdf.Term, error) {
+// literal returns the literal that JSON and XML describe by these fields.
+func (d *document) literal(lexical string, spelling Spelling, direction string) (rdf.Term, error) {
+	if d.observe != nil {
+		d.observe(spelling)
+	}
+	datatype, language := spelling.Datatype, spelling.Language
 	switch {
 	case direction != "" && direction != "ltr" && direction != "rtl":
 		return rdf.Term{}, fmt.Errorf("%.40q is not a base direction", direction)

@@ -110,7 +110,8 @@ func (r *xmlReader) term(element xml.StartElement, depth int) (term rdf.Term) {
 	case "bnode":
 		term = rdf.Blank(r.text())
 	case "literal":
-		term, err = literal(r.text(), attribute(element, "datatype"), attribute(element, "lang"), attribute(element, "dir"))
+		spelling := Spelling{Datatype: attribute(element, "datatype"), Language: attribute(element, "lang")}
+		term, err = r.literal(r.text(), spelling, attribute(element, "dir"))
 	case "unbound": // Drafts of the format had this, and some servers still write it.
 		r.text()
 	case "triple":

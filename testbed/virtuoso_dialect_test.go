@@ -95,7 +95,7 @@ func randomGroup(random *rand.Rand, depth int) string {
 func TestVirtuosoIsSentOnlyWhatItGetsRight(t *testing.T) {
 	data := filepath.Join(t.TempDir(), "data.ttl")
 	must(0, os.WriteFile(data, []byte(assortedData()), 0o600))(t)
-	address := "http://" + virtuosoWith(t, "virtuoso-doubts", assortedData()) + "/sparql?default-graph-uri=x:graph"
+	address := "http://" + virtuosoWith(t, "virtuoso-dialect", assortedData()) + "/sparql?default-graph-uri=x:graph"
 	engine := must(library.Open(library.Options{
 		Data: []string{data}, Prefixes: map[string]string{"": "x:", "xsd": rdf.XSDNamespace},
 		Members: []federation.Member{

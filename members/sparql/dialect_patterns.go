@@ -1,42 +1,38 @@
 package sparql
 
 import (
-	"context"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
-// Virtuoso, which runs many public endpoints, answers much of standard SPARQL wrongly and with status 200. This file and
-// doubts_expr.go list what version 7.2.5 has been seen to get right. All else goes only to other stores.
+// A pattern is portable if every store answers it correctly. This file and dialect_exprs.go list what Virtuoso 7.2.5,
+// the one that departs furthest from the standard, has been seen to get right.
 
-// Offer takes what every store answers correctly at once, and the rest only from a store that is known to conform.
-func (m *Member) Offer(pattern algebra.Op) members.Support {
-	conforms := m.conforms.Load()
-	switch {
-	case !m.Accepts(pattern):
-		return members.Declined
-	case conforms != nil && *conforms || !m.doubts(pattern):
-		return members.Exact
-	case conforms == nil:
-		return members.Undecided
+// needsTheStore reports whether a pattern uses a store's own functions or services. It then has to go there as it is.
+func needsTheStore(pattern algebra.Op) bool {
+	for op := range algebra.All(pattern) {
+		switch op := op.(type) {
+		case *algebra.Service:
+			return true
+		case *algebra.Group:
+			if slices.ContainsFunc(op.Aggregates, func(a algebra.Aggregate) bool { return strings.Contains(a.Name, ":") }) {
+				return true
+			}
+		}
+		if slices.ContainsFunc(algebra.Exprs(op), callsStoreFunction) {
+			return true
+		}
 	}
-	return members.Declined
+	return false
 }
 
-// doubts reports whether some stores answer a pattern wrongly. One that uses a store's own functions or services has
-// to go to it as it is.
-func (m *Member) doubts(pattern algebra.Op) bool {
-	if m.settings.FullPushdown {
-		return false
-	}
-	doubted, loops, leaves := false, false, 0
+func isPortable(pattern algebra.Op) bool {
+	loops, leaves := false, 0
 	for op := range algebra.All(pattern) {
-		if _, ok := op.(*algebra.Service); ok || slices.ContainsFunc(algebra.Exprs(op), callsStoreFunction) {
+		if !isSafe(op) {
 			return false
 		}
 		switch op := op.(type) {
@@ -45,14 +41,14 @@ func (m *Member) doubts(pattern algebra.Op) bool {
 		case *algebra.Values:
 			leaves++
 		}
-		doubted = doubted || !isSafe(op)
 	}
-	return doubted || loops && leaves > 1
+	return !loops || leaves <= 1
 }
 
 // repeatsVariable finds ?x :p ?x, which beside another pattern may be run as ?x :p ?y.
 func repeatsVariable(t rdf.Triple) bool {
-	return t.Subject.IsVariable() && (t.Subject == t.Predicate || t.Subject == t.Object) || t.Predicate.IsVariable() && t.Predicate == t.Object
+	return t.Subject.IsVariable() && (t.Subject == t.Predicate || t.Subject == t.Object) ||
+		t.Predicate.IsVariable() && t.Predicate == t.Object
 }
 
 func callsStoreFunction(e algebra.Expr) bool {
@@ -77,30 +73,51 @@ func isSafe(op algebra.Op) bool {
 			algebra.Certain(op.Right).Covers(algebra.ExprVars(op.Condition).Only(algebra.Mentioned(op.Left))))
 	case *algebra.Minus:
 		// It is run as NOT EXISTS.
-		return joinSafely(op.Left, op.Right) && algebra.Certain(op.Left).Meets(algebra.Certain(op.Right)) && isFlat(op.Right, op.Left)
+		return joinSafely(op.Left, op.Right) && algebra.Certain(op.Left).Meets(algebra.Certain(op.Right)) &&
+			isFlat(op.Right, op.Left)
 	case *algebra.Filter:
 		return isSafeCondition(op.Condition, op.Input)
 	case *algebra.Extend:
 		return kindOf(op.Expr) != unsafe && algebra.Possible(op.Input).Covers(algebra.ExprVars(op.Expr))
 	case *algebra.Group:
-		return !groupsAnyObject(op) && !slices.ContainsFunc(algebra.Exprs(op), isUnsafe)
+		return !groupsAnyObject(op) && !slices.ContainsFunc(op.Aggregates, isUnsafeAggregate)
 	case *algebra.OrderBy:
-		return !slices.ContainsFunc(algebra.Exprs(op), isUnsafe)
+		return false // See topk.go.
+	case *algebra.Slice:
+		return op.Limit != algebra.NoLimit // OFFSET alone is refused.
 	}
 	return true
+}
+
+// isUnsafeAggregate leaves only counts of solutions and of variables. For the others, see aggregates.go.
+func isUnsafeAggregate(a algebra.Aggregate) bool {
+	return a.Name != "COUNT" || len(a.Args) > 0 && variableOf(a.Args[0]) == ""
 }
 
 // joinSafely wants every variable that two patterns name to be always bound in both. Virtuoso joins an
 // unbound variable with nothing, as SQL does a NULL.
 func joinSafely(patterns ...algebra.Op) bool {
-	var named, open algebra.Vars
+	alwaysBound := map[string]bool{} // for each variable so far
 	for _, pattern := range patterns {
-		vars := algebra.Mentioned(pattern)
-		uncertain := vars.Without(algebra.Certain(pattern))
-		if vars.Meets(open) || uncertain.Meets(named) || isIntricateSubquery(pattern) {
+		if isIntricateSubquery(pattern) {
 			return false
 		}
-		named, open = named.With(vars...), open.With(uncertain...)
+		vars := algebra.Mentioned(pattern)
+		uncertain := vars.Without(algebra.Certain(pattern))
+		for _, name := range uncertain {
+			if _, named := alwaysBound[name]; named {
+				return false
+			}
+		}
+		for _, name := range vars {
+			if bound, named := alwaysBound[name]; named && !bound {
+				return false
+			}
+			alwaysBound[name] = true
+		}
+		for _, name := range uncertain {
+			alwaysBound[name] = false
+		}
 	}
 	return true
 }
@@ -131,7 +148,8 @@ func isFlat(pattern, outer algebra.Op) bool {
 	case *algebra.Graph:
 		return isFlat(op.Input, outer)
 	case *algebra.Filter:
-		return !hasExists(op.Condition) && !algebra.ExprVars(op.Condition).Meets(algebra.Mentioned(outer)) && isFlat(op.Input, outer)
+		return !hasExists(op.Condition) && !algebra.ExprVars(op.Condition).Meets(algebra.Mentioned(outer)) &&
+			isFlat(op.Input, outer)
 	}
 	_, ok := pattern.(*algebra.BGP)
 	return ok
@@ -148,31 +166,4 @@ func groupsAnyObject(group *algebra.Group) bool {
 		}
 	}
 	return false
-}
-
-// halving tells Virtuoso from other stores, behind a proxy too: it divides integers as SQL does.
-var halving = &algebra.Query{Pattern: &algebra.Project{Vars: []string{"half"}, Input: &algebra.Extend{
-	Input: algebra.JoinOf(), Var: "half",
-	Expr: algebra.Apply("/", &algebra.Term{Term: rdf.Literal("1", rdf.XSDInteger)}, &algebra.Term{Term: rdf.Literal("2", rdf.XSDInteger)}),
-}}}
-
-// Learn finds out whether the store conforms. A member is asked until it has answered once.
-func (m *Member) Learn(ctx context.Context) error {
-	if m.conforms.Load() != nil {
-		return nil
-	}
-	response, err := m.send(ctx, halving, false)
-	if err != nil {
-		return err
-	}
-	var half float64
-	if err := m.read(response, []string{"half"}, func(row []rdf.Term) error {
-		half, _ = strconv.ParseFloat(row[0].Value(), 64) // Anything else is not a half.
-		return nil
-	}); err != nil {
-		return err
-	}
-	conforms := half == 0.5 && !isVirtuoso(response)
-	m.conforms.Store(&conforms)
-	return nil
 }

@@ -49,15 +49,10 @@ func kindOfTerm(t rdf.Term) kind {
 		return name
 	case datatype == rdf.XSDInteger, datatype == rdf.XSDDecimal, datatype == rdf.XSDDouble:
 		return number
-	case slices.Contains(instantTypes[:2], datatype):
+	case datatype == xsdDate, datatype == xsdDateTime:
 		return instant
 	}
 	return unsafe
-}
-
-var instantTypes = []string{
-	rdf.XSDNamespace + "dateTime", rdf.XSDNamespace + "date",
-	rdf.XSDNamespace + "dateTimeStamp", rdf.XSDNamespace + "gYearMonth", rdf.XSDNamespace + "gYear",
 }
 
 // isSafeCondition judges a condition on the solutions of input.
@@ -161,16 +156,13 @@ func guarded(condition algebra.Expr) algebra.Expr {
 
 func guardOf(ordering *algebra.Call) algebra.Expr {
 	for i, side := range ordering.Args {
-		switch other, isGreater := kindOf(ordering.Args[1-i]), (ordering.Name[0] == '>') == (i == 0); {
+		other, isGreater := kindOf(ordering.Args[1-i]), (ordering.Name[0] == '>') == (i == 0)
+		switch {
 		case kindOf(side) != variable:
 		case other == number && isGreater:
 			return algebra.Apply("ISNUMERIC", side)
 		case other == instant:
-			args := []algebra.Expr{algebra.Apply("DATATYPE", side)}
-			for _, datatype := range instantTypes {
-				args = append(args, &algebra.Term{Term: rdf.IRI(datatype)})
-			}
-			return algebra.Apply("IN", args...)
+			return hasType(side, "dateTime", "date", "dateTimeStamp", "gYearMonth", "gYear")
 		}
 	}
 	return nil
