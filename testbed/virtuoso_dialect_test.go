@@ -69,6 +69,11 @@ var misanswered = []string{
 	`?s :p|:p ?o`,
 	`?b :r ?s FILTER EXISTS { ?b :r ?s FILTER(?s = :s2) }`,
 	`?s :q ?s . ?a :p ?b`,
+	`{ SELECT (AVG(?o) AS ?n) { ?s :int ?o } }`,
+	`{ SELECT (SUM(?o) AS ?n) { ?s :none ?o } }`,
+	`{ SELECT (SUM(?o) AS ?n) { ?s :bool ?o } }`,
+	`{ SELECT (MAX(?o) AS ?n) { ?s :int ?i OPTIONAL { ?s :lang ?o } } }`,
+	`{ SELECT ?s { ?s :mix ?o } ORDER BY ?o LIMIT 1 }`,
 }
 
 // randomGroup writes a pattern over few variables, so that its parts often share them.

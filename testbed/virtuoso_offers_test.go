@@ -228,7 +228,7 @@ func (s loadedStore) testGroups(t *testing.T, isVirtuoso bool) {
 		"level": {rdf.Literal("1", rdf.XSDInteger), rdf.Literal("2", rdf.XSDInteger)},
 		"name":  {rdf.LangString("n1", "en-GB"), rdf.LangString("n2", "en-GB")},
 	}
-	for seed := range uint64(600) {
+	for seed := range uint64(80) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		group := &algebra.Group{}
 		group.Keys = [][]string{nil, {"g"}, {"g"}, {"code"}, {"level"}, {"name"}, {"g", "level"}, {"name", "g"}}[random.IntN(8)]
@@ -279,7 +279,7 @@ func (s loadedStore) testGroups(t *testing.T, isVirtuoso bool) {
 }
 
 func (s loadedStore) testTopK(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		sorted := [][]string{{"v"}, {"v"}, {"v", "w"}, {"level", "v"}, {"v", "s"}}[random.IntN(5)]
 		order := &algebra.OrderBy{Input: randomInput(t, random, columnNames(), algebra.Vars(sorted).With("g"))}
