@@ -1,6 +1,7 @@
 package sparql
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -116,9 +117,13 @@ func classify(v algebra.Expr, isAdded bool) algebra.Expr {
 
 // grouped returns the pattern that aggregates each class by itself.
 func (s *splitGroup) grouped() algebra.Op {
-	aggregates := slices.Clone(s.Aggregates)
+	aggregates, certain := slices.Clone(s.Aggregates), algebra.Certain(s.Input)
 	for i, a := range aggregates {
 		if a.Name == "COUNT" {
+			// Over a subquery, the store may count unbound values too.
+			if len(a.Args) > 0 && !certain.Has(variableOf(a.Args[0])) {
+				aggregates[i].Name, aggregates[i].Args = "SUM", []algebra.Expr{cases(isBound(a.Args[0]), integer(1), integer(0))}
+			}
 			continue
 		}
 		v := a.Args[0]
@@ -196,7 +201,7 @@ func (m *Member) evaluateSplit(ctx context.Context, group *algebra.Group, reques
 func (s *splitGroup) ofClass(a algebra.Aggregate, row namedRow) (rdf.Term, error) {
 	computed := row.get(a.Var)
 	if a.Name == "COUNT" {
-		return computed, nil
+		return cmp.Or(computed, integerTerm(0)), nil // The store has no sum for no solutions.
 	}
 	class := row.get(s.classOf[variableOf(a.Args[0])]).Value()
 	sumType, isNumber := sumTypes[class]

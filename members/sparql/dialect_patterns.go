@@ -80,7 +80,7 @@ func isSafe(op algebra.Op) bool {
 	case *algebra.Extend:
 		return kindOf(op.Expr) != unsafe && algebra.Possible(op.Input).Covers(algebra.ExprVars(op.Expr))
 	case *algebra.Group:
-		return !groupsAnyObject(op) && !slices.ContainsFunc(op.Aggregates, isUnsafeAggregate)
+		return !groupsAnyObject(op) && countsSafely(op)
 	case *algebra.OrderBy:
 		return false // See topk.go.
 	case *algebra.Slice:
@@ -89,9 +89,22 @@ func isSafe(op algebra.Op) bool {
 	return true
 }
 
-// isUnsafeAggregate leaves only counts of solutions and of variables. For the others, see aggregates.go.
-func isUnsafeAggregate(a algebra.Aggregate) bool {
-	return a.Name != "COUNT" || len(a.Args) > 0 && variableOf(a.Args[0]) == ""
+// countsSafely allows only counts, of solutions or of a variable. If a subquery leaves that variable unbound, it may be
+// counted all the same. For other aggregates, see aggregates.go.
+func countsSafely(group *algebra.Group) bool {
+	hasSubquery := false
+	for op := range algebra.All(group.Input) {
+		_, selects := op.(*algebra.Project)
+		hasSubquery = hasSubquery || selects
+	}
+	certain := algebra.Certain(group.Input)
+	return !slices.ContainsFunc(group.Aggregates, func(a algebra.Aggregate) bool {
+		if a.Name != "COUNT" || len(a.Args) == 0 {
+			return a.Name != "COUNT"
+		}
+		name := variableOf(a.Args[0])
+		return name == "" || hasSubquery && !certain.Has(name)
+	})
 }
 
 // joinSafely wants every variable that two patterns name to be always bound in both. Virtuoso joins an
