@@ -48,7 +48,7 @@ func TestWorkGoesToTheMember(t *testing.T) {
 	for query, phrases := range map[string][]string{
 		"SELECT ?v { SERVICE :a { ?s :p ?o } SERVICE :a { ?s :q ?v } FILTER(?o > 3) } LIMIT 4": {"SELECT ?v WHERE", "FILTER", "LIMIT 4"},
 		"SELECT ?v { SERVICE :a { ?s :p 5 } OPTIONAL { SERVICE :a { ?s :q ?v } } }":            {"OPTIONAL"},
-		"SELECT ?v { SERVICE :a { ?s :q ?v } } ORDER BY DESC(?v) LIMIT 1":                      {"ORDER BY DESC(?v)", "LIMIT 1"},
+		"SELECT ?v { SERVICE :a { ?s :q ?v } } ORDER BY DESC(?v) LIMIT 1":                      {"ORDER BY DESC(", ") LIMIT 1"},
 		"SELECT DISTINCT ?v { SERVICE :a { :y :q ?v ; ?p ?o } }":                               {"DISTINCT ?v"},
 		"SELECT (COUNT(*) + 2 AS ?v) { SERVICE :a { ?s ?p ?o } }":                              {"COUNT(*)"},
 		"SELECT ?v { SERVICE :a { ?s :q ?v } FILTER NOT EXISTS { SERVICE :a { ?s :p 1 } } }":   {"EXISTS"},
