@@ -53,7 +53,13 @@ func askForOne(ctx context.Context, member members.Member) error {
 	switch source := member.(type) {
 	case members.Evaluator:
 		pattern := anyTriple()
-		if first := (&algebra.Slice{Input: pattern, Limit: 1}); source.Accepts(first) {
+		first := &algebra.Slice{Input: pattern, Limit: 1}
+		if negotiator, ok := members.As[members.Negotiator](source); ok && negotiator.Offer(first) == members.Undecided {
+			if err := negotiator.Learn(ctx); err != nil {
+				return err
+			}
+		}
+		if source.Accepts(first) {
 			pattern = first
 		}
 		return source.Evaluate(ctx, members.Request{Pattern: pattern, Vars: []string{"s"}}, firstRowOnly{})

@@ -133,5 +133,5 @@ func (c *postgresConnection) close(interrupted bool) {
 		_ = c.CancelRequest(ctx) // The server may be gone, and then so is the statement.
 	}
 	_ = c.Close(ctx)
-	<-c.CleanupDone()
+	_ = c.Conn().Close() // After a failure, the driver would wait long for a server that has fallen silent.
 }

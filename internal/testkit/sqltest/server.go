@@ -23,6 +23,7 @@ const (
 	PostgreSQL Dialect = "postgresql"
 	MySQL      Dialect = "mysql"
 	SQLite     Dialect = "sqlite"
+	Trino      Dialect = "trino"
 )
 
 // Server makes databases.
@@ -145,12 +146,14 @@ func triplesOf(quads []rdf.Quad) (triples []rdf.Triple) {
 	return triples
 }
 
-// Run runs all tests against a server.
+// Run runs all tests against a server. Trino gets those whose tables need no constraints.
 func Run(t *testing.T, server Server) {
-	for name, run := range map[string]func(*testing.T, Server){
-		"r2rml": runR2RML, "direct-mapping": runDirectMapping, "values": runValues, "statements": runStatements,
-		"member": runMemberSuite, "generated": runGenerated, "gtfs": runGTFS,
-	} {
+	tests := map[string]func(*testing.T, Server){"values": runValues, "generated": runGenerated}
+	if server.Dialect != Trino {
+		tests["r2rml"], tests["direct-mapping"], tests["gtfs"] = runR2RML, runDirectMapping, runGTFS
+		tests["statements"], tests["member"] = runStatements, runMemberSuite
+	}
+	for name, run := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			run(t, server)

@@ -2,6 +2,7 @@ package sqltest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +41,18 @@ var spellings = map[Dialect][]spelling{
 		{"varbinary(9)", "X'00ff'", "00FF", "hexBinary"}, {"enum('b','1')", "'1'", "1", "string"}, {"text", "'😀'", "😀", "string"},
 		{"varchar(9) CHARACTER SET latin1", "'é'", "é", "string"},
 	},
+	Trino: {
+		{"bigint", "-9223372036854775807", "-9223372036854775807", "integer"}, {"decimal(10,3)", "1.500", "1.5", "decimal"},
+		{"decimal(10,3)", "100", "100", "decimal"}, {"decimal(3)", "100", "100", "decimal"}, {"double", "1e21", "1.0E21", "double"},
+		{"double", "nan()", "NaN", "double"}, {"double", "-infinity()", "-INF", "double"}, {"real", "1.65", "1.65E0", "double"},
+		{"boolean", "TRUE", "true", "boolean"}, {"date", "DATE '0987-06-05'", "0987-06-05", "date"},
+		{"time(0)", "TIME '04:05:06'", "04:05:06", "time"}, {"varbinary", "X'00ff'", "00FF", "hexBinary"},
+		{"timestamp(3)", "TIMESTAMP '2020-01-02 03:04:00.120'", "2020-01-02T03:04:00.12", "dateTime"},
+		{"timestamp(3) with time zone", "TIMESTAMP '2020-01-02 03:04:00 +02:00'", "2020-01-02T01:04:00Z", "dateTime"},
+		{"varchar", "''", "", "string"}, {"varchar", `'a\"''{0}?'`, `a\"'{0}?`, "string"}, {"char(3)", "'a'", "a  ", "string"},
+		{"uuid", "UUID 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "string"},
+		{"array(integer)", "ARRAY[1, 2]", "[1,2]", "string"},
+	},
 	SQLite: {
 		{"DATETIME", "'2020-01-02 03:04:00.120'", "2020-01-02T03:04:00.12", "dateTime"},
 		{"TIMESTAMP", "'2020-01-02T03:04:00+02:00'", "2020-01-02T01:04:00", "dateTime"}, {"DATE", "'2020-01-02 00:00:00'", "2020-01-02", "date"},
@@ -51,15 +64,17 @@ var spellings = map[Dialect][]spelling{
 
 // runValues checks the literal of each type, and that the literal finds its row, by itself and inside an IRI.
 func runValues(t *testing.T, server Server) {
-	all := append(spellings[server.Dialect], commonSpellings...)
-	columns, values := []string{"id INTEGER PRIMARY KEY"}, []string{"1"}
+	all, columns, values := spellings[server.Dialect], []string{"id INTEGER"}, []string{"1"}
+	if server.Dialect != Trino {
+		all, columns[0] = slices.Concat(all, commonSpellings), "id INTEGER PRIMARY KEY"
+	}
 	mapping := `[] rr:logicalTable [ rr:tableName "t" ] ; rr:subjectMap [ rr:template "http://example.org/{id}" ]`
 	for i, s := range all {
 		columns, values = append(columns, fmt.Sprintf("c%d %s", i, s.columnType)), append(values, s.value)
 		mapping += fmt.Sprintf(`; rr:predicateObjectMap [ rr:predicate :p%d ; rr:objectMap [ rr:column "c%[1]d" ] ],
 			[ rr:predicate :q%[1]d ; rr:objectMap [ rr:template "http://example.org/{c%[1]d}{c%[1]d}" ] ]`, i)
 	}
-	script := fmt.Sprintf("CREATE TABLE t (%s); INSERT INTO t VALUES (%s)", strings.Join(columns, ", "), strings.Join(values, ", "))
+	script := fmt.Sprintf("CREATE TABLE t (%s);\nINSERT INTO t VALUES (%s)", strings.Join(columns, ", "), strings.Join(values, ", "))
 	c := newComparison(t, MustOpen(t, server.Create(t, script), mapping+" ."))
 	for i, s := range all {
 		want := rdf.Literal(s.text, rdf.XSDNamespace+s.datatype)

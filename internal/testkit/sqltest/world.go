@@ -58,6 +58,18 @@ var kinds = map[string]kind{
 		strays: map[Dialect][]string{PostgreSQL: {"'infinity'"}, SQLite: {"'2020-01-01T01:00:00+01:00'", "17"}}},
 }
 
+var trinoTypes = map[string][]string{
+	"text": {"varchar", "varchar(8)", "char(3)"}, "int": {"integer", "bigint"}, "dec": {"decimal(8,3)"}, "dbl": {"double", "real"},
+	"bool": {"boolean"}, "date": {"date"}, "time": {"timestamp(3)", "timestamp(9)", "timestamp(3) with time zone"},
+}
+
+func typesOf(name string, dialect Dialect) []string {
+	if dialect == Trino {
+		return trinoTypes[name]
+	}
+	return kinds[name].types[dialect]
+}
+
 // valueColumns are those that each generated table has, besides id, code and ref. Each is also a predicate.
 var valueColumns = []string{"text", "int", "dec", "dbl", "bool", "date", "time"}
 
@@ -68,7 +80,7 @@ func generateWorld(d dice, dialect Dialect) (script, mapping string) {
 	}
 	subjects := []string{":e/{id}", ":e/{id}", ":e/{code}", ":f/{code}", ":e/{code}-{id}", ":e/{code}/{id}", ":e/{id}-{ref}"}
 	// A database refuses a join condition between two collations, unless one is the first of these.
-	textTypes := kinds["text"].types[dialect]
+	textTypes := typesOf("text", dialect)
 	textType := pick(d, textTypes...)
 	for n := range 3 {
 		script += generateTable(d, dialect, n, pick(d, textType, textType, textTypes[0]))
@@ -102,21 +114,21 @@ func expand(template string) string { return "http://example.org/" + template[1:
 func generateTable(d dice, dialect Dialect, n int, textType string) string {
 	columns := []string{"id " + pick(d, "INTEGER", "BIGINT"), "code " + textType, "ref INTEGER", "url VARCHAR(40)"}
 	for _, name := range valueColumns {
-		columnType := pick(d, kinds[name].types[dialect]...)
+		columnType := pick(d, typesOf(name, dialect)...)
 		if name == "text" {
 			columnType = textType
 		}
 		columns = append(columns, "c_"+name+" "+columnType)
 	}
 	key := pick(d, "PRIMARY KEY (id)", "PRIMARY KEY (id)", "UNIQUE (code)", "PRIMARY KEY (code, id)", "")
-	if key != "" {
+	if key != "" && dialect != Trino {
 		columns = append(columns, key)
 	}
 	script := fmt.Sprintf("CREATE TABLE t%d (%s);\n", n, strings.Join(columns, ", "))
 	// The database decides which rows its key takes for the same.
 	insert := map[Dialect]string{
 		PostgreSQL: "INSERT INTO t%d VALUES (%s) ON CONFLICT DO NOTHING;\n", MySQL: "INSERT IGNORE INTO t%d VALUES (%s);\n",
-		SQLite: "INSERT OR IGNORE INTO t%d VALUES (%s);\n",
+		SQLite: "INSERT OR IGNORE INTO t%d VALUES (%s);\n", Trino: "INSERT INTO t%d VALUES (%s);\n",
 	}[dialect]
 	hasStrays := d.oneIn(2)
 	for range 10 {
@@ -128,6 +140,10 @@ func generateTable(d dice, dialect Dialect, n int, textType string) string {
 				values = slices.Concat(values, kinds[name].strays[dialect])
 			}
 			row = append(row, pick(d, "NULL", pick(d, values...), pick(d, values...), pick(d, values...), pick(d, values...)))
+		}
+		for i := 0; dialect == Trino && i < len(row); i++ {
+			_, columnType, _ := strings.Cut(columns[i], " ")
+			row[i] = "CAST(" + row[i] + " AS " + columnType + ")"
 		}
 		script += strings.Repeat(fmt.Sprintf(insert, n, strings.Join(row, ", ")), pick(d, 1, 1, 1, 2))
 	}
