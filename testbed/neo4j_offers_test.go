@@ -93,7 +93,7 @@ func TestNeo4jNamesWhatItsSchemaLacks(t *testing.T) {
 			"no edge type or property <" + property + "nane>, so that pattern matches nothing; the nearest is <" + property + "name>", 2},
 		{"a label", 0, `SERVICE :graph { ?n <http://www.w3.org/2000/01/rdf-schema#label> "Persn" }`, `the nearest is "Person"`, 2},
 		{"outside the mapping", 0, `SERVICE :graph { ?n <http://example.org/properties/name> ?v }`, "<" + property + "name>", 1},
-		{"with the schema at hand", 1, `SERVICE :graph { ?n a :Person ; :knwos ?v }`, "the nearest is <" + sampleBase + "knows>", 1},
+		{"with the schema at hand", 1, `SERVICE :graph { ?n a :Person ; :knowz ?v }`, "the nearest is <" + sampleBase + "knows>", 1},
 		{"no slip", 0, `SERVICE :graph { ?n <` + property + `name> ?v }`, "", 1},
 		{"no slip, and no rows", 0, `SERVICE :graph { ?n <` + property + `name> "nobody" }`, "", 0},
 		{"outside SERVICE", 0, `?n <` + property + `nane> ?v`, "", 0},

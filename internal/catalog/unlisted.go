@@ -29,7 +29,7 @@ func (c *Catalog) Unlisted(iri string) (*plan.Member, error) {
 	if member := c.homes[iri]; member != nil {
 		return member, nil
 	}
-	if new(sparql.Member).IsBuiltinService(iri) {
+	if sparql.IsBuiltinService(iri) {
 		return nil, diag.Errorf("<%s> is built into an endpoint: put it inside that endpoint's SERVICE clause, "+
 			"or name the endpoint with --at", iri)
 	}

@@ -36,7 +36,7 @@ func TestLimitsHoldAcrossPools(t *testing.T) {
 						case <-end:
 						case <-ctx.Done():
 						}
-						return 0, nil
+						return 0, ctx.Err()
 					})
 					if synctest.Wait(); c == before && len(begun) == 3 {
 						break

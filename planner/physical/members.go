@@ -23,11 +23,12 @@ func (b *Builder) buildRequest(request *logical.Request, keys plan.Node, w want)
 	node.Certain, node.Rows, node.Guessed = props.Certain.Only(node.Vars), b.rowsWith(keys, request), b.Stats.Size(request).Guessed
 
 	need := rules.Need{Vars: node.Vars, Set: w.set}
-	if len(keyVars) == 0 {
+	switch {
+	case len(keyVars) == 0:
 		need.Limit = w.limit
-	} else if request.Target.IsFanOut() {
+	case request.Target.IsFanOut():
 		node.Route = b.Sources.Router(request, keyVars)
-	} else if w.top != nil {
+	case w.top != nil:
 		node.ForBatch = b.topKForEachBatch(request, keyVars, *w.top)
 	}
 	pattern := b.Rules.Narrow(request, need)

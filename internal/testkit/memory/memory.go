@@ -180,7 +180,9 @@ func (e *Evaluator) Evaluate(ctx context.Context, request members.Request, out m
 type Loader struct{ Data *graph.Dataset }
 
 // Traits returns those of a file.
-func (Loader) Traits() members.Traits { return members.Traits{Kind: "file", Blanks: members.BlanksPerQuery} }
+func (Loader) Traits() members.Traits {
+	return members.Traits{Kind: "file", Blanks: members.BlanksPerQuery}
+}
 
 // Load sends all quads to add.
 func (l Loader) Load(_ context.Context, _ members.Call, add func(rdf.Quad) error) error {

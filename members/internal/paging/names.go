@@ -20,9 +20,7 @@ func (n names) has(name string) bool {
 
 // plain drops what differs between naming styles, and the prefixes of OData and Hydra: has_more, hasMore, HasMore.
 func plain(name string) string {
-	if strings.HasPrefix(name, "hydra:") {
-		name = name[len("hydra:"):]
-	}
+	name = strings.TrimPrefix(name, "hydra:")
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
