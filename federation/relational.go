@@ -1,11 +1,10 @@
 package federation
 
 import (
-	"net/url"
-	"path/filepath"
-	"slices"
+	"errors"
 	"strings"
 
+	"github.com/fedquery/fedquery/internal/dbaddress"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -18,53 +17,23 @@ type Relational struct {
 	BaseIRI string
 }
 
-var databaseSchemes = []string{"postgres", "postgresql", "mysql", "mariadb", "trino"}
-
-// readDatabaseAddress never repeats the address in a message, since it may hold a password.
+// readDatabaseAddress makes the path of a SQLite file absolute. The file need not exist until it is first queried.
 func readDatabaseAddress(value resource.Node) string {
 	text := strings.TrimSpace(value.Term.Value())
-	if rest, ok := strings.CutPrefix(text, "sqlite:"); ok {
-		return readSQLiteAddress(value, rest)
+	if path, options, ok := dbaddress.CutSQLite(text); ok {
+		value.Term = rdf.String(path)
+		return dbaddress.SQLite(value.PathIfAny(), options)
 	}
-	address, err := url.Parse(text)
+	_, err := dbaddress.ParseServer(text)
 	switch {
 	case !value.Exists():
-	case strings.HasPrefix(text, "jdbc:"):
-		value.Problemf("the address is one for JDBC; leave out jdbc: and the options of its driver")
-	case hasPassword(text):
-		value.Problemf("the address holds a password; take it out, and name its environment variable in " +
-			"td:hasSecurityConfiguration [ a wotsec:BasicSecurityScheme ; fd:envarForUsername … ; fd:envarForPassword … ]")
+	case errors.Is(err, dbaddress.ErrPassword):
+		value.Problemf("%v; take it out, and name its environment variable in "+
+			"td:hasSecurityConfiguration [ a wotsec:BasicSecurityScheme ; fd:envarForUsername … ; fd:envarForPassword … ]", err)
 	case err != nil:
-		value.Problemf("the address is not a valid URL; check its host, its port and its %% escapes")
-	case !slices.Contains(databaseSchemes, address.Scheme):
-		value.Problemf("the address of a database must start with postgres://, mysql://, trino:// or sqlite:")
-	case address.Hostname() == "" && !address.Query().Has("host"):
-		value.Problemf("the address has no host; add it after %s://", address.Scheme)
-	case strings.Trim(address.Path, "/") == "":
-		value.Problemf("the address names no database; add its name after the host and a /")
+		value.Problemf("%v", err)
 	default:
 		return text
 	}
 	return ""
-}
-
-// hasPassword also finds one whose signs are not escaped, and so make no valid URL.
-func hasPassword(address string) bool {
-	_, rest, _ := strings.Cut(address, "://")
-	rest, options, _ := strings.Cut(rest, "?")
-	login := rest[:max(0, strings.LastIndexByte(rest, '@'))]
-	values, _ := url.ParseQuery(strings.ToLower(options))
-	return strings.Contains(login, ":") || slices.ContainsFunc([]string{"password", "sslpassword", "accesstoken"}, values.Has)
-}
-
-// readSQLiteAddress makes the path absolute. The file need not exist until it is first queried.
-func readSQLiteAddress(value resource.Node, rest string) string {
-	path, options, _ := strings.Cut(strings.TrimPrefix(rest, "//"), "?")
-	if unescaped, err := url.PathUnescape(path); err == nil {
-		path = unescaped
-	}
-	value.Term = rdf.String(path)
-	address := url.URL{Scheme: "sqlite", RawQuery: options}
-	address.Opaque = (&url.URL{Path: filepath.ToSlash(value.PathIfAny())}).EscapedPath()
-	return address.String()
 }

@@ -20,13 +20,14 @@ type layer struct {
 
 var layers = []layer{
 	{"leaves", []string{
-		"internal/charset", "internal/diag", "internal/journal", "internal/langtag", "internal/lexical", "internal/limits",
-		"internal/panics", "internal/progress", "internal/spelling", "internal/table", "internal/tuning", "internal/xpath", "vocab",
+		"internal/charset", "internal/dbaddress", "internal/diag", "internal/journal", "internal/langtag", "internal/lexical",
+		"internal/limits", "internal/panics", "internal/progress", "internal/spelling", "internal/table", "internal/tuning",
+		"internal/xpath", "vocab",
 	}, nil},
 	{"rdf", []string{"rdf/...", "internal/payload", "internal/resource", "internal/spool"}, []string{"leaves"}},
 	{"sparql", []string{"sparql/...", "summary"}, []string{"leaves", "rdf"}},
 	{"contract", []string{"members"}, []string{"leaves", "rdf", "sparql"}},
-	{"wrappers", []string{"wrappers/...", "internal/rmlfiles"}, []string{"leaves", "rdf", "sparql", "contract"}},
+	{"wrappers", []string{"wrappers/..."}, []string{"leaves", "rdf", "sparql", "contract"}},
 	{"descriptions", []string{"federation"}, []string{"leaves", "rdf", "contract", "wrappers"}},
 	{"access", []string{"members/access/..."}, []string{"leaves", "rdf", "contract", "descriptions"}},
 	{"protocols", []string{"members/..."}, []string{"leaves", "rdf", "sparql", "contract", "wrappers", "descriptions", "access"}},

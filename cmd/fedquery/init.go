@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,10 +29,15 @@ func init() { register(initCommand) }
 func initCommand() *cobra.Command {
 	var query queryFlags
 	command := &cobra.Command{
-		Use:     "init [URL | FILE]...",
-		Short:   "Print a federation description to start from",
-		Long:    "Print a federation description to start from. Each member's kind is guessed from its address; no request is made.",
-		Example: "  fedquery init https://example.org/sparql 'https://example.org/api/{id}' table.csv > federation.ttl\n  fedquery init --query query.rq",
+		Use:   "init [URL | FILE]...",
+		Short: "Print a federation description to start from",
+		Long: `Print a federation description to start from. Each member's kind is guessed from its address.
+
+Only an SQL database is asked, for the schema from which its mapping is drafted. The login for
+a database called shop comes from the environment variables SHOP_USER and SHOP_PASSWORD.`,
+		Example: `  fedquery init https://example.org/sparql 'https://example.org/api/{id}' table.csv > federation.ttl
+  fedquery init postgres://db.example.org/shop mysql://db.example.org/crm notes.sqlite
+  fedquery init --query query.rq`,
 		RunE: func(command *cobra.Command, addresses []string) error {
 			drafts, err := draftsOf(command.Context(), addresses, &query)
 			if err != nil {
@@ -57,6 +63,7 @@ const (
 	kindWebAPI  memberKind = "a web API"
 	kindRDFFile memberKind = "an RDF file"
 	kindTable   memberKind = "a CSV file"
+	kindSQL     memberKind = "an SQL database"
 )
 
 // draftNamespace starts the IRIs that a draft has to make up.
@@ -68,14 +75,17 @@ type draft struct {
 	kind         memberKind
 	// parameters are those of a web API, and columns those of a table.
 	parameters, columns []string
+	database            *database
 }
 
 func draftsOf(ctx context.Context, addresses []string, query *queryFlags) ([]draft, error) {
 	if len(addresses)+len(query.files) == 0 {
 		addresses = []string{"https://example.org/sparql"}
 	}
+	// Only arguments are connected to, and nothing that a query names.
+	drafts, addresses, unread := draftDatabases(ctx, addresses)
 	sources, err := query.all(ctx)
-	problems, parameters := []error{err}, map[string][]string{}
+	problems, parameters := []error{unread, err}, map[string][]string{}
 	for _, source := range sources {
 		parsed, err := sparql.Parse(source.text, sparql.Options{File: source.name, Base: source.base})
 		if problems = append(problems, err); err != nil {
@@ -91,7 +101,6 @@ func draftsOf(ctx context.Context, addresses []string, query *queryFlags) ([]dra
 			}
 		}
 	}
-	var drafts []draft
 	for _, address := range addresses {
 		guessed, err := guess(address, parameters[address])
 		if problems = append(problems, err); err != nil {
@@ -138,11 +147,12 @@ func guess(address string, parameters []string) (draft, error) {
 	case err == nil && parsed.User != nil:
 		return d, diag.Errorf("the address at %s holds credentials; leave them out, and name environment variables in the description", parsed.Host)
 	case err != nil || parsed.Host == "" || !sparql.Printable(rdf.IRI(d.iri)):
-		return d, diag.Errorf("%q is neither a file nor a URL such as https://example.org/sparql", address)
+		return d, diag.Errorf("%s is neither a file nor a URL such as https://example.org/sparql", quotedAddress(address))
 	}
 	d.kind = kindOf(parsed)
 	if d.kind == "" {
-		return d, diag.Errorf("%q is neither an HTTP(S) nor a Bolt address", address)
+		return d, diag.Errorf("%s starts with none of http(s)://, bolt://, postgres://, mysql://, trino:// and sqlite:",
+			quotedAddress(address))
 	}
 	if len(parameters) > 0 {
 		operator := "?"
@@ -161,11 +171,19 @@ func guess(address string, parameters []string) (draft, error) {
 	return d, nil
 }
 
+// quotedAddress does not repeat what may be some driver's connection string, with a password in it.
+func quotedAddress(address string) string {
+	if strings.ContainsAny(address, "@=") {
+		return "an address"
+	}
+	return strconv.Quote(address)
+}
+
 func guessFile(path string) (draft, error) {
 	stem, _, _ := strings.Cut(filepath.Base(path), ".")
 	d := draft{address: filepath.ToSlash(path), iri: draftNamespace + cmp.Or(asName(stem), "file"), kind: kindOfFile(path)}
 	if d.kind == "" {
-		return d, diag.At(diag.Position{File: path}, "init drafts RDF and CSV files; write an RML mapping for this one")
+		return d, diag.At(diag.Position{File: path}, "init drafts RDF, CSV and SQLite files; write an RML mapping for this one")
 	}
 	if d.kind != kindTable {
 		return d, nil

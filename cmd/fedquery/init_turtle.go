@@ -3,26 +3,41 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/vocab"
 )
+
+// draftPrefixes are declared where a draft uses them.
+var draftPrefixes = map[string]string{
+	"fd": vocab.FD, "fq": vocab.FQ, "hydra": vocab.Hydra, "rml": vocab.RML, "rr": vocab.R2RML,
+	"td": vocab.TD, "wotsec": vocab.WoTSec, "xsd": rdf.XSDNamespace,
+}
 
 func descriptionOf(drafts []draft) string {
 	var members string
+	prefixes := maps.Clone(draftPrefixes)
 	for i, d := range drafts {
-		members += d.turtle(i + 1)
-	}
-	text := "# Each member's kind is a guess from its address. Try them with: fedquery check --fd FILE --probe\n\n"
-	for _, prefix := range [][2]string{
-		{"fd:", "http://w3id.org/hefquin/feddesc#"}, {"fq:", "https://w3id.org/fedquery/ns#"},
-		{"hydra:", "http://www.w3.org/ns/hydra/core#"}, {"rml:", "http://w3id.org/rml/"}, {"xsd:", "http://www.w3.org/2001/XMLSchema#"},
-	} {
-		if strings.Contains(members, prefix[0]) {
-			text += fmt.Sprintf("PREFIX %-6s <%s>\n", prefix[0], prefix[1])
+		if d.kind == kindSQL {
+			prefixes[d.database.name] = d.iri + "#"
+			members += d.databaseTurtle(i + 1)
+		} else {
+			members += d.turtle(i + 1)
 		}
+	}
+	text := "# This is a draft. Try it with: fedquery check --fd FILE --probe\n\n"
+	maps.DeleteFunc(prefixes, func(name, _ string) bool { return !strings.Contains(members, name+":") })
+	width := 0
+	for name := range prefixes {
+		width = max(width, len([]rune(name+":")))
+	}
+	for _, name := range slices.Sorted(maps.Keys(prefixes)) {
+		text += fmt.Sprintf("PREFIX %-*s <%s>\n", width, name+":", prefixes[name])
 	}
 	return text + members
 }
@@ -84,12 +99,12 @@ func (d draft) endpoint(protocol string) string {
 
 // mappingOf maps each field, which is referred to by root and its name, to a property of that name.
 func mappingOf(number int, advice, formulation, root string, fields []string) string {
-	var maps []string
+	var pairs []string
 	for _, field := range fields {
 		property := rdf.IRI(draftNamespace + cmp.Or(asName(field), url.PathEscape(field)))
-		maps = append(maps, fmt.Sprintf("\n            [ rml:predicate %v ; rml:objectMap [ rml:reference %v ] ]", property, rdf.String(root+field)))
+		pairs = append(pairs, fmt.Sprintf("\n            [ rml:predicate %v ; rml:objectMap [ rml:reference %v ] ]", property, rdf.String(root+field)))
 	}
-	return fmt.Sprintf(draftMapping, advice, number, formulation, strings.Join(maps, " ,"))
+	return fmt.Sprintf(draftMapping, advice, number, formulation, strings.Join(pairs, " ,"))
 }
 
 const draftMapping = `

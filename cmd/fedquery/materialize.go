@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/cmd/fedquery/internal/rmlfiles"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/lexical"
-	"github.com/fedquery/fedquery/internal/rmlfiles"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 )

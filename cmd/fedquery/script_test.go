@@ -15,7 +15,9 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the files that scripts compare with cmp")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"fedquery": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"fedquery": main, "sqlite3": sqliteShell})
+}
 
 // scriptCommands are what scripts can use besides testscript's own commands. Other test files add to them in init.
 var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fedquery/fedquery/cmd/fedquery/internal/rmlfiles"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/rmlfiles"
 	"github.com/fedquery/fedquery/rdf"
 )
 
@@ -79,7 +79,7 @@ func TestUnusableArguments(t *testing.T) {
 
 // The first three code blocks of the manual's page are a table, its mapping and their triples.
 func TestExampleInTheManual(t *testing.T) {
-	page, err := os.ReadFile("../../docs/rml.md")
+	page, err := os.ReadFile("../../../../docs/rml.md")
 	if err != nil {
 		t.Fatal(err)
 	}

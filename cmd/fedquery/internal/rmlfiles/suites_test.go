@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fedquery/fedquery/cmd/fedquery/internal/rmlfiles"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/rmlfiles"
 	"github.com/fedquery/fedquery/internal/testkit/suite"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
