@@ -60,7 +60,7 @@ func showDemo(ctx context.Context, engine *fedquery.Engine, federation *demo.Fed
 	for _, member := range federation.Members {
 		members = append(members, "  "+member.ServiceIRIs[0]+"\t"+federation.About[member.ServiceIRIs[0]])
 	}
-	introduction := "These servers are now running inside fedquery, on this machine only:\n\n" + aligned(members) +
+	introduction := "These members are now running inside fedquery, on this machine only:\n\n" + aligned(members) +
 		"\n" + example.Title + "\n\n  " + strings.ReplaceAll(example.Query, "\n", "\n  ")
 	if _, err := out.Write([]byte(strings.ReplaceAll(introduction, "\n  \n", "\n\n") + "\n\n")); err != nil {
 		return err
@@ -77,6 +77,6 @@ func showDemo(ctx context.Context, engine *fedquery.Engine, federation *demo.Fed
 	return printText(out, "\n"+statsText(result.Stats())+`
 Now try your own sources:
 
-  fedquery init https://example.org/sparql > federation.ttl
+  fedquery init https://example.org/sparql postgres://localhost/shop > federation.ttl
   fedquery query --fd federation.ttl --query query.rq`)
 }

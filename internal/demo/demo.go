@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -32,6 +33,8 @@ type Federation struct {
 	Examples []Example
 
 	server *http.Server
+	// folder holds the description and the database.
+	folder string
 }
 
 // Start starts the members on a free port of the loopback interface.
@@ -45,40 +48,42 @@ func Start() (*Federation, error) {
 		return nil, fmt.Errorf("cannot start the demo's servers: %w", err)
 	}
 	text := strings.ReplaceAll(description, "demo.invalid", listener.Addr().String())
-	described, err := load(text)
+	folder, err := os.MkdirTemp("", "fedquery-demo-")
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
+	}
+	described, err := load(folder, text)
+	if err != nil {
+		return nil, errors.Join(err, listener.Close(), os.RemoveAll(folder))
 	}
 	f := &Federation{
 		Description: text, Members: described.Members, Prefixes: map[string]string{"": namespace}, Examples: examples(),
 		About: map[string]string{
 			namespace + "routes":     "a SPARQL endpoint",
+			namespace + "fares":      "a SQLite database of made-up fares, seen as RDF through an R2RML mapping",
 			namespace + "airports":   "a Triple Pattern Fragments server",
 			namespace + "countries":  "a JSON API, seen as RDF through an RML mapping",
 			namespace + "currencies": "a GraphQL API",
 		},
 		server: &http.Server{Handler: members, ReadHeaderTimeout: 10 * time.Second},
+		folder: folder,
 	}
 	// Serve ends only with Close.
 	go func() { _ = f.server.Serve(listener) }()
 	return f, nil
 }
 
-// Close stops the members.
-func (f *Federation) Close() error { return f.server.Close() }
+// Close stops the members and removes their files. Close the engine that uses them first.
+func (f *Federation) Close() error { return errors.Join(f.server.Close(), os.RemoveAll(f.folder)) }
 
-// load passes the description through a temporary file, since descriptions are read from files.
-func load(text string) (*federation.Federation, error) {
-	file, err := os.CreateTemp("", "fedquery-demo-*.ttl")
+// load writes the description, and the database that it names, into a folder and reads it from there.
+func load(folder, text string) (*federation.Federation, error) {
+	path := filepath.Join(folder, "federation.ttl")
+	err := errors.Join(os.WriteFile(path, []byte(text), 0o600), writeFares(filepath.Join(folder, "fares.db")))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot write the demo's files: %w", err)
 	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(text)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return nil, err
-	}
-	return federation.Load(file.Name())
+	return federation.Load(path)
 }
 
 func handler() (http.Handler, error) {

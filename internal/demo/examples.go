@@ -6,8 +6,9 @@ type Example struct{ Title, Query string }
 func examples() []Example {
 	const prologue = "PREFIX : <" + namespace + ">\n\n"
 	return []Example{
-		{"Where can you fly from Vienna, and what money do you need there?", prologue + `SELECT ?city ?country ?km ?currency ?money WHERE {
+		{"Where can you fly from Vienna, and what money do you need there?", prologue + `SELECT ?city ?country ?km ?euros ?currency ?money WHERE {
   SERVICE :routes   { ?route :from :VIE ; :to ?airport ; :km ?km }
+  SERVICE :fares    { [] :route ?route ; :cabin "economy" ; :euros ?euros }
   SERVICE :airports { ?airport :city ?city ; :countryCode ?code }
   SERVICE :countries PARAMS(?code AS "code") { ?c :name ?country ; :currency ?currency }
   SERVICE :currencies { [] :id_of_Currency ?currency ; :name_of_Currency ?money }
@@ -24,5 +25,9 @@ ORDER BY ?km`},
 }
 GROUP BY ?city
 ORDER BY DESC(?routes)`},
+		{"What does each cabin cost?", prologue + `SELECT ?cabin (MIN(?euros) AS ?lowest) (MAX(?euros) AS ?highest) WHERE {
+  SERVICE :fares { [] :cabin ?cabin ; :euros ?euros }
+}
+GROUP BY ?cabin`},
 	}
 }

@@ -76,7 +76,7 @@ function visit(name, path, act) {
 }
 
 visit('opens onto members and examples', '/', async ({ page, sees, query, press, shot }) => {
-  await sees('.member', /^:routes\S+ m?sSPARQL10 at a time\|:airports\S+ m?sTPF10 at a time\|:currencies\S+ m?sGraphQL10 at a time\|:countriesnot checkedWeb API10 at a timePARAMScode$/);
+  await sees('.member', /^:routes\S+ m?sSPARQL10 at a time\|:fares\S+ m?sSQL10 at a time\|:airports\S+ m?sTPF10 at a time\|:currencies\S+ m?sGraphQL10 at a time\|:countriesnot checkedWeb API10 at a timePARAMScode$/);
   await sees('#verdict', /No problems/);
   assert.match(await query(), /:from :VIE/);
   await shot('start');
@@ -108,10 +108,19 @@ visit('opens onto members and examples', '/', async ({ page, sees, query, press,
   await shot('narrow');
 });
 
+visit('shows the SQL that a database is sent', '/', async ({ page, sees, texts, press, shot }) => {
+  await sees('#verdict', /No problems/);
+  await press('Control+Shift+Enter');
+  await page.locator('.step.asks', { hasText: ':fares' }).click();
+  await sees('.about', /What the member is sentSELECT.*FROM "fare"/);
+  assert.match((await texts('.about .syntax-comment')).join('|'), /-- \?\d = "economy"/);
+  await shot('sql');
+});
+
 visit('types a query, and reads rows, plan and timeline, with the keyboard alone', '/', async ({ page, sees, texts, query, press, rows, shot }) => {
   await press('Control+a', 'Delete');
   await page.keyboard.type('SELECT ?city ?km WHERE {\nSERVICE ');
-  await sees('#suggestions code', /^:routes\|:airports\|:currencies\|:countries$/);
+  await sees('#suggestions code', /^:routes\|:fares\|:airports\|:currencies\|:countries$/);
   await shot('completion');
   await page.keyboard.type('rou\n { [] :from :KEF ; :to ?airport ; :km ?km }\nserv');
   await press('Tab');

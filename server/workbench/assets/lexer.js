@@ -33,18 +33,41 @@ const rules = Object.entries({
   symbol: /[^]/uy,
 });
 
+const sqlKeywords = `SELECT DISTINCT FROM WHERE LEFT CROSS JOIN ON UNION ALL GROUP ORDER BY HAVING ASC DESC LIMIT OFFSET AS AND
+  OR NOT IN IS NULL EXISTS ANY LIKE GLOB CASE WHEN THEN ELSE END CAST COLLATE VALUES WITH`.split(/\s+/);
+
+/** For the statements in a plan. Double quotes hold a name, and a backslash is a plain character. */
+const sqlRules = Object.entries({
+  space: /\s+/y,
+  comment: /--[^\n]*/y,
+  string: /'[^']*'?/y,
+  name: /"[^"]*"?|`[^`]*`?/y,
+  variable: /\?\d*|\$\d+/y,
+  number: /\d*\.?\d+(?:e[+-]?\d+)?/iy,
+  word: /[\p{L}_][\p{L}\p{N}_]*/uy,
+  symbol: /[^]/uy,
+});
+
+/** @type {(query: string) => Token[]} */
+export const tokenize = (query) => cut(query, rules, wordTypes);
+
+/** @type {(statement: string) => Token[]} */
+export const tokenizeSQL = (statement) => cut(statement, sqlRules, new Map(sqlKeywords.map((word) => [word, 'keyword'])));
+
 /**
  * @param {string} query
+ * @param {[string, RegExp][]} syntax
+ * @param {Map<string, string>} words the types of known words, in capitals
  * @returns {Token[]} tokens that cover the whole query
  */
-export function tokenize(query) {
+function cut(query, syntax, words) {
   const tokens = [];
   for (let start = 0; start < query.length; ) {
-    for (const [type, rule] of rules) {
+    for (const [type, rule] of syntax) {
       rule.lastIndex = start;
       const text = rule.exec(query)?.[0];
       if (!text) continue;
-      const known = type === 'word' ? wordTypes.get(text.toUpperCase()) : undefined;
+      const known = type === 'word' ? words.get(text.toUpperCase()) : undefined;
       tokens.push({ type: known ?? type, text, start, end: start + text.length });
       start += text.length;
       break;

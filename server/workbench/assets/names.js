@@ -38,6 +38,7 @@ export const memberName = (iri, prefixes) => prefixedName(iri, prefixes) ?? iri.
 
 const kinds = new Map(Object.entries({
   sparql: 'SPARQL', tpf: 'TPF', brtpf: 'brTPF', webapi: 'Web API', bolt: 'Neo4j', graphql: 'GraphQL', file: 'File',
+  sql: 'SQL',
 }));
 
 /** @type {(member: Member) => string} */

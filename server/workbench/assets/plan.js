@@ -3,7 +3,7 @@
 import { byId, clamp, element, placeholder } from './dom.js';
 import { number, shortNumber } from './format.js';
 import { highlight } from './highlight.js';
-import { tokenize } from './lexer.js';
+import { tokenize, tokenizeSQL } from './lexer.js';
 import { hue } from './names.js';
 import { layOut } from './tree.js';
 
@@ -57,10 +57,13 @@ function drawStep(step) {
     element('span', { class: `estimate ${underestimated(step) ? 'off' : ''}` }, step.guessed ? 'no estimate' : `est. ${shortNumber(step.estimatedRows)}`));
 }
 
-/** @param {string} text */
-function code(text) {
+/**
+ * @param {string} text
+ * @param {typeof tokenize} [lexer]
+ */
+function code(text, lexer = tokenize) {
   const view = element('div', { class: 'listing' });
-  highlight(view, tokenize(text.trimEnd()));
+  highlight(view, lexer(text.trimEnd()));
   return view;
 }
 
@@ -71,12 +74,13 @@ function aboutStep(step) {
     'Estimated rows': step.guessed ? 'Unknown: no member has given a count' : number(step.estimatedRows),
     'Actual rows': step.actualRows === undefined ? undefined : number(step.actualRows),
   }).flatMap(([name, value]) => (value ? [element('dt', {}, name), element('dd', {}, value)] : []));
+  const lexer = /^\S+ \(sql\)/.test(step.detail ?? '') ? tokenizeSQL : tokenize;
   return [
     element('h3', { class: 'operator' }, step.operator),
     ...(step.detail ? [element('div', { class: 'listing' }, step.detail)] : []),
     element('dl', {}, ...facts),
     ...(underestimated(step) ? [element('p', { class: 'note warning' }, 'This step gave over ten times the rows that the planner expected.')] : []),
-    ...(step.request ? [element('h3', {}, 'What the member is sent'), code(step.request)] : []),
+    ...(step.request ? [element('h3', {}, 'What the member is sent'), code(step.request, lexer)] : []),
   ];
 }
 
