@@ -59,9 +59,17 @@ func run() error {
 		}
 	}
 	for _, s := range servers {
-		fmt.Printf("# %-10s %-40s %s\n", s.Name, hosts.URL(s), s.Service)
+		address := hosts.URL(s)
+		if s == testbed.PostgreSQL || s == testbed.MariaDB {
+			address, err = bed.LoadChinook(ctx, s)
+			if err != nil {
+				return fmt.Errorf("filling %s: %w", s.Name, err)
+			}
+		}
+		fmt.Printf("# %-11s %-40s %s\n", s.Name, address, s.Service)
 	}
 	fmt.Printf("export %s=%s\nexport %s=%s\n", testbed.ReuseVariable, hosts, testbed.TokenVariable, testbed.Token)
+	fmt.Printf("export CHINOOK_USER=%s CHINOOK_PASSWORD=%s\n", testbed.DatabaseUser, testbed.DatabasePassword)
 	fmt.Println("# Ready. Ctrl-C stops the servers.")
 	<-ctx.Done()
 	return nil
