@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,20 +35,7 @@ func buildCommit(ctx context.Context, s *setting, commit string) (program string
 		return s.programs[commit], nil
 	}
 	progress("building %s", commit)
-	dir := filepath.Join(s.dir, "baseline")
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", err
-	}
-	archive := filepath.Join(dir, "source.tar")
-	for _, args := range [][]string{
-		{"git", "archive", "--output", archive, "--end-of-options", commit},
-		{"tar", "-xf", archive, "-C", dir},
-	} {
-		if output, err := exec.CommandContext(ctx, args[0], args[1:]...).CombinedOutput(); err != nil {
-			return "", fmt.Errorf("%s: %w: %s", args[0], err, output)
-		}
-	}
-	s.programs[commit], err = testbed.Compile(ctx, filepath.Join(dir, "cmd", "fedquery"), dir)
+	s.programs[commit], err = testbed.BuildCommit(ctx, commit, filepath.Join(s.dir, "baseline"))
 	return s.programs[commit], err
 }
 

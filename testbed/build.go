@@ -24,6 +24,27 @@ func Build(ctx context.Context, command, dir string) (string, error) {
 	return Compile(ctx, filepath.Join(root, command), dir)
 }
 
+// BuildCommit compiles the fedquery command of a commit in the project's history. Its source and it go into dir.
+func BuildCommit(ctx context.Context, commit, dir string) (string, error) {
+	root, err := world.ProjectRoot()
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	archive := filepath.Join(dir, "source.tar")
+	for _, args := range [][]string{
+		{"git", "-C", root, "archive", "--output", archive, "--end-of-options", commit},
+		{"tar", "-xf", archive, "-C", dir},
+	} {
+		if output, err := exec.CommandContext(ctx, args[0], args[1:]...).CombinedOutput(); err != nil {
+			return "", fmt.Errorf("%s: %w: %s", args[0], err, output)
+		}
+	}
+	return Compile(ctx, filepath.Join(dir, "cmd", "fedquery"), dir)
+}
+
 // Compile builds the program whose source is in a folder. It does so from there, so with that module's dependencies.
 func Compile(ctx context.Context, source, dir string) (string, error) {
 	program := filepath.Join(dir, filepath.Base(source))

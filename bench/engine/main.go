@@ -1,7 +1,7 @@
 // Command engine measures the fedquery command where no member is the bottleneck: its start, rows that pass through,
 // and a join and sort that do not fit in memory. It needs GNU time.
 //
-//	go run -C bench ./engine [start] [stream] [spill]
+//	go run -C bench ./engine [-against COMMIT] [start] [stream] [spill]
 package main
 
 import (
@@ -16,7 +16,10 @@ import (
 	"github.com/fedquery/fedquery/testbed"
 )
 
-var rows = flag.Int("rows", 10_000_000, "the rows of the large runs; the small one has a tenth")
+var (
+	rows    = flag.Int("rows", 10_000_000, "the rows of the large runs; the small one has a tenth")
+	against = flag.String("against", "", "also compare the start with that of fedquery at this `commit`")
+)
 
 // rig is what every measurement needs.
 type rig struct {

@@ -31,14 +31,6 @@ func median(runs int, once func() error) (time.Duration, error) {
 	return times[runs/2], nil
 }
 
-func (r rig) start() error {
-	const runs = 201
-	floor, floorErr := median(runs, func() error { return exec.Command(r.empty).Run() })
-	own, err := median(runs, func() error { return exec.Command(r.fedquery, "query", "-e", "SELECT (1 + 1 AS ?x) {}").Run() })
-	fmt.Printf("start: %v for a query with no member, %v for an empty Go program: %.1f times\n", own, floor, own.Seconds()/floor.Seconds())
-	return errors.Join(floorErr, err)
-}
-
 // answer takes a command's output and keeps its number of lines and a checksum.
 type answer struct {
 	lines    int
