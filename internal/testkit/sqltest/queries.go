@@ -39,6 +39,9 @@ func (q *queries) triple() string {
 		return fmt.Sprintf("%s :%s %s .", subject, pick(q.dice, valueColumns...), q.use("?mixed"))
 	case 6:
 		return fmt.Sprintf("%s :mixed %s .", subject, q.use("?mixed"))
+	case 7:
+		path := pick(q.dice, ":link/:mixed", "^:link/:text", ":link/^:link", "^(:link/:link)", ":link/(:int|:dec)")
+		return fmt.Sprintf("%s %s %s .", subject, path, q.use("?mixed"))
 	}
 	name := pick(q.dice, append([]string{"text", "int", "dec"}, valueColumns...)...)
 	return fmt.Sprintf("%s :%s %s .", subject, name, q.use("?"+name))

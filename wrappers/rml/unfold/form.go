@@ -139,6 +139,9 @@ func (f form) split(encoding rml.Encoding) (segments []segment, separators []str
 
 // nextCharacter decodes the first character of a text, unless the encoding would not write it in that way.
 func nextCharacter(text string, encoding rml.Encoding) (size int, character string, ok bool) {
+	if 'a' <= text[0] && text[0] <= 'z' {
+		return 1, text[:1], true // Most of a template is small letters, which no encoding changes.
+	}
 	if text[0] != '%' {
 		character = string([]rune(text[:min(len(text), 4)])[0])
 		size = min(len(character), len(text))
@@ -205,7 +208,7 @@ func (f form) injective() form {
 	if f.base != "" {
 		return f.of(f.text())
 	}
-	if len(f.values) < 2 {
+	if len(f.values) < 2 || f.encoding != rml.Verbatim && all(f.texts[1:len(f.values)], f.startsWithSeparator) {
 		return f
 	}
 	segments, separators := f.split(f.encoding)
@@ -215,6 +218,14 @@ func (f form) injective() form {
 		}
 	}
 	return f.joined(segments, separators)
+}
+
+func (f form) startsWithSeparator(text string) bool {
+	if text == "" {
+		return false
+	}
+	_, _, encoded := nextCharacter(text, f.encoding)
+	return !encoded
 }
 
 // unify rewrites injective forms of one class so that they are alike.

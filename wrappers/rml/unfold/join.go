@@ -189,7 +189,7 @@ func (u *unfolder) exists(pattern algebra.Op, outer block) *Expr {
 // afterwards. It does not in { ?a :p ?b FILTER(?x) }, nor in { ?a :p ?b OPTIONAL { ?b :q ?x } }, for an outer ?x.
 func joinsLikeSubstitution(op algebra.Op, outer algebra.Vars) bool {
 	switch op := op.(type) {
-	case *algebra.BGP:
+	case *algebra.BGP, *algebra.PathPattern:
 		return true
 	case *algebra.Join, *algebra.Union:
 		return all(algebra.Inputs(op), func(input algebra.Op) bool { return joinsLikeSubstitution(input, outer) })

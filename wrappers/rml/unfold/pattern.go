@@ -53,7 +53,7 @@ func (u *unfolder) bgp(patterns []rdf.Triple, wanted keys) []block {
 // triple returns blocks that give each solution of a triple pattern once.
 func (u *unfolder) triple(pattern rdf.Triple, wanted keys) (blocks []block) {
 	var atoms []block
-	for _, r := range u.rules {
+	for _, r := range u.rulesFor(pattern.Predicate) {
 		if !r.mayMatch(pattern) {
 			continue
 		}

@@ -123,6 +123,8 @@ func (u *unfolder) blocks(op algebra.Op, wanted keys) []block {
 	switch op := op.(type) {
 	case *algebra.BGP:
 		return u.bgp(op.Patterns, wanted)
+	case *algebra.PathPattern:
+		return u.path(op, wanted)
 	case *algebra.Join:
 		return u.joinAll(op.Inputs, wanted)
 	case *algebra.Union:

@@ -23,7 +23,12 @@ type Schema interface {
 }
 
 // View is the RDF graph that rules make of tables. It merges their named graphs. It is safe for concurrent use.
-type View struct{ rules []rule }
+type View struct {
+	rules []rule
+	// byPredicate holds the rules whose predicate is a constant, and computed the others.
+	byPredicate map[rdf.Term][]rule
+	computed    []rule
+}
 
 // rule is an rml.Rule in terms of columns. Its first source is the child, and a second one the parent of a join.
 type rule struct {
@@ -43,7 +48,32 @@ func NewView(rules []rml.Rule, schema Schema, base string) (*View, error) {
 	for _, r := range rules {
 		view.rules = append(view.rules, b.rule(r))
 	}
+	if len(b.problems) == 0 {
+		view.index()
+	}
 	return view, errors.Join(b.problems...)
+}
+
+func (v *View) index() {
+	v.byPredicate = map[rdf.Term][]rule{}
+	for _, r := range v.rules {
+		if f := r.terms[1]; f.isConstant() {
+			v.byPredicate[f.constant()] = append(v.byPredicate[f.constant()], r)
+		} else {
+			v.computed = append(v.computed, r)
+		}
+	}
+}
+
+// rulesFor returns all the rules that may give a predicate, and perhaps others.
+func (v *View) rulesFor(predicate rdf.Term) []rule {
+	switch {
+	case predicate.IsVariable():
+		return v.rules
+	case len(v.computed) == 0:
+		return v.byPredicate[predicate]
+	}
+	return slices.Concat(v.byPredicate[predicate], v.computed)
 }
 
 type binder struct {
@@ -205,7 +235,7 @@ func (b *binder) rowForm(m *rml.TermMap, logical *rml.LogicalSource, source *Sou
 
 // MayMatch returns false only if no triple of the view matches the pattern.
 func (v *View) MayMatch(pattern rdf.Triple) bool {
-	return slices.ContainsFunc(v.rules, func(r rule) bool { return r.mayMatch(pattern) })
+	return slices.ContainsFunc(v.rulesFor(pattern.Predicate), func(r rule) bool { return r.mayMatch(pattern) })
 }
 
 func (r rule) mayMatch(pattern rdf.Triple) bool {
