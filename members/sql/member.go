@@ -136,7 +136,7 @@ func (m *Member) Accepts(pattern algebra.Op) bool { return m.Offer(pattern) == m
 
 // MayMatch implements members.Vocabulary.
 func (m *Member) MayMatch(ctx context.Context, pattern rdf.Triple) (bool, error) {
-	if m.mapping != nil && !m.mapping.MayMatch(pattern) {
+	if m.schema.Load() == nil && m.mapping != nil && !m.mapping.MayMatch(pattern) {
 		return false, nil // A query that has no use for the database does not depend on its being up.
 	}
 	s, err := m.learnt(ctx)
@@ -169,15 +169,6 @@ func (m *Member) Estimate(ctx context.Context, request members.Request) (members
 		return members.Estimate{}, errors.ErrUnsupported
 	}
 	return plan.Estimate(), nil
-}
-
-func (s *schema) translate(request members.Request) (*unfold.Plan, statement, error) {
-	plan, err := s.view.Unfold(request)
-	if err != nil || plan.Query == nil {
-		return plan, statement{}, err
-	}
-	printed, err := s.print(plan.Query)
-	return plan, printed, err
 }
 
 // step is a statement, with what makes results of its rows.

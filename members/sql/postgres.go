@@ -20,6 +20,8 @@ SET DateStyle = 'ISO, YMD'; SET IntervalStyle = 'iso_8601'; SET extra_float_digi
 type postgresConnection struct {
 	*pgconn.PgConn
 	row rowBuffer
+	// quick holds statements by their text. It is nil once a prepared one has been stale, which ends all preparing.
+	quick map[string]*quickStatement
 }
 
 func connectPostgres(ctx context.Context, d *database) (connection, error) {
@@ -56,7 +58,7 @@ func connectPostgres(ctx context.Context, d *database) (connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &postgresConnection{PgConn: conn}
+	c := &postgresConnection{PgConn: conn, quick: map[string]*quickStatement{}}
 	if _, err := conn.Exec(ctx, postgresSession).ReadAll(); err != nil {
 		c.close(false)
 		return nil, err
@@ -81,15 +83,22 @@ func (c *postgresConnection) query(ctx context.Context, s statement, take func(u
 	for i, value := range s.parameters {
 		values[i] = append([]byte{}, value.(string)...)
 	}
-	result := c.ExecParams(ctx, s.text, values, nil, nil, nil)
+	return postgresError(c.execute(ctx, s.text, values, func(result *pgconn.ResultReader) (bool, error) {
+		return c.read(result, s, take)
+	}))
+}
+
+func (c *postgresConnection) read(result *pgconn.ResultReader, s statement, take func(unfold.Cells) error) (bool, error) {
+	started := false
 	for result.NextRow() {
+		started = true
 		c.row.reset()
 		for i, text := range result.Values() {
 			switch t := s.typeOf(i); {
 			case text == nil:
 				c.row.addNull()
 			case t == unfold.Text && !utf8.Valid(text):
-				return errNotUTF8
+				return true, errNotUTF8
 			case t == unfold.Binary:
 				c.row.add(appendUpper(c.row.text, bytes.TrimPrefix(text, []byte(`\x`))))
 			case t == unfold.Instant:
@@ -99,11 +108,11 @@ func (c *postgresConnection) query(ctx context.Context, s statement, take func(u
 			}
 		}
 		if err := take(c.row.cells); err != nil {
-			return err // Closing the result would read all of it.
+			return true, err // Closing the result would read all of it.
 		}
 	}
 	_, err := result.Close()
-	return postgresError(err)
+	return started, err
 }
 
 var errNotUTF8 = &lastingError{errors.New("a text column holds bytes that are not UTF-8; convert it in a view")}

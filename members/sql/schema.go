@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/fedquery/fedquery/wrappers/rml"
 	"github.com/fedquery/fedquery/wrappers/rml/unfold"
@@ -22,6 +23,7 @@ type schema struct {
 	sources  map[rml.Relation]*table
 	problems map[rml.Relation]error
 	view     *unfold.View
+	last     atomic.Pointer[translation]
 }
 
 // readSchema binds rules to the database's tables. With nil rules it makes those of the Direct Mapping.
