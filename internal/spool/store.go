@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -150,10 +151,12 @@ func (s *Stream) Batches() iter.Seq2[[][]rdf.Term, error] {
 }
 
 // A term is its kind, then its texts, each with its length before it. Common literals have a kind of their own.
-const (
-	kindString = byte(rdf.KindVariable) + 1 + iota
-	kindInteger
-)
+const firstCommon = byte(rdf.KindVariable) + 1
+
+var commonDatatypes = [...]string{
+	rdf.XSDString, rdf.XSDInteger, rdf.XSDDecimal, rdf.XSDDouble, rdf.XSDBoolean,
+	rdf.XSDNamespace + "dateTime", rdf.XSDNamespace + "date",
+}
 
 func appendTerm(b []byte, term rdf.Term) []byte {
 	text := func(b []byte, text string) []byte { return append(binary.AppendUvarint(b, uint64(len(text))), text...) }
@@ -165,10 +168,9 @@ func appendTerm(b []byte, term rdf.Term) []byte {
 		return appendTerm(appendTerm(appendTerm(append(b, byte(kind)), t.Subject), t.Predicate), t.Object)
 	case kind != rdf.KindLiteral:
 		return text(append(b, byte(kind)), term.Value())
-	case term.Datatype() == rdf.XSDString:
-		return text(append(b, kindString), term.Value())
-	case term.Datatype() == rdf.XSDInteger:
-		return text(append(b, kindInteger), term.Value())
+	}
+	if i := slices.Index(commonDatatypes[:], term.Datatype()); i >= 0 {
+		return text(append(b, firstCommon+byte(i)), term.Value())
 	}
 	b = text(append(b, byte(rdf.KindLiteral)), term.Value())
 	return text(text(text(b, term.Language()), term.Direction()), term.Datatype())
@@ -195,10 +197,8 @@ func (d *decoder) term() rdf.Term {
 		return rdf.IRI(d.text())
 	case byte(rdf.KindBlank):
 		return rdf.Blank(d.text())
-	case kindString:
-		return rdf.String(d.text())
-	case kindInteger:
-		return rdf.Literal(d.text(), rdf.XSDInteger)
+	case byte(rdf.Unbound):
+		return rdf.Term{}
 	case byte(rdf.KindTriple):
 		return rdf.TripleTerm(rdf.Triple{Subject: d.term(), Predicate: d.term(), Object: d.term()})
 	case byte(rdf.KindLiteral):
@@ -208,5 +208,5 @@ func (d *decoder) term() rdf.Term {
 		}
 		return rdf.Literal(value, datatype)
 	}
-	return rdf.Term{}
+	return rdf.Literal(d.text(), commonDatatypes[kind-firstCommon])
 }
