@@ -40,7 +40,7 @@ libxml2:
 	go test -tags interop -count=1 ./internal/xpath -run Libxml2 $(ARGS)
 
 trino:
-	go test -tags interop -count=1 -timeout 30m ./testbed -run Trino -trino $(ARGS)
+	FEDQUERY_SQL_WORLDS=$${FEDQUERY_SQL_WORLDS:-2} go test -tags interop -count=1 -timeout 60m ./testbed -run Trino -trino $(ARGS)
 
 world:
 	go run ./testbed/cmd/up $(ARGS)

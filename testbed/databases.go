@@ -96,6 +96,7 @@ func startMariaDB(ctx context.Context, l *Launch) error {
 			"LD_LIBRARY_PATH=" + strings.Join(libraries, ":"), l.Installed + program, "--no-defaults", "--basedir=" + l.Installed + "/usr",
 			"--datadir=" + filepath.Join(l.Dir, "data"), "--innodb-log-file-size=16M", "--innodb-flush-method=nosync",
 			"--innodb-use-native-aio=0", "--skip-name-resolve",
+			"--tmpdir=" + l.Dir, // A server that starts removes the temporary tables of others in the same folder.
 		}
 		if os.Geteuid() == 0 {
 			command = append(command, "--user=root")

@@ -87,6 +87,16 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
+func TestOddSchemas(t *testing.T) {
+	member := sqltest.MustOpen(t, sqltest.InProcess().Create(t, `CREATE TABLE "a ""b"".c" ("two
+lines" TEXT, "{0}?" INTEGER, _rowid_ TEXT); INSERT INTO "a ""b"".c" VALUES ('x', 1, 'y'), ('x', 1, 'y');
+		CREATE TABLE gone (x); CREATE VIEW broken AS SELECT x FROM gone; DROP TABLE gone`), "")
+	rows, err := sqltest.Evaluate(t.Context(), member, request(t, `SELECT * { { SELECT DISTINCT * { ?s ?p ?o } } }`))
+	if err != nil || len(rows) != 8 {
+		t.Errorf("got %v, %v; want four triples for each of two rows", rows, err)
+	}
+}
+
 func TestAStatementThatSendsNothingEnds(t *testing.T) {
 	endless := personMap(`rr:sqlQuery "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT id FROM person, n WHERE i < 0"`, `rr:column "id"`)
 	address := sqltest.InProcess().Create(t, people)

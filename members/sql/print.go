@@ -24,6 +24,10 @@ type printer struct {
 	declined bool
 }
 
+// maxSources bounds a join. MySQL and SQLite refuse about 60 tables, those inside views included, and all databases
+// are slow to plan far fewer.
+const maxSources = 20
+
 const mark = "\x00"
 
 // print returns unfold.ErrUnsupported if the dialect cannot run the query exactly.
@@ -110,6 +114,7 @@ func (p *printer) query(source *unfold.Source) string {
 func (p *printer) selectOf(s *unfold.Select, keyword string, digests []int, onlyRead bool) string {
 	p.scopes = append(p.scopes, s.AllSources())
 	defer func() { p.scopes = p.scopes[:len(p.scopes)-1] }()
+	p.declined = p.declined || len(s.AllSources()) > maxSources
 	from, where := p.from(s)
 	columns := []string{"1 AS c"}
 	if len(s.Columns) > 0 {
@@ -228,11 +233,12 @@ func (p *printer) source(s *unfold.Source) string {
 		alias := p.alias(s)
 		return "(" + indent(p.query(s)) + ") " + alias
 	}
-	// The lines of a view may be inside a string, so indent must not see them.
-	return strings.ReplaceAll(s.Table.Handle.(*table).sql, "\n", fixedNewline) + " " + p.alias(s)
+	return keepLines(s.Table.Handle.(*table).sql) + " " + p.alias(s)
 }
 
-// fixedNewline stands for a line break in the user's own SQL, until the statement is whole.
+// keepLines hides the line breaks of a name or a view from indent, until the statement is whole.
+func keepLines(text string) string { return strings.ReplaceAll(text, "\n", fixedNewline) }
+
 const fixedNewline = "\x01\x02"
 
 func (p *printer) alias(s *unfold.Source) string {

@@ -23,7 +23,20 @@ func allOf(conditions []string, separator string) string {
 	if len(conditions) == 0 {
 		return alwaysTrue
 	}
-	return strings.Join(conditions, separator)
+	return connect(conditions, separator)
+}
+
+// connect puts a long list of conditions in nested brackets, since a database limits the depth of an expression.
+func connect(conditions []string, separator string) string {
+	const most = 50
+	if len(conditions) <= most {
+		return strings.Join(conditions, separator)
+	}
+	var groups []string
+	for group := range slices.Chunk(conditions, most) {
+		groups = append(groups, "("+strings.Join(group, separator)+")")
+	}
+	return connect(groups, separator)
 }
 
 func (p *printer) condition(e *unfold.Expr) string {
@@ -34,7 +47,7 @@ func (p *printer) condition(e *unfold.Expr) string {
 		if len(e.Args) == 0 {
 			return alwaysFalse
 		}
-		return "(" + strings.Join(p.each(e.Args, p.condition), " OR ") + ")"
+		return "(" + connect(p.each(e.Args, p.condition), " OR ") + ")"
 	case unfold.Not:
 		return p.negation(e.Args[0])
 	case unfold.NotNull:
@@ -44,10 +57,7 @@ func (p *printer) condition(e *unfold.Expr) string {
 	case unfold.Equal:
 		return p.equality(e.Args[0], e.Args[1])
 	case unfold.Collates:
-		if columnOf(e.Args[0]).comparable() && columnOf(e.Args[1]).comparable() {
-			return p.stored(e.Args[0]) + " = " + p.stored(e.Args[1])
-		}
-		return p.equality(e.Args[0], e.Args[1])
+		return p.collates(e.Args[0], e.Args[1])
 	case unfold.NotEqual:
 		return strings.Join(p.each(e.Args, p.exactly), signs[e.Op])
 	case unfold.Less, unfold.LessOrEqual, unfold.Greater, unfold.GreaterOrEqual:
@@ -88,6 +98,19 @@ func (p *printer) negation(e *unfold.Expr) string {
 	default:
 		return "NOT COALESCE(" + p.condition(e) + ", FALSE)"
 	}
+}
+
+func (p *printer) collates(a, b *unfold.Expr) string {
+	if columnOf(a) == nil {
+		a, b = b, a
+	}
+	switch left, right := columnOf(a), columnOf(b); {
+	case right == nil && left.isIndexedOtherwise():
+		return p.stored(a) + " = " + fill(left.adapt, p.value(b))
+	case right != nil && left.comparable() && right.comparable():
+		return p.stored(a) + " = " + p.stored(b)
+	}
+	return p.equality(a, b)
 }
 
 // equality compares exactly. Where that keeps an index from being used, it also compares in the column's own way.

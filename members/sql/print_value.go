@@ -27,7 +27,7 @@ func columnOf(e *unfold.Expr) *column {
 // stored writes a column as the table has it, which is what its indexes know.
 func (p *printer) stored(e *unfold.Expr) string {
 	if c := columnOf(e); c != nil {
-		return p.alias(e.Source) + "." + c.sql
+		return p.alias(e.Source) + "." + keepLines(c.sql)
 	}
 	return p.alias(e.Source) + ".c" + strconv.Itoa(e.Index)
 }

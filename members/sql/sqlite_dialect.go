@@ -69,7 +69,9 @@ func sqliteParameter(t unfold.Type, text string) (format string, value any, ok b
 	}
 }
 
-const sqliteTables = `(SELECT * FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'view') AND name NOT GLOB 'sqlite_*') t`
+// A view whose table has been dropped has no columns, and asking for them is an error.
+const sqliteTables = `(SELECT * FROM pragma_table_list
+  WHERE schema = 'main' AND type IN ('table', 'view') AND ncol > 0 AND name NOT GLOB 'sqlite_*') t`
 
 // An INTEGER PRIMARY KEY is the row's identifier, so it has no index, and can hold nothing else. The type "strict T"
 // says that a column holds only T. SQLite does not enforce foreign keys unless each writer asks it to.

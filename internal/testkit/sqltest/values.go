@@ -109,6 +109,13 @@ const shopMapping = `<#customer> rr:logicalTable [ rr:tableName "customer" ] ;
 // runStatements checks that queries are one statement, and how many tables that reads.
 func runStatements(t *testing.T, server Server) {
 	c := newComparison(t, MustOpen(t, server.Create(t, shopScript), shopMapping))
+	var many []string
+	for n := 3; n < 1200; n++ {
+		many = append(many, fmt.Sprint(n))
+	}
+	// Patterns that are too large for one statement are still answered.
+	c.check(t, "SELECT * { ?c a :Customer"+strings.Repeat(" OPTIONAL { ?c :city ?x } OPTIONAL { ?c :saw ?x }", 15)+" }", false)
+	c.check(t, "SELECT * { ?c a :Customer"+strings.Repeat(" ; :saw ?page", 66)+" }", false)
 	for _, test := range []struct {
 		query        string
 		tables, rows int
@@ -124,6 +131,8 @@ func runStatements(t *testing.T, server Server) {
 		{`SELECT * { { ?c :saw ?x } UNION { ?c :city ?x } }`, 2, 4},
 		{`SELECT ?c (COUNT(?page) AS ?n) { ?c a :Customer OPTIONAL { ?c :saw ?page } } GROUP BY ?c ORDER BY DESC(?n) LIMIT 1`, 2, 1},
 		{`SELECT DISTINCT ?name { ?c a :Customer ; :name ?name } ORDER BY ?name LIMIT 2`, 1, 2},
+		{`SELECT * { ?s :items ?items FILTER(?items NOT IN (` + strings.Join(many, ", ") + `)) }`, 1, 1},
+		{`SELECT * { ?s :items ?items FILTER(?items > ` + strings.Join(many, " || ?items > ") + `) }`, 1, 0},
 		{`SELECT * { ?c a :Customer ; :name ?name FILTER(STRSTARTS(?name, "_") || ?name = "'; DROP TABLE sale; --") }`, 1, 0},
 	} {
 		rows, whole := c.check(t, test.query, false)
@@ -135,7 +144,7 @@ func runStatements(t *testing.T, server Server) {
 			tables += strings.Count(statement, ` "`+name+`" t`)
 		}
 		if err != nil || !whole || tables != test.tables || len(rows) != test.rows || strings.Contains(statement, "DROP") {
-			t.Errorf("%s\nhas %d rows and reads %d tables, want %d and %d (error %v):\n%s", test.query, len(rows), tables,
+			t.Errorf("%.300s\nhas %d rows and reads %d tables, want %d and %d (error %v):\n%.3000s", test.query, len(rows), tables,
 				test.rows, test.tables, err, statement)
 		}
 	}

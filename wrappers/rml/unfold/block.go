@@ -18,6 +18,8 @@ type binding struct {
 	certain bool
 	// unknown marks the result of a function or an aggregate that has no translation.
 	unknown bool
+	// packed says that the variants are still just as pack has laid them out, and canonical in which way.
+	packed, canonical bool
 }
 
 func bindingOf(f form) binding { return binding{variants: []variant{{always, f}}, certain: true} }
@@ -59,8 +61,10 @@ func (b *binding) add(when *Expr, f form) {
 
 // orElse returns the binding, and the other one where it is unbound.
 func (b binding) orElse(other binding) binding {
-	b.variants, b.certain = slices.Concat(b.variants, other.only(not(b.bound())).variants), b.certain || other.certain
-	return b
+	if b.certain || len(other.variants) == 0 {
+		return b
+	}
+	return binding{variants: slices.Concat(b.variants, other.only(not(b.bound())).variants), certain: other.certain}
 }
 
 func sameBinding(a, b binding) *Expr {

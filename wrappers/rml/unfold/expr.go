@@ -17,10 +17,23 @@ func truth(holds bool) *Expr {
 	return never
 }
 
-func apply(op Op, t Type, args ...*Expr) *Expr { return &Expr{Op: op, Type: t, Args: args} }
-func test(op Op, args ...*Expr) *Expr          { return &Expr{Op: op, Args: args} }
-func constant(t Type, text string) *Expr       { return &Expr{Op: Constant, Type: t, Text: text} }
-func ordinal(n int) *Expr                      { return &Expr{Op: Ordinal, Type: Integer, Index: n} }
+// maxParts bounds an expression. Each OPTIONAL that may bind the same variable doubles the size of its conditions.
+const maxParts = 50000
+
+func apply(op Op, t Type, args ...*Expr) *Expr {
+	e := &Expr{Op: op, Type: t, Args: args}
+	for _, arg := range args {
+		e.parts += 1 + arg.parts
+	}
+	if e.parts > maxParts {
+		return inexpressible
+	}
+	return e
+}
+
+func test(op Op, args ...*Expr) *Expr    { return apply(op, Text, args...) }
+func constant(t Type, text string) *Expr { return &Expr{Op: Constant, Type: t, Text: text} }
+func ordinal(n int) *Expr                { return &Expr{Op: Ordinal, Type: Integer, Index: n} }
 
 func (s *Source) column(index int) *Expr {
 	return &Expr{Op: ColumnValue, Type: s.Table.Columns[index].Type, Source: s, Index: index}

@@ -55,6 +55,9 @@ type placed struct {
 // variable lays out one variable, given its binding in each block. Forms that are alike are one shape. Shapes share
 // columns where the types allow it, and a tag column says which shape a row has.
 func (p *packing) variable(bindings []binding, canonical bool) binding {
+	if b := bindings[0]; len(bindings) == 1 && b.packed && (b.canonical || !canonical) {
+		return b.mapColumns(func(column *Expr) *Expr { return p.column(column) })
+	}
 	var variants []placed
 	for i, b := range bindings {
 		for _, v := range b.variants {
@@ -90,7 +93,7 @@ func (p *packing) variable(bindings []binding, canonical bool) binding {
 		})
 	}
 
-	packed := binding{certain: all(bindings, func(b binding) bool { return b.certain })}
+	packed := binding{packed: true, canonical: canonical, certain: all(bindings, func(b binding) bool { return b.certain })}
 	switch {
 	case len(shapes) == 0:
 	case len(shapes) == 1 && packed.certain:
@@ -104,6 +107,17 @@ func (p *packing) variable(bindings []binding, canonical bool) binding {
 		}
 	}
 	return packed
+}
+
+// mapColumns returns a packed binding that reads other columns.
+func (b binding) mapColumns(change func(*Expr) *Expr) binding {
+	b.variants = mapped(b.variants, func(v variant) variant {
+		if v.when != always {
+			v.when = test(v.when.Op, append([]*Expr{change(v.when.Args[0])}, v.when.Args[1:]...)...)
+		}
+		return variant{v.when, v.mapValues(change)}
+	})
+	return b
 }
 
 // slot is the place of a form's nth value of a type.

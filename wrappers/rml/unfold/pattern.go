@@ -106,7 +106,7 @@ func components[T any](items []T, linked func(a, b T) bool) (groups [][]int) {
 func (r rule) fresh() rule {
 	copied := rule{join: r.join, terms: r.terms, nulls: map[*Source][]string{}}
 	for _, from := range r.sources {
-		to := &Source{Table: from.Table}
+		to := &Source{Table: from.Table, Query: from.Query}
 		copied.sources, copied.nulls[to] = append(copied.sources, to), r.nulls[from]
 		copied.join = redirectAll(copied.join, from, to)
 		for i, f := range copied.terms {

@@ -62,6 +62,9 @@ type Expr struct {
 	Tuples [][]string
 	// Select belongs to Exists. It has no columns, and may read those of the selects around it.
 	Select *Select
+
+	// parts counts the expressions inside, as often as each would be printed.
+	parts int
 }
 
 // Op says what an expression does.
@@ -116,7 +119,8 @@ const (
 	LessOrEqual
 	Greater
 	GreaterOrEqual
-	// Collates is the back end's own equality of two text columns, which is what R2RML joins by.
+	// Collates is the back end's own equality of two text columns, which is what R2RML joins by. If one is a
+	// subquery's, the other's collation holds.
 	Collates
 	// In holds if its arguments are Equal to one of its Tuples. With no tuples it stands for keys yet to come.
 	In

@@ -101,19 +101,8 @@ func (p *Plan) unwrap() {
 	if len(outer.OrderBy) > 0 && !sameOrder || len(outer.Columns) < len(inner.Columns) && inner.Limit < 0 {
 		return
 	}
-	var inward func(e *Expr) *Expr
-	inward = func(e *Expr) *Expr {
-		if e.Op == ColumnValue {
-			return outer.Columns[e.Index]
-		}
-		if len(e.Args) == 0 {
-			return e
-		}
-		return test(e.Op, mapped(e.Args, inward)...)
-	}
 	for name, b := range p.vars {
-		b.variants = mapped(b.variants, func(v variant) variant { return variant{inward(v.when), v.mapValues(inward)} })
-		p.vars[name] = b
+		p.vars[name] = b.mapColumns(func(column *Expr) *Expr { return outer.Columns[column.Index] })
 	}
 	p.Query = source.Query
 }

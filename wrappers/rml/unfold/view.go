@@ -116,7 +116,7 @@ func (b *binder) rule(r rml.Rule) rule {
 		left, right := b.form(condition.Child, r.Source, child), b.form(condition.Parent, r.Parent, parent)
 		bound.join = append(bound.join, joinCondition(left, right), bound.notNullText(left), bound.notNullText(right))
 	}
-	return bound.withoutParent()
+	return bound.withoutParent().withoutRepeats()
 }
 
 func joinCondition(child, parent form) *Expr {
@@ -142,25 +142,6 @@ func (r rule) notNullText(f form) *Expr {
 		}
 	}
 	return and(conditions...)
-}
-
-// withoutParent takes the object from the child's own columns, if a foreign key says that the parent has them too.
-func (r rule) withoutParent() rule {
-	child, parent, join := r.sources[0], r.sources[1], and(r.join...).terms(And)
-	for _, key := range child.Table.ForeignKeys {
-		own := mapped(key.Columns, child.column)
-		referenced := mapped(key.ParentColumns, parent.column)
-		declared := equalAll(own, func(i int) *Expr { return referenced[i] }).terms(And)
-		if key.Parent == parent.Table && sameTypes(own, referenced) && len(join) == len(declared) &&
-			all(declared, func(e *Expr) bool { return indexOf(join, e) >= 0 }) &&
-			all(r.terms[2].values, func(e *Expr) bool { return indexOf(referenced, e) >= 0 }) &&
-			len(r.terms[2].values) == len(referenced) && all(referenced, func(e *Expr) bool { return indexOf(r.terms[2].values, e) >= 0 }) {
-			r.terms[2] = r.terms[2].mapValues(func(e *Expr) *Expr { return own[indexOf(referenced, e)] })
-			r.sources, r.join = r.sources[:1], nil
-			break
-		}
-	}
-	return r
 }
 
 func (b *binder) form(m *rml.TermMap, logical *rml.LogicalSource, source *Source) form {

@@ -70,6 +70,10 @@ func load(path string, warn func(string)) (*rml.Mapping, error) {
 	if err := document.Err(); err != nil {
 		return nil, err
 	}
+	if relational, _ := mapping.Relational(); relational > 0 {
+		return nil, diag.At(diag.Position{File: path},
+			"the mapping reads a database; describe that as a member with fq:SQLProtocol and fq:mappingFile, and use --member")
+	}
 	if mapping.IsEmpty() {
 		return nil, diag.At(diag.Position{File: path}, "there is no triples map; check that the prefix rml: is <http://w3id.org/rml/>")
 	}
