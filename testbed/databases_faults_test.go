@@ -46,14 +46,16 @@ func TestDatabaseLogin(t *testing.T) {
 			t.Errorf("with the right password: %q, %v", rows, err)
 		}
 		_, err := ask("wr0ng-one", address)
-		if text := fmt.Sprint(err); !strings.Contains(text, "refused the login; check DB_USER and DB_PASSWORD") || strings.Contains(text, "wr0ng") {
+		if text := fmt.Sprint(err); !strings.Contains(text, "refused the login; check DB_USER and DB_PASSWORD") ||
+			strings.Contains(text, "wr0ng") {
 			t.Errorf("with a wrong password: %v", err)
 		}
 		// This listener's port is free again, so nothing answers there.
 		listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
 		must(0, listener.Close())(t)
 		_, err = ask(DatabasePassword, strings.Replace(address, must(bed.Host(s))(t), listener.Addr().String(), 1))
-		if text := fmt.Sprint(err); !strings.Contains(text, "cannot connect") || strings.Contains(text, DatabasePassword) {
+		if text := fmt.Sprint(err); !strings.Contains(text, "cannot connect") ||
+			strings.Contains(text, DatabasePassword) {
 			t.Errorf("with the server down: %v", err)
 		}
 	})
@@ -64,14 +66,16 @@ func viewMapping(query string) string {
 }
 
 var everything = members.Request{
-	Pattern: &algebra.BGP{Patterns: []rdf.Triple{{Subject: rdf.Variable("s"), Predicate: rdf.Variable("p"), Object: rdf.Variable("o")}}},
-	Vars:    []string{"s"},
+	Pattern: &algebra.BGP{Patterns: []rdf.Triple{{Subject: rdf.Variable("s"), Predicate: rdf.Variable("p"),
+		Object: rdf.Variable("o")}}},
+	Vars: []string{"s"},
 }
 
 func TestDatabaseSessionsOnlyRead(t *testing.T) {
 	forDatabases(t, func(t *testing.T, s *Server) {
 		next := map[*Server]string{PostgreSQL: "nextval('counter')", MariaDB: "NEXTVAL(counter)"}[s]
-		member := sqltest.MustOpen(t, databaseServer(s).Create(t, "CREATE SEQUENCE counter"), viewMapping("SELECT "+next+" AS n"))
+		member := sqltest.MustOpen(t, databaseServer(s).Create(t, "CREATE SEQUENCE counter"),
+			viewMapping("SELECT "+next+" AS n"))
 		rows, err := sqltest.Evaluate(t.Context(), member, everything)
 		if !strings.Contains(strings.ReplaceAll(strings.ToLower(fmt.Sprint(err)), "-", " "), "read only") {
 			t.Errorf("a view that writes gives %v, %v", rows, err)
@@ -82,7 +86,8 @@ func TestDatabaseSessionsOnlyRead(t *testing.T) {
 func TestCancellingEndsTheStatement(t *testing.T) {
 	forDatabases(t, func(t *testing.T, s *Server) {
 		// The work never ends, and sends nothing that could tell the server that its client has gone.
-		address := databaseServer(s).Create(t, "CREATE TABLE endless (n INTEGER); INSERT INTO endless VALUES (1), (2), (3), (4), (5), (6), (7), (8)")
+		address := databaseServer(s).Create(t,
+			"CREATE TABLE endless (n INTEGER); INSERT INTO endless VALUES (1), (2), (3), (4), (5), (6), (7), (8)")
 		work := "SELECT COUNT(*) AS n FROM endless t0"
 		for i := 1; i < 14; i++ {
 			work += fmt.Sprintf(" JOIN endless t%d ON t%[1]d.n + t%d.n > 0", i, i-1)

@@ -74,7 +74,8 @@ func TestGTFSOnDatabases(t *testing.T) {
 		for i, query := range benchmark.Queries {
 			rows, err := sqltest.Ask(t.Context(), engine, query, vars[i])
 			if err != nil || !slices.Equal(comparableLines(rows), want[i]) {
-				t.Errorf("q%d on %s: %d rows and the error %v, want %d rows", i+1, server.Dialect, len(rows), err, len(want[i]))
+				t.Errorf("q%d on %s: %d rows and the error %v, want %d rows", i+1, server.Dialect, len(rows), err,
+					len(want[i]))
 			}
 			t.Logf("q%d on %s: %d rows", i+1, server.Dialect, len(rows))
 		}
@@ -88,9 +89,11 @@ func TestTwoDatabasesAndAnAPI(t *testing.T) {
 		fmt.Fprint(w, `[{"code": "NO", "name": "Norway"}, {"code": "no", "name": "Nowhere"}, {"code": "SE", "name": "Sweden"}]`)
 	}))
 	defer api.Close()
-	customers := databaseServer(PostgreSQL).Create(t, `CREATE TABLE customer (id INTEGER PRIMARY KEY, name TEXT, country TEXT);
+	customers := databaseServer(PostgreSQL).Create(t,
+		`CREATE TABLE customer (id INTEGER PRIMARY KEY, name TEXT, country TEXT);
 		INSERT INTO customer VALUES (1, 'Ann', 'NO'), (2, 'Bo', 'SE'), (3, 'Cy', 'NO'), (4, 'Di', NULL)`)
-	sales := databaseServer(MariaDB).Create(t, `CREATE TABLE sale (id INTEGER PRIMARY KEY, customer INTEGER, total DECIMAL(8,2));
+	sales := databaseServer(MariaDB).Create(t,
+		`CREATE TABLE sale (id INTEGER PRIMARY KEY, customer INTEGER, total DECIMAL(8,2));
 		INSERT INTO sale VALUES (1, 1, 0.10), (2, 1, 0.10), (3, 3, 0.25), (4, 2, 7.50), (5, 4, 1), (6, 9, 1), (7, 2, NULL)`)
 	description := sqltest.File(t, "shop.ttl", sqltest.Prefixes+fmt.Sprintf(`
 		[] fd:serviceURI :customers ; fd:interface [ fd:supportedProtocol fq:SQLProtocol ; fd:endpointAddress %q ] ;

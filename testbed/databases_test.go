@@ -13,7 +13,8 @@ func databaseServer(s *Server) sqltest.Server {
 	dialect, options := sqltest.PostgreSQL, ""
 	if s == MariaDB {
 		// The views of the W3C suite are standard SQL, and expect CHAR(n) to keep its padding.
-		dialect, options = sqltest.MySQL, "?sql_mode="+url.QueryEscape("'ANSI_QUOTES,PIPES_AS_CONCAT,PAD_CHAR_TO_FULL_LENGTH,ONLY_FULL_GROUP_BY'")
+		dialect, options = sqltest.MySQL,
+			"?sql_mode="+url.QueryEscape("'ANSI_QUOTES,PIPES_AS_CONCAT,PAD_CHAR_TO_FULL_LENGTH,ONLY_FULL_GROUP_BY'")
 	}
 	return sqltest.Server{Dialect: dialect, Create: func(t testing.TB, script string) string {
 		t.Helper()

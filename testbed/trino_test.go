@@ -31,16 +31,19 @@ var trino = &Server{
 
 func startTrino(ctx context.Context, l *Launch) error {
 	home := filepath.Join(l.Installed, "..", "opt", "trino-server")
-	err := errors.Join(os.MkdirAll(filepath.Join(l.Dir, "etc", "catalog"), 0o755), os.Mkdir(filepath.Join(l.Dir, "plugin"), 0o755),
+	err := errors.Join(os.MkdirAll(filepath.Join(l.Dir, "etc", "catalog"), 0o755),
+		os.Mkdir(filepath.Join(l.Dir, "plugin"), 0o755),
 		l.WriteFile("etc/config.properties", fmt.Sprintf(
 			"node.environment=test\nnode.bind-ip=127.0.0.1\nnode.internal-address=127.0.0.1\nhttp-server.http.port=%s\ndiscovery.uri=http://%s\n",
 			l.Port, l.Host)))
 	for _, connector := range []string{"memory", "tpch"} {
-		err = errors.Join(err, os.Symlink(filepath.Join(home, "plugin", connector), filepath.Join(l.Dir, "plugin", connector)),
+		err = errors.Join(err, os.Symlink(filepath.Join(home, "plugin", connector),
+			filepath.Join(l.Dir, "plugin", connector)),
 			l.WriteFile("etc/catalog/"+connector+".properties", "connector.name="+connector))
 	}
 	if err == nil {
-		err = l.Spawn(filepath.Join(l.Installed, "java"), "-Xmx2g", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-Djdk.attach.allowAttachSelf=true",
+		err = l.Spawn(filepath.Join(l.Installed, "java"), "-Xmx2g", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1",
+			"-Djdk.attach.allowAttachSelf=true",
 			"-Dconfig=etc/config.properties", "-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
 	}
 	if err != nil {
@@ -54,12 +57,14 @@ func startTrino(ctx context.Context, l *Launch) error {
 
 // runTrino runs a statement in a schema of the memory connector.
 func runTrino(ctx context.Context, host, schema, statement string) (rows [][]any, err error) {
-	for method, next := http.MethodPost, "http://"+host+"/v1/statement"; next != ""; method, statement = http.MethodGet, "" {
+	for method, next := http.MethodPost, "http://"+host+"/v1/statement"; next != ""; method, statement = http.MethodGet,
+		"" {
 		request, err := http.NewRequestWithContext(ctx, method, next, strings.NewReader(statement))
 		if err != nil {
 			return nil, err
 		}
-		request.Header = http.Header{"X-Trino-User": {"test"}, "X-Trino-Catalog": {"memory"}, "X-Trino-Schema": {schema}}
+		request.Header = http.Header{"X-Trino-User": {"test"}, "X-Trino-Catalog": {"memory"},
+			"X-Trino-Schema": {schema}}
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			return nil, err
@@ -87,7 +92,8 @@ func TestTrino(t *testing.T) {
 	host := must(bed.reuseOrLaunch(trino))(t)
 	sqltest.Run(t, sqltest.Server{Dialect: sqltest.Trino, Create: func(t testing.TB, script string) string {
 		schema := fmt.Sprintf("test_%d_%d", os.Getpid(), databases.Add(1))
-		for statement := range strings.SplitSeq("CREATE SCHEMA "+schema+";\n"+strings.TrimSuffix(script, ";\n"), ";\n") {
+		for statement := range strings.SplitSeq("CREATE SCHEMA "+schema+";\n"+strings.TrimSuffix(script, ";\n"),
+			";\n") {
 			if _, err := runTrino(t.Context(), host, schema, statement); err != nil {
 				t.Fatalf("%v in %s", err, statement)
 			}
@@ -109,11 +115,13 @@ func checkTPCH(t *testing.T, host string) {
 	description := sqltest.Describe(t, "trino://"+host+"/tpch/tiny", mapping)
 	const query = `SELECT ?nation (SUM(?total * 100) AS ?cents) { ?order :total ?total ; :customer ?c . ?c :nation ?nation } GROUP BY ?nation`
 	var want []string
-	for _, row := range must(runTrino(t.Context(), host, "default", `SELECT nationkey, CAST(CAST(sum(CAST(totalprice AS decimal(12,2))) * 100
+	for _, row := range must(runTrino(t.Context(), host, "default",
+		`SELECT nationkey, CAST(CAST(sum(CAST(totalprice AS decimal(12,2))) * 100
 		AS bigint) AS varchar) FROM tpch.tiny.orders JOIN tpch.tiny.customer USING (custkey) GROUP BY 1`))(t) {
 		want = append(want, fmt.Sprintf(`"%v"^^<integer> "%v.0"^^<decimal>`, row...))
 	}
-	got := sqltest.Lines(must(sqltest.Ask(t.Context(), openDescription(t, description), sqltest.Prefixes+query, []string{"nation", "cents"}))(t))
+	got := sqltest.Lines(must(sqltest.Ask(t.Context(), openDescription(t, description), sqltest.Prefixes+query,
+		[]string{"nation", "cents"}))(t))
 	if len(want) != 25 || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}

@@ -159,7 +159,8 @@ func number(text string) float64 {
 func assemble(d *dialect, tableRows, columnRows, keyRows [][]string) (tables []*table) {
 	byName := map[[2]string]*table{}
 	for _, row := range tableRows {
-		t := &table{schema: row[0], name: row[1], kind: row[2], visible: isTrue(row[3]), rows: int64(max(0, number(row[4])))}
+		t := &table{schema: row[0], name: row[1], kind: row[2], visible: isTrue(row[3]),
+			rows: int64(max(0, number(row[4])))}
 		t.sql = d.identifier(t.name)
 		if !t.visible {
 			t.sql = d.identifier(t.schema) + "." + t.sql
@@ -170,7 +171,8 @@ func assemble(d *dialect, tableRows, columnRows, keyRows [][]string) (tables []*
 		if t := byName[[2]string(row)]; t != nil {
 			t.addColumn(d, columnInfo{
 				name: row[2], typeName: row[3], collation: row[4], notNull: isTrue(row[5]),
-				digits: int(min(number(row[6]), float64(unbounded.whole))), scale: int(number(row[7])), distinct: number(row[8]),
+				digits: int(min(number(row[6]), float64(unbounded.whole))), scale: int(number(row[7])),
+				distinct: number(row[8]),
 			})
 		}
 	}

@@ -91,8 +91,8 @@ func (d *database) describe(ctx context.Context, source string) (infos []columnI
 	if err != nil || d.dialect.catalog.collation == "" || len(seen) < max(1, len(infos)) {
 		return infos, err
 	}
-	rows, err := d.fetch(ctx, statement{
-		text: "SELECT " + strings.Join(collations, ", ") + " FROM (SELECT 1 AS c) one LEFT JOIN (" + query + ") t ON 1 = 1"})
+	oneRow := "(SELECT 1 AS c) one LEFT JOIN (" + query + ") t ON 1 = 1"
+	rows, err := d.fetch(ctx, statement{text: "SELECT " + strings.Join(collations, ", ") + " FROM " + oneRow})
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,8 @@ type attempt struct {
 }
 
 // use calls work with a connection. It calls it again if the connection fails before the first row.
-func (d *database) use(ctx context.Context, summary string, work func(context.Context, connection, *attempt) error) error {
+func (d *database) use(ctx context.Context, summary string,
+	work func(context.Context, connection, *attempt) error) error {
 	try := func(outer context.Context) (int64, error) {
 		c, err := d.take(outer)
 		if err != nil {
@@ -187,7 +188,8 @@ func (d *database) explain(err error, started, silent bool) error {
 func (d *database) explainConnect(err error) error {
 	if refusal, ok := errors.AsType[*loginError](err); ok {
 		if auth := d.access.Auth; auth.Scheme != "" {
-			return fmt.Errorf("it refused the login; check %s: %w", cmp.Or(auth.TokenEnv, auth.UsernameEnv+" and "+auth.PasswordEnv), refusal)
+			return fmt.Errorf("it refused the login; check %s: %w",
+				cmp.Or(auth.TokenEnv, auth.UsernameEnv+" and "+auth.PasswordEnv), refusal)
 		}
 		return fmt.Errorf("it refused the login; add td:hasSecurityConfiguration to its interface: %w", refusal)
 	}
@@ -201,7 +203,8 @@ func (d *database) explainConnect(err error) error {
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		timeout, _ := d.client.Timeouts()
-		return fmt.Errorf("%w after %v without a connection; fq:connectTimeout allows more time", access.ErrTimeout, timeout)
+		return fmt.Errorf("%w after %v without a connection; fq:connectTimeout allows more time", access.ErrTimeout,
+			timeout)
 	}
 	if operation, ok := errors.AsType[*net.OpError](err); ok {
 		err = operation.Err
@@ -218,7 +221,8 @@ func (d *database) login(ctx context.Context) (user, password string, err error)
 	credentials, err := d.client.Credentials(ctx)
 	switch d.access.Auth.Scheme {
 	case "", federation.Basic, federation.Bearer, federation.OAuth2:
-		return cmp.Or(credentials.Username, d.address.User.Username()), cmp.Or(credentials.Password, credentials.Token), err
+		user = cmp.Or(credentials.Username, d.address.User.Username())
+		return user, cmp.Or(credentials.Password, credentials.Token), err
 	}
 	return "", "", diag.Errorf("a database has no such security scheme; use wotsec:BasicSecurityScheme")
 }

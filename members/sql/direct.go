@@ -27,7 +27,8 @@ func (s *schema) directMapping(base string) []rml.Rule {
 		subject, before := &rml.TermMap{Kind: rdf.KindIRI, Encoding: rml.IRISafe}, base+encode(t.name)+"/"
 		for _, index := range t.primary {
 			name := t.columns[index].Name
-			subject.Texts, subject.References = append(subject.Texts, before+encode(name)+"="), append(subject.References, name)
+			subject.Texts, subject.References = append(subject.Texts, before+encode(name)+"="),
+				append(subject.References, name)
 			before = ";"
 		}
 		subject.Texts, subjects[t] = append(subject.Texts, ""), subject
@@ -54,7 +55,8 @@ func (s *schema) directMapping(base string) []rml.Rule {
 			var conditions []rml.JoinCondition
 			for i, index := range l.columns {
 				names = append(names, encode(t.columns[index].Name))
-				conditions = append(conditions, rml.JoinCondition{Child: reference(t, index), Parent: reference(l.parent, l.parentColumns[i])})
+				conditions = append(conditions, rml.JoinCondition{Child: reference(t, index),
+					Parent: reference(l.parent, l.parentColumns[i])})
 			}
 			joined := rule(class+"#ref-"+strings.Join(names, ";"), subjects[l.parent])
 			joined.Parent, joined.Join = sources[l.parent], conditions

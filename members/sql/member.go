@@ -45,7 +45,8 @@ func New(descriptor federation.Member, client *access.Client) (*Member, error) {
 	}
 	address, err := url.Parse(descriptor.Address)
 	if err != nil || dialectOf(address) == nil {
-		return nil, diag.Errorf("the address of member <%s> must start with postgres://, mysql://, trino:// or sqlite:", client.Member())
+		return nil, diag.Errorf("the address of member <%s> must start with postgres://, mysql://, trino:// or sqlite:",
+			client.Member())
 	}
 	return &Member{
 		descriptor: descriptor, mapping: mapping, learning: semaphore.NewWeighted(1),
@@ -254,7 +255,8 @@ func (m *Member) Dump(ctx context.Context, emit func(rdf.Quad) error) error {
 }
 
 // relay runs steps beside the consumer of their rows, so that a slow one holds no connection.
-func (m *Member) relay(ctx context.Context, width int, consume spool.RowFunc, prepare func(*schema, spool.RowFunc) ([]step, error)) error {
+func (m *Member) relay(ctx context.Context, width int, consume spool.RowFunc,
+	prepare func(*schema, spool.RowFunc) ([]step, error)) error {
 	s, err := m.learnt(ctx)
 	if err != nil {
 		return err

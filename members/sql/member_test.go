@@ -50,9 +50,11 @@ func ask(t *testing.T, address, mapping, query string, vars ...string) (string, 
 func TestAnswers(t *testing.T) {
 	address := sqltest.InProcess().Create(t, people)
 	for _, test := range []struct{ name, mapping, query, want string }{
-		{"a language from a column", personMap(`rr:tableName "person"`, `rr:column "name" ; rml:languageMap [ rr:column "lang" ]`, `rr:constant "n/a"`),
+		{"a language from a column", personMap(`rr:tableName "person"`,
+			`rr:column "name" ; rml:languageMap [ rr:column "lang" ]`, `rr:constant "n/a"`),
 			`SELECT ?o { ?s :p ?o FILTER(LANG(?o) = "sv" || ?s = :p3) }`, `"Bo"@sv, "n/a"`},
-		{"null texts", personMap(`rr:tableName "person" ; rml:null "n/a", "Bo"`, `rr:column "name"`), `SELECT ?o { ?s :p ?o }`, `"Ann"`},
+		{"null texts", personMap(`rr:tableName "person" ; rml:null "n/a", "Bo"`, `rr:column "name"`),
+			`SELECT ?o { ?s :p ?o }`, `"Ann"`},
 		{"a transitive path", personMap(`rr:tableName "main.person"`, `rr:template "http://example.org/p{boss}"`),
 			`SELECT ?o { :p3 :p+ ?o }`, `<http://example.org/p1>, <http://example.org/p2>`},
 	} {
@@ -65,13 +67,17 @@ func TestAnswers(t *testing.T) {
 func TestFaultsAreNamed(t *testing.T) {
 	address, good := sqltest.InProcess().Create(t, people), personMap(`rr:tableName "person"`, `rr:column "name"`)
 	for _, test := range []struct{ address, mapping, want string }{
-		{address, personMap(`rr:tableName "persons"`, `rr:column "name"`), `mapping.ttl:7:20: the database has no table persons; the nearest is "person"`},
-		{address, personMap(`rr:tableName "person"`, `rr:column "nmae"`), `person has no column nmae; the nearest is "name"`},
+		{address, personMap(`rr:tableName "persons"`, `rr:column "name"`),
+			`mapping.ttl:7:20: the database has no table persons; the nearest is "person"`},
+		{address, personMap(`rr:tableName "person"`, `rr:column "nmae"`),
+			`person has no column nmae; the nearest is "name"`},
 		{address, personMap(`rr:sqlQuery "SELEC id FROM person"`, `rr:column "id"`), `the database refuses the query`},
 		{address, personMap(`rr:sqlQuery "DELETE FROM person RETURNING id"`, `rr:column "id"`), `syntax error`},
-		{address, personMap(`rr:tableName "person"`, `rr:column "page" ; rr:termType rr:IRI`), `not an IRI" is not a valid IRI`},
+		{address, personMap(`rr:tableName "person"`, `rr:column "page" ; rr:termType rr:IRI`),
+			`not an IRI" is not a valid IRI`},
 		{address, personMap(``, `rr:column "name"`), `needs exactly one of rr:tableName and rr:sqlQuery`},
-		{address, `[] rml:logicalSource [ rml:source "a.csv" ] ; rml:subjectMap [ rml:reference "a" ] .`, `needs rr:tableName or rr:sqlQuery`},
+		{address, `[] rml:logicalSource [ rml:source "a.csv" ] ; rml:subjectMap [ rml:reference "a" ] .`,
+			`needs rr:tableName or rr:sqlQuery`},
 		{address + "x", good, "cannot open the database"},
 		{"sqlite:" + sqltest.File(t, "a.csv", strings.Repeat("a,b\n", 100)), good, "not a database"},
 		{"postgres://me:s3cret@127.0.0.1/db", good, "the address holds a password"},
@@ -129,11 +135,13 @@ func TestAReplacedFileIsReadAnew(t *testing.T) {
 }
 
 func TestEstimatesComeFromStatistics(t *testing.T) {
-	member := sqltest.MustOpen(t, sqltest.InProcess().Create(t, `CREATE TABLE person (id INTEGER PRIMARY KEY, boss INTEGER);
+	member := sqltest.MustOpen(t, sqltest.InProcess().Create(t,
+		`CREATE TABLE person (id INTEGER PRIMARY KEY, boss INTEGER);
 		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000) INSERT INTO person SELECT i, i % 40 FROM n;
 		CREATE INDEX by_boss ON person (boss); ANALYZE`), personMap(`rr:tableName "person"`, `rr:column "boss"`))
 	for query, want := range map[string][3]int64{
-		`SELECT * { ?s :p ?o }`: {20000, 20000, 40}, `SELECT * { ?s :p 7 }`: {500, 500, 0}, `SELECT * { :p7 :p ?o }`: {1, 0, 1},
+		`SELECT * { ?s :p ?o }`: {20000, 20000, 40}, `SELECT * { ?s :p 7 }`: {500, 500, 0},
+		`SELECT * { :p7 :p ?o }`: {1, 0, 1},
 	} {
 		estimate, err := member.Estimate(t.Context(), request(t, query))
 		if err != nil {
@@ -148,7 +156,8 @@ func TestEstimatesComeFromStatistics(t *testing.T) {
 func TestMaterializeKeepsGraphs(t *testing.T) {
 	mapping := `[] rr:logicalTable [ rr:tableName "person" ] ;
 		rr:subjectMap [ rr:template "p{id}" ; rr:class :Person ; rr:graphMap [ rr:template "http://example.org/{lang}" ] ] .`
-	description := sqltest.Describe(t, sqltest.InProcess().Create(t, people), sqltest.File(t, "mapping.ttl", sqltest.Prefixes+mapping))
+	description := sqltest.Describe(t, sqltest.InProcess().Create(t, people),
+		sqltest.File(t, "mapping.ttl", sqltest.Prefixes+mapping))
 	engine, err := fedquery.Open(fedquery.Options{Descriptions: []string{description}})
 	if err != nil {
 		t.Fatal(err)
@@ -159,7 +168,8 @@ func TestMaterializeKeepsGraphs(t *testing.T) {
 		got = append(got, strings.TrimPrefix(quad.Subject.Value(), sqltest.Base)+" "+quad.Graph.Value())
 		return nil
 	})
-	if want := []string{"p1 http://example.org/en", "p2 http://example.org/sv", "p3 "}; err != nil || !slices.Equal(got, want) {
+	if want := []string{"p1 http://example.org/en", "p2 http://example.org/sv", "p3 "}; err != nil ||
+		!slices.Equal(got, want) {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }

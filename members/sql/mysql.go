@@ -98,7 +98,8 @@ func mysqlConfig(ctx context.Context, d *database) (*mysqldriver.Config, error) 
 // isMySQLOutage reports whether the server is full or stopping, or has ended the session.
 func isMySQLOutage(err *mysqldriver.MySQLError) bool {
 	const tooManyConnections, killed, idleTooLong = 1040, 1927, 4031
-	return string(err.SQLState[:2]) == "08" || err.Number == tooManyConnections || err.Number == killed || err.Number == idleTooLong
+	return string(err.SQLState[:2]) == "08" || err.Number == tooManyConnections || err.Number == killed ||
+		err.Number == idleTooLong
 }
 
 func mysqlError(err error) error {

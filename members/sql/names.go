@@ -77,7 +77,8 @@ func suggestion(written string, names []string) string {
 // and the condition.
 var simpleQuery = sync.OnceValue(func() *regexp.Regexp {
 	id := `(?:` + identifierSyntax + `)`
-	return regexp.MustCompile(`(?is)^SELECT\s+(\*|` + id + `(?:\s*,\s*` + id + `)*)\s+FROM\s+((?:` + id + `\.)?` + id + `)(\s+WHERE\s.*)?$`)
+	return regexp.MustCompile(`(?is)^SELECT\s+(\*|` + id + `(?:\s*,\s*` + id + `)*)\s+FROM\s+((?:` + id + `\.)?` + id +
+		`)(\s+WHERE\s.*)?$`)
 })
 
 // tableOfQuery returns the name of the table whose keys also hold in a query, or "". Whole says that they are the same.

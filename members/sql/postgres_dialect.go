@@ -36,7 +36,8 @@ func postgres() *dialect {
 			unfold.Decimal: isNumber, unfold.ComputedDecimal: isNumber,
 			unfold.Date: finite, unfold.DateTime: finite, unfold.Instant: finite,
 		},
-		sum: map[unfold.Type]string{unfold.Integer: "SUM({0})", unfold.ComputedDecimal: "SUM({0})", unfold.Double: "SUM({0})"},
+		sum: map[unfold.Type]string{unfold.Integer: "SUM({0})", unfold.ComputedDecimal: "SUM({0})",
+			unfold.Double: "SUM({0})"},
 		operators: map[unfold.Op]string{
 			unfold.Null: "{0} IS NULL", unfold.NotNaN: "{0} <> 'NaN'", unfold.ToDouble: "{0}::float8",
 			unfold.Absolute: "CASE WHEN {0} ~ " + schemePattern + " THEN {0} ELSE {1} || {0} END",
@@ -105,7 +106,8 @@ var postgresCatalog = catalogQueries{
   pg_table_is_visible(c.oid), GREATEST(c.reltuples, pg_relation_size(c.oid) / 200 * (c.reltuples < 0)::int)
 FROM ` + postgresTables + `
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND {0} AND has_any_column_privilege(c.oid, 'SELECT')`,
-	columns: `SELECT n.nspname, c.relname, a.attname, COALESCE(b.typname, t.typname), NULLIF(a.attcollation, 0)::regcollation,
+	columns: `SELECT n.nspname, c.relname, a.attname, COALESCE(b.typname, t.typname),
+  NULLIF(a.attcollation, 0)::regcollation,
   a.attnotnull AND c.relkind <> 'f' AND NOT (c.relkind = 'r' AND c.relhassubclass), 0, 0,
   (SELECT max(n_distinct) FROM pg_stats WHERE schemaname = n.nspname AND tablename = c.relname AND attname = a.attname)
 FROM ` + postgresTables + `
@@ -114,7 +116,8 @@ JOIN pg_catalog.pg_type t ON t.oid = a.atttypid LEFT JOIN pg_catalog.pg_type b O
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND {0} AND has_column_privilege(c.oid, a.attnum, 'SELECT')
 ORDER BY c.oid, a.attnum`,
 	keys: `SELECT n.nspname, c.relname, i.indexrelid,
-  CASE WHEN NOT i.indisprimary THEN 'unique' WHEN c.relkind = 'r' AND c.relhassubclass THEN 'declared primary' ELSE 'primary' END,
+  CASE WHEN NOT i.indisprimary THEN 'unique'
+    WHEN c.relkind = 'r' AND c.relhassubclass THEN 'declared primary' ELSE 'primary' END,
   a.attname, NULL, NULL, NULL, k.place
 FROM ` + postgresTables + `
 JOIN pg_catalog.pg_index i ON i.indrelid = c.oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL

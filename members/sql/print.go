@@ -32,7 +32,8 @@ const mark = "\x00"
 
 // print returns unfold.ErrUnsupported if the dialect cannot run the query exactly.
 func (s *schema) print(query *unfold.Query) (statement, error) {
-	p := &printer{dialect: s.dialect, byCodePoint: s.byCodePoint, aliases: map[*unfold.Source]string{}, indexes: map[any]int{}}
+	p := &printer{dialect: s.dialect, byCodePoint: s.byCodePoint, aliases: map[*unfold.Source]string{},
+		indexes: map[any]int{}}
 	text := p.query(&unfold.Source{Query: query})
 	if p.declined {
 		return statement{}, unfold.ErrUnsupported
@@ -93,7 +94,8 @@ func (p *printer) query(source *unfold.Source) string {
 	selects := make([]string, len(q.Selects))
 	var digests []int
 	for i, column := range q.Selects[0].Columns {
-		if !outermost && p.hasDigest(&unfold.Expr{Op: unfold.ColumnValue, Type: column.Type, Source: source, Index: i}) {
+		output := &unfold.Expr{Op: unfold.ColumnValue, Type: column.Type, Source: source, Index: i}
+		if !outermost && p.hasDigest(output) {
 			digests = append(digests, i)
 		}
 	}
@@ -212,7 +214,8 @@ func (p *printer) join(sources []*unfold.Source, conditions []*unfold.Expr) (tex
 	text, rest = p.source(sources[0]), slices.Clone(conditions)
 	links := func(e *unfold.Expr, next *unfold.Source) bool {
 		return e.Reads(next) && e.Reads(joined...) && !e.Any(func(part *unfold.Expr) bool {
-			return part.Op == unfold.Exists || part.Op == unfold.ColumnValue && part.Source != next && !slices.Contains(joined, part.Source)
+			return part.Op == unfold.Exists || part.Op == unfold.ColumnValue && part.Source != next &&
+				!slices.Contains(joined, part.Source)
 		})
 	}
 	for len(open) > 0 {

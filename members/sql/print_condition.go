@@ -170,10 +170,12 @@ func (p *printer) in(e *unfold.Expr) string {
 	for i, arg := range e.Args {
 		switch c := columnOf(arg); {
 		case c.isIndexedOtherwise():
-			conditions = append(conditions, p.stored(arg)+" IN ("+strings.Join(p.list(arg.Type, c.adapt, columns[i]), ", ")+")")
+			conditions = append(conditions, p.stored(arg)+" IN ("+strings.Join(p.list(arg.Type, c.adapt, columns[i]),
+				", ")+")")
 		case len(e.Args) > 1 && p.array == nil:
 			// Not every database finds an index for a list of rows.
-			conditions = append(conditions, p.exactly(arg)+" IN ("+strings.Join(p.list(arg.Type, "{0}", columns[i]), ", ")+")")
+			conditions = append(conditions, p.exactly(arg)+" IN ("+strings.Join(p.list(arg.Type, "{0}", columns[i]),
+				", ")+")")
 		}
 	}
 	return allOf(append(conditions, values+p.membership(e.Args, columns)), " AND ")

@@ -28,7 +28,8 @@ type schema struct {
 
 // readSchema binds rules to the database's tables. With nil rules it makes those of the Direct Mapping.
 func readSchema(ctx context.Context, d *database, rules []rml.Rule, base string) (*schema, error) {
-	s := &schema{dialect: d.dialect, sources: map[rml.Relation]*table{}, problems: map[rml.Relation]error{}, byCodePoint: true}
+	s := &schema{dialect: d.dialect, sources: map[rml.Relation]*table{}, problems: map[rml.Relation]error{},
+		byCodePoint: true}
 	if query := d.dialect.catalog.byCodePoint; query != "" {
 		rows, err := d.fetch(ctx, statement{text: query})
 		if err != nil {
@@ -88,7 +89,8 @@ func (s *schema) readTables(ctx context.Context, d *database, rules []rml.Rule) 
 // candidates returns the tables that a name may stand for, given its schema, and their names.
 func (s *schema) candidates(schemaName string) (tables []*table, names []string) {
 	for _, t := range s.tables {
-		if schemaName == "" && t.visible || schemaName != "" && s.dialect.findName([]string{t.schema}, schemaName, false) == 0 {
+		if schemaName == "" && t.visible || schemaName != "" &&
+			s.dialect.findName([]string{t.schema}, schemaName, false) == 0 {
 			tables, names = append(tables, t), append(names, t.name)
 		}
 	}
@@ -176,7 +178,8 @@ func (t *table) addForeignKeys() {
 	t.plan.ForeignKeys = nil
 	for _, l := range t.links {
 		if l.enforced && l.parent.plan != nil {
-			t.plan.ForeignKeys = append(t.plan.ForeignKeys, unfold.ForeignKey{Columns: l.columns, Parent: l.parent.plan, ParentColumns: l.parentColumns})
+			t.plan.ForeignKeys = append(t.plan.ForeignKeys,
+				unfold.ForeignKey{Columns: l.columns, Parent: l.parent.plan, ParentColumns: l.parentColumns})
 		}
 	}
 }
@@ -204,7 +207,8 @@ func (s *schema) Column(source *rml.LogicalSource, reference string) (int, error
 	if at := s.dialect.findName(names, reference, relation.R2RML && relation.Query == ""); at >= 0 {
 		return at, nil
 	}
-	return 0, fmt.Errorf("%s has no column %s%s", cmp.Or(relation.Table, "the query"), reference, suggestion(reference, names))
+	return 0, fmt.Errorf("%s has no column %s%s", cmp.Or(relation.Table, "the query"), reference,
+		suggestion(reference, names))
 }
 
 // RowKey implements unfold.Schema. A table that has no key gets one more column, without a name.
@@ -220,7 +224,8 @@ func (s *schema) RowKey(source *rml.LogicalSource) ([]int, error) {
 		id = s.numberRows(t)
 	}
 	key := []int{len(t.columns)}
-	t.columns, t.plan.Columns, t.plan.Keys = append(t.columns, *id), append(t.plan.Columns, id.Column), append(t.plan.Keys, key)
+	t.columns, t.plan.Columns, t.plan.Keys = append(t.columns, *id), append(t.plan.Columns, id.Column),
+		append(t.plan.Keys, key)
 	return key, nil
 }
 
@@ -242,5 +247,6 @@ func (s *schema) numberRows(t *table) *column {
 	const name = "fedquery_row_number"
 	t.sql = fmt.Sprintf("(SELECT %s.*, ROW_NUMBER() OVER (ORDER BY %s) AS %s FROM %s %[1]s)",
 		p.alias(source), strings.Join(order, ", "), name, t.sql)
-	return &column{Column: unfold.Column{Type: unfold.Integer, NotNull: true}, sql: name, size: size{whole: int64Digits}}
+	return &column{Column: unfold.Column{Type: unfold.Integer, NotNull: true}, sql: name,
+		size: size{whole: int64Digits}}
 }

@@ -38,7 +38,8 @@ func connectSQLite(ctx context.Context, d *database) (connection, error) {
 	if err != nil {
 		return nil, &lastingError{fmt.Errorf("cannot open the database: %w", err)}
 	}
-	name := url.URL{Scheme: "file", Opaque: (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath(), RawQuery: d.address.RawQuery}
+	name := url.URL{Scheme: "file", Opaque: (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath(),
+		RawQuery: d.address.RawQuery}
 	conn, err := sqlite3.OpenFlags(name.String(), sqlite3.OPEN_READONLY|sqlite3.OPEN_URI)
 	if err != nil {
 		return nil, &lastingError{fmt.Errorf("cannot open the database %s: %w", path, err)}
@@ -47,7 +48,8 @@ func connectSQLite(ctx context.Context, d *database) (connection, error) {
 	// A writer's lock is waited out, until the read timeout ends the statement.
 	_, timeout := d.client.Timeouts()
 	conn.SetInterrupt(ctx)
-	err = cmp.Or(conn.BusyTimeout(2*timeout), c.addFunctions(), conn.Exec("PRAGMA query_only = 1; SELECT 1 FROM sqlite_schema LIMIT 1"))
+	err = cmp.Or(conn.BusyTimeout(2*timeout), c.addFunctions(),
+		conn.Exec("PRAGMA query_only = 1; SELECT 1 FROM sqlite_schema LIMIT 1"))
 	conn.SetInterrupt(context.Background())
 	if err != nil {
 		c.close(false)

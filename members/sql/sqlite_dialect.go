@@ -24,15 +24,16 @@ func sqlite() *dialect {
 		lexical: map[unfold.Type]string{},
 		wellFormed: map[unfold.Type]string{
 			// Any text is greater than any number, and 9e999 is infinite.
-			unfold.Integer: "typeof({0}) = 'integer'", unfold.Decimal: "+{0} > -9e999 AND +{0} < 9e999", unfold.Double: "+{0} <= 9e999",
+			unfold.Integer: "typeof({0}) = 'integer'", unfold.Decimal: "+{0} > -9e999 AND +{0} < 9e999",
+			unfold.Double:  "+{0} <= 9e999",
 			unfold.Boolean: "{0} IN (0, 1)", unfold.Date: "is_date({0})", unfold.DateTime: "is_datetime({0})",
 			unfold.Binary: "typeof({0}) = 'blob'",
 		},
 		sum: map[unfold.Type]string{unfold.Integer: "SUM({0})", unfold.Double: "SUM({0})"},
 		operators: map[unfold.Op]string{
 			unfold.Null: "{0} IS NULL", unfold.NotNaN: "{0} IS NOT NULL", unfold.ToDouble: "CAST({0} AS REAL)",
-			unfold.Absolute: "CASE WHEN {0} GLOB '[A-Za-z]*:*' AND substr({0}, 1, instr({0}, ':') - 1) NOT GLOB '*[^A-Za-z0-9+.-]*' " +
-				"THEN {0} ELSE {1} || {0} END",
+			unfold.Absolute: "CASE WHEN {0} GLOB '[A-Za-z]*:*' " +
+				"AND substr({0}, 1, instr({0}, ':') - 1) NOT GLOB '*[^A-Za-z0-9+.-]*' THEN {0} ELSE {1} || {0} END",
 			unfold.Year:  "CAST(substr({0}, 1, 4) AS INTEGER)",
 			unfold.Month: "CAST(substr({0}, 6, 2) AS INTEGER)", unfold.Day: "CAST(substr({0}, 9, 2) AS INTEGER)",
 			unfold.StartsWith: glob, unfold.EndsWith: glob, unfold.Contains: glob,
@@ -77,27 +78,31 @@ const sqliteTables = `(SELECT * FROM pragma_table_list
 // says that a column holds only T. SQLite does not enforce foreign keys unless each writer asks it to.
 var sqliteCatalog = catalogQueries{
 	schemaName: "t.schema", tableName: "t.name", visible: "1",
-	tables: `SELECT t.schema, t.name, CASE WHEN t.type = 'view' THEN 'view' WHEN t.wr THEN 'table' ELSE 'plain' END, 1, 0
+	tables: `SELECT t.schema, t.name,
+  CASE WHEN t.type = 'view' THEN 'view' WHEN t.wr THEN 'table' ELSE 'plain' END, 1, 0
 FROM ` + sqliteTables + ` WHERE {0}`,
-	columns: `SELECT schema, owner, name, iif(strict OR is_row_id, 'strict ', '') || type, column_collation(owner, name),
-  required OR is_row_id, 0, 0, 0
+	columns: `SELECT schema, owner, name, iif(strict OR is_row_id, 'strict ', '') || type,
+  column_collation(owner, name), required OR is_row_id, 0, 0, 0
 FROM (
   SELECT t.schema, t.name AS owner, t.strict, c.name, c.type, c.cid, c."notnull" AS required,
     c.pk AND NOT EXISTS (SELECT 1 FROM pragma_index_list(t.name) WHERE origin = 'pk') AS is_row_id
   FROM ` + sqliteTables + `, pragma_table_xinfo(t.name) c WHERE {0})
 ORDER BY owner, cid`,
-	keys: `SELECT t.schema, t.name, '', iif(EXISTS (SELECT 1 FROM pragma_index_list(t.name) WHERE origin = 'pk'), 'declared primary', 'primary'),
+	keys: `SELECT t.schema, t.name, '',
+  iif(EXISTS (SELECT 1 FROM pragma_index_list(t.name) WHERE origin = 'pk'), 'declared primary', 'primary'),
   c.name, NULL, NULL, NULL, c.pk
 FROM ` + sqliteTables + `, pragma_table_info(t.name) c WHERE c.pk AND {0}
 UNION ALL
-SELECT t.schema, t.name, i.name, 'unique', iif(c.name IS NOT NULL AND upper(c.coll) = column_collation(t.name, c.name), c.name, NULL),
+SELECT t.schema, t.name, i.name, 'unique',
+  iif(c.name IS NOT NULL AND upper(c.coll) = column_collation(t.name, c.name), c.name, NULL),
   NULL, NULL, NULL, c.seqno
 FROM ` + sqliteTables + `, pragma_index_list(t.name) i, pragma_index_xinfo(i.name) c
 WHERE i."unique" AND NOT i.partial AND c.key AND {0}
 UNION ALL
 SELECT t.schema, t.name, f.id, 'declared foreign', f."from", t.schema, p.name, c.name, f.seq
 FROM ` + sqliteTables + `, pragma_foreign_key_list(t.name) f, sqlite_schema p, pragma_table_info(p.name) c
-WHERE p.type = 'table' AND p.name = f."table" COLLATE NOCASE AND COALESCE(c.name = f."to" COLLATE NOCASE, c.pk = f.seq + 1) AND {0}
+WHERE p.type = 'table' AND p.name = f."table" COLLATE NOCASE
+  AND COALESCE(c.name = f."to" COLLATE NOCASE, c.pk = f.seq + 1) AND {0}
 ORDER BY 1, 2, 3, 4, 9`,
 	byCodePoint: "SELECT encoding = 'UTF-8' FROM pragma_encoding",
 	column:      sqliteColumn,
@@ -147,7 +152,8 @@ func sqliteColumn(info columnInfo) (c column) {
 }
 
 func convertedSQLiteColumn(t unfold.Type) column {
-	c := column{Column: unfold.Column{Type: t, Purity: unfold.Loose}, read: "as_" + sqliteTypeNames[t] + "({0})", lossy: true}
+	c := column{Column: unfold.Column{Type: t, Purity: unfold.Loose}, read: "as_" + sqliteTypeNames[t] + "({0})",
+		lossy: true}
 	if t == unfold.Text {
 		c.Purity = unfold.Pure
 	}
@@ -169,7 +175,8 @@ func inspectSQLite(ctx context.Context, d *database, t *table) error {
 		return nil
 	}
 	rows, err := d.fetch(ctx, statement{
-		text: fmt.Sprintf("SELECT %s FROM (SELECT * FROM %s LIMIT %d)", strings.Join(columns, ", "), t.sql, sqliteSample)})
+		text: fmt.Sprintf("SELECT %s FROM (SELECT * FROM %s LIMIT %d)", strings.Join(columns, ", "), t.sql,
+			sqliteSample)})
 	if err != nil {
 		return err
 	}
@@ -180,9 +187,11 @@ func inspectSQLite(ctx context.Context, d *database, t *table) error {
 			continue
 		}
 		converted := convertedSQLiteColumn(map[string]unfold.Type{
-			"integer": unfold.Integer, "real": unfold.Double, "integer,real": unfold.Double, "real,integer": unfold.Double,
+			"integer": unfold.Integer, "real": unfold.Double, "integer,real": unfold.Double,
+			"real,integer": unfold.Double,
 		}[found[0]])
-		t.columns[i].Type, t.columns[i].Purity, t.columns[i].read, found = converted.Type, converted.Purity, converted.read, found[1:]
+		t.columns[i].Type, t.columns[i].Purity, t.columns[i].read, found = converted.Type, converted.Purity,
+			converted.read, found[1:]
 	}
 	if t.rows < sqliteSample || t.kind == view {
 		return nil
@@ -194,14 +203,16 @@ func inspectSQLite(ctx context.Context, d *database, t *table) error {
 func readSQLiteStatistics(ctx context.Context, d *database, t *table) error {
 	analyzed, err := d.fetch(ctx, statement{text: "SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat1'"})
 	query := statement{
-		text:       "SELECT stat, (SELECT name FROM pragma_index_info(idx) WHERE seqno = 0) FROM sqlite_stat1 WHERE tbl = ?1",
+		text: "SELECT stat, (SELECT name FROM pragma_index_info(idx) WHERE seqno = 0) " +
+			"FROM sqlite_stat1 WHERE tbl = ?1",
 		parameters: []any{t.name},
 	}
 	if err != nil || len(analyzed) == 0 && t.kind != plainTable {
 		return err
 	}
 	if len(analyzed) == 0 {
-		query = statement{text: fill("SELECT min((SELECT max(_rowid_) FROM {0}) - (SELECT min(_rowid_) FROM {0}) + 1, 100000000), NULL", t.sql)}
+		span := fill("(SELECT max(_rowid_) FROM {0}) - (SELECT min(_rowid_) FROM {0}) + 1", t.sql)
+		query = statement{text: "SELECT min(" + span + ", 100000000), NULL"}
 	}
 	rows, err := d.fetch(ctx, query)
 	for _, row := range rows {

@@ -97,18 +97,25 @@ var sqliteTypeNames = map[unfold.Type]string{
 // and column_collation(table, column).
 func (c *sqliteConnection) addFunctions() (err error) {
 	define := func(name string, f func(sqlite3.Context, sqliteValue)) {
-		err = cmp.Or(err, c.CreateFunction(name, 1, sqlite3.DETERMINISTIC|sqlite3.INNOCUOUS, func(result sqlite3.Context, args ...sqlite3.Value) {
-			if value := sqliteArgument(args[0]); value.kind != sqlite3.NULL {
-				f(result, value)
-			}
-		}))
+		err = cmp.Or(err, c.CreateFunction(name, 1, sqlite3.DETERMINISTIC|sqlite3.INNOCUOUS,
+			func(result sqlite3.Context, args ...sqlite3.Value) {
+				if value := sqliteArgument(args[0]); value.kind != sqlite3.NULL {
+					f(result, value)
+				}
+			}))
 	}
 	for t, name := range sqliteTypeNames {
-		define(name+"_lexical", func(result sqlite3.Context, v sqliteValue) { result.ResultText(string(v.appendLexical(nil, t))) })
+		define(name+"_lexical", func(result sqlite3.Context,
+			v sqliteValue) {
+			result.ResultText(string(v.appendLexical(nil, t)))
+		})
 		define("is_"+name, func(result sqlite3.Context, v sqliteValue) {
 			result.ResultBool(t.IsCanonical(string(v.appendLexical(nil, t))))
 		})
-		define("as_"+name, func(result sqlite3.Context, v sqliteValue) { convert(result, t, string(v.appendLexical(nil, t))) })
+		define("as_"+name, func(result sqlite3.Context,
+			v sqliteValue) {
+			convert(result, t, string(v.appendLexical(nil, t)))
+		})
 	}
 	return cmp.Or(err, c.CreateFunction("column_collation", 2, 0, func(result sqlite3.Context, args ...sqlite3.Value) {
 		// A view has no metadata, so its collations stay unknown.
@@ -139,7 +146,8 @@ func convert(result sqlite3.Context, t unfold.Type, text string) {
 
 // canonicalMoment reads the texts that SQLite's own date functions do. Like them, it turns a time with a zone into UTC.
 func canonicalMoment(t unfold.Type, text string) string {
-	for _, layout := range []string{"2006-01-02T15:04:05", time.DateOnly, time.RFC3339, "2006-01-02T15:04", "2006-01-02T15:04Z07:00"} {
+	for _, layout := range []string{"2006-01-02T15:04:05", time.DateOnly, time.RFC3339, "2006-01-02T15:04",
+		"2006-01-02T15:04Z07:00"} {
 		moment, err := time.Parse(layout, strings.Replace(text, " ", "T", 1))
 		switch moment = moment.UTC(); {
 		case err != nil:

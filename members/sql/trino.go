@@ -25,7 +25,8 @@ func Origin(descriptor federation.Member) string {
 	if err != nil || address.Scheme != "trino" {
 		return descriptor.Address
 	}
-	secure := descriptor.Access.Auth.Scheme != "" || descriptor.Access.TLS != federation.TLS{} || address.Port() == "443"
+	secure := descriptor.Access.Auth.Scheme != "" || descriptor.Access.TLS != federation.TLS{} ||
+		address.Port() == "443"
 	if option := cmp.Or(address.Query().Get("ssl"), address.Query().Get("SSL")); option != "" {
 		secure = isTrue(option)
 	}
@@ -62,8 +63,9 @@ func connectTrino(ctx context.Context, d *database) (connection, error) {
 	catalog, schemaName, _ := strings.Cut(strings.Trim(d.address.Path, "/"), "/")
 	header := http.Header{}
 	for name, value := range map[string]string{
-		"Catalog": catalog, "Schema": schemaName, "Source": "fedquery", "Time-Zone": "UTC", "Client-Capabilities": "PARAMETRIC_DATETIME",
-		"Session": d.address.Query().Get("session"), "User": user,
+		"Catalog": catalog, "Schema": schemaName, "Source": "fedquery", "Time-Zone": "UTC",
+		"Client-Capabilities": "PARAMETRIC_DATETIME",
+		"Session":             d.address.Query().Get("session"), "User": user,
 	} {
 		if value != "" {
 			header.Set("X-Trino-"+name, value)
@@ -186,7 +188,8 @@ func (c *trinoConnection) close(bool) {
 	}
 	ctx, cancel := farewell()
 	defer cancel()
-	request := access.Request{Method: http.MethodDelete, URL: c.next, Header: c.header, NoRetry: true, Unrepeatable: true, StayHome: true}
+	request := access.Request{Method: http.MethodDelete, URL: c.next, Header: c.header, NoRetry: true,
+		Unrepeatable: true, StayHome: true}
 	if response, err := c.client.Do(ctx, request); err == nil {
 		_ = response.Body.Close()
 	}

@@ -14,8 +14,9 @@ const trinoDigits = 38
 
 // An Instant is read as a timestamp in UTC, since one with a zone would keep that zone.
 var trinoTypeNames = map[unfold.Type]string{
-	unfold.Text: "varchar", unfold.Integer: "bigint", unfold.Decimal: "decimal(1)", unfold.ComputedDecimal: "decimal(1)",
-	unfold.Double: "double", unfold.Boolean: "boolean", unfold.Date: "date", unfold.DateTime: "timestamp(6)",
+	unfold.Text: "varchar", unfold.Integer: "bigint", unfold.Decimal: "decimal(1)",
+	unfold.ComputedDecimal: "decimal(1)",
+	unfold.Double:          "double", unfold.Boolean: "boolean", unfold.Date: "date", unfold.DateTime: "timestamp(6)",
 	unfold.Instant: "timestamp(6)", unfold.Binary: "varbinary", unfold.UUID: "uuid",
 }
 
@@ -36,10 +37,12 @@ func trino() *dialect {
 			unfold.DateTime: dateTime, unfold.Instant: "(" + dateTime + " || 'Z')", unfold.Binary: "to_hex({0})",
 		},
 		sum: map[unfold.Type]string{
-			unfold.Integer: "SUM(CAST({0} AS decimal(38)))", unfold.ComputedDecimal: "SUM({0})", unfold.Double: "SUM({0})",
+			unfold.Integer: "SUM(CAST({0} AS decimal(38)))", unfold.ComputedDecimal: "SUM({0})",
+			unfold.Double: "SUM({0})",
 		},
 		operators: map[unfold.Op]string{
-			unfold.Null: "{0} IS NULL", unfold.NotNaN: "NOT is_nan({0})", unfold.ToDouble: "CAST(" + text + " AS double)",
+			unfold.Null: "{0} IS NULL", unfold.NotNaN: "NOT is_nan({0})",
+			unfold.ToDouble: "CAST(" + text + " AS double)",
 			unfold.Absolute: "IF(regexp_like({0}, " + schemePattern + "), {0}, {1} || {0})",
 			unfold.Year:     "year({0})", unfold.Month: "month({0})", unfold.Day: "day({0})",
 			unfold.StartsWith: like, unfold.EndsWith: like, unfold.Contains: like,

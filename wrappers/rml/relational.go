@@ -49,7 +49,8 @@ func isRelational(logical resource.Node) bool {
 
 // logicalTable is [parser.logicalSource] for a database. The member says where that is, so rml:source is not read.
 func (p *parser) logicalTable(node resource.Node, r2rml bool) *logicalSource {
-	if !checkRML(node, "tableName", "sqlQuery", "query", "sqlVersion", "source", "referenceFormulation", "iterator", "null") {
+	if !checkRML(node, "tableName", "sqlQuery", "query", "sqlVersion", "source", "referenceFormulation", "iterator",
+		"null") {
 		return nil
 	}
 	table, query := node.Optional(named("tableName")...), node.Optional(named("sqlQuery", "query")...)
@@ -74,7 +75,8 @@ func (p *parser) logicalTable(node resource.Node, r2rml bool) *logicalSource {
 	source.document = &document{Source: Source{Position: node.Position}, format: relation}
 	all.warnUnread(relation, resource.Node{})
 	for _, known := range p.sources {
-		if other, ok := known.document.format.(Relation); ok && other == relation && slices.Equal(known.nulls, source.nulls) {
+		if other, ok := known.document.format.(Relation); ok && other == relation &&
+			slices.Equal(known.nulls, source.nulls) {
 			return known
 		}
 	}

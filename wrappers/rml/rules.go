@@ -79,7 +79,8 @@ func (m *Mapping) Rules() (rules []Rule) {
 	shared := map[*logicalSource]*LogicalSource{}
 	export := func(s *logicalSource) *LogicalSource {
 		if shared[s] == nil {
-			shared[s] = &LogicalSource{Source: s.document.Source, Format: s.document.format, Iterator: s.iterator, Nulls: s.nulls}
+			shared[s] = &LogicalSource{Source: s.document.Source, Format: s.document.format, Iterator: s.iterator,
+				Nulls: s.nulls}
 		}
 		return shared[s]
 	}
@@ -100,7 +101,8 @@ func (m *Mapping) Rules() (rules []Rule) {
 					joined.Object = j.parent.export(j.parent.subject)
 					for i, child := range j.childKeys {
 						joined.Parent = export(j.parent.source)
-						joined.Join = append(joined.Join, JoinCondition{triples.export(child), j.parent.export(j.parentKeys[i])})
+						joined.Join = append(joined.Join, JoinCondition{triples.export(child),
+							j.parent.export(j.parentKeys[i])})
 					}
 					rules = append(rules, joined)
 				}
@@ -115,8 +117,9 @@ func (t *triplesMap) export(m *termMap) *TermMap {
 		return nil
 	}
 	exported := &TermMap{
-		Constant: m.constant, Texts: m.texts, Kind: rdf.KindIRI, Language: t.export(m.language), Datatype: t.export(m.datatype),
-		Base: t.base, HasNotation: m.notation != notation{}, ID: m.id, Position: m.position,
+		Constant: m.constant, Texts: m.texts, Kind: rdf.KindIRI, Language: t.export(m.language),
+		Datatype: t.export(m.datatype),
+		Base:     t.base, HasNotation: m.notation != notation{}, ID: m.id, Position: m.position,
 	}
 	for _, reference := range m.references {
 		exported.References = append(exported.References, t.source.references[reference])

@@ -62,8 +62,10 @@ func (c *comparison) checkKeys(t *testing.T, d dice, text string, rows [][]rdf.T
 		return
 	}
 	keyVars := algebra.Vars{pick(d, certain...)}.With(pick(d, certain...))
-	request := members.Request{Pattern: query.Pattern, Vars: keyVars.With(algebra.Possible(query.Pattern)...), KeyVars: keyVars}
-	_, all, err := standin.Evaluate(t.Context(), &algebra.Query{Pattern: &algebra.Project{Input: query.Pattern, Vars: request.Vars}}, c.view)
+	request := members.Request{Pattern: query.Pattern, Vars: keyVars.With(algebra.Possible(query.Pattern)...),
+		KeyVars: keyVars}
+	_, all, err := standin.Evaluate(t.Context(), &algebra.Query{Pattern: &algebra.Project{Input: query.Pattern,
+		Vars: request.Vars}}, c.view)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +86,8 @@ func (c *comparison) checkKeys(t *testing.T, d dice, text string, rows [][]rdf.T
 	got, err := Evaluate(t.Context(), c.member, request)
 	if difference := differenceOf(got, want, false); err != nil || difference != "" {
 		statement, _ := c.member.Explain(t.Context(), request)
-		t.Errorf("%s\nwith the keys %v for %v: error %v\n%s\n%.6000s", text, request.Keys, keyVars, err, difference, statement)
+		t.Errorf("%s\nwith the keys %v for %v: error %v\n%s\n%.6000s", text, request.Keys, keyVars, err, difference,
+			statement)
 	}
 }
 
@@ -92,7 +95,8 @@ func (c *comparison) checkKeys(t *testing.T, d dice, text string, rows [][]rdf.T
 func runMemberSuite(t *testing.T, server Server) {
 	seed := uint64(setting("FEDQUERY_SQL_SEED", 1))
 	script, mapping := generateWorld(dice{rand.New(rand.NewPCG(seed, 1))}, server.Dialect)
-	address := server.Create(t, script+`CREATE TABLE parent (id INTEGER PRIMARY KEY, up INTEGER, FOREIGN KEY (up) REFERENCES parent (id));
+	address := server.Create(t,
+		script+`CREATE TABLE parent (id INTEGER PRIMARY KEY, up INTEGER, FOREIGN KEY (up) REFERENCES parent (id));
 		CREATE TABLE child (name VARCHAR(8), parent INTEGER, FOREIGN KEY (parent) REFERENCES parent (id));
 		INSERT INTO parent VALUES (1, NULL), (2, 1), (3, 2); INSERT INTO child VALUES ('a', 1), ('a', 1), ('A', 3), (NULL, NULL)`)
 	for name, mapping := range map[string]string{"r2rml": mapping, "direct": ""} {

@@ -23,22 +23,25 @@ type GTFS struct {
 func ReadGTFS(t testing.TB, dialect Dialect, points int) GTFS {
 	t.Helper()
 	dir := suite.Dir(t, "suites", "gtfs")
-	schema := regexp.MustCompile(`(?m)^--.*$`).ReplaceAllString(read(t, filepath.Join(dir, "schema", "postgresql.sql")), "")
-	schema = regexp.MustCompile(`COPY (\w+) FROM[^;]*;`).ReplaceAllStringFunc(translate(schema, dialect), func(statement string) string {
-		name := strings.Fields(statement)[1]
-		records, err := csv.NewReader(strings.NewReader(read(t, filepath.Join(dir, "data", strings.ToUpper(name)+".csv")))).ReadAll()
-		if err != nil {
-			t.Fatal(err)
-		}
-		records, seen := records[1:], map[string]int{}
-		if name == "shapes" && points > 0 {
-			records = slices.DeleteFunc(records, func(record []string) bool {
-				seen[record[0]]++
-				return seen[record[0]] > points
-			})
-		}
-		return inserts(name, records)
-	})
+	schema := regexp.MustCompile(`(?m)^--.*$`).ReplaceAllString(read(t, filepath.Join(dir, "schema", "postgresql.sql")),
+		"")
+	schema = regexp.MustCompile(`COPY (\w+) FROM[^;]*;`).ReplaceAllStringFunc(translate(schema, dialect),
+		func(statement string) string {
+			name := strings.Fields(statement)[1]
+			records, err := csv.NewReader(strings.NewReader(read(t,
+				filepath.Join(dir, "data", strings.ToUpper(name)+".csv")))).ReadAll()
+			if err != nil {
+				t.Fatal(err)
+			}
+			records, seen := records[1:], map[string]int{}
+			if name == "shapes" && points > 0 {
+				records = slices.DeleteFunc(records, func(record []string) bool {
+					seen[record[0]]++
+					return seen[record[0]] > points
+				})
+			}
+			return inserts(name, records)
+		})
 	benchmark := GTFS{Script: schema, Mapping: filepath.Join(dir, "mappings", "gtfs-rdb.r2rml.ttl")}
 	for n := 1; n <= 18; n++ {
 		benchmark.Queries = append(benchmark.Queries, read(t, filepath.Join(dir, "queries", fmt.Sprintf("q%d.rq", n))))

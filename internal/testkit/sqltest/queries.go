@@ -34,7 +34,8 @@ func (q *queries) triple() string {
 	case 3:
 		return fmt.Sprintf("%s %v %v .", subject, known.Predicate, known.Object)
 	case 4:
-		return fmt.Sprintf("%v %s %s .", known.Subject, pick(q.dice, known.Predicate.String(), q.use("?p")), q.use("?mixed"))
+		return fmt.Sprintf("%v %s %s .", known.Subject, pick(q.dice, known.Predicate.String(), q.use("?p")),
+			q.use("?mixed"))
 	case 5:
 		return fmt.Sprintf("%s :%s %s .", subject, pick(q.dice, valueColumns...), q.use("?mixed"))
 	case 6:
@@ -64,7 +65,8 @@ func (q *queries) group(depth int) string {
 		case choice == 6 && q.oneIn(2):
 			text += " { SELECT DISTINCT ?a { " + q.group(depth-1) + " } }"
 		default:
-			text += " " + pick(q.dice, "OPTIONAL", "OPTIONAL", "OPTIONAL", "MINUS", "FILTER EXISTS", "FILTER NOT EXISTS") +
+			text += " " + pick(q.dice, "OPTIONAL", "OPTIONAL", "OPTIONAL", "MINUS", "FILTER EXISTS",
+				"FILTER NOT EXISTS") +
 				" { " + q.group(depth-1) + " }"
 		}
 	}
@@ -75,9 +77,11 @@ func (q *queries) variable() string { return pick(q.dice, q.vars...) }
 
 // constant returns one that suits a variable, or sometimes any.
 func (q *queries) constant(variable string) string {
-	numbers := []string{"0", "1", "01", "2", "1.5", "1.50", "0.1", "-2.5", "1e0", "0.1e0", "10", "2.5e9", "99999999999999999999", `"NaN"^^xsd:double`}
+	numbers := []string{"0", "1", "01", "2", "1.5", "1.50", "0.1", "-2.5", "1e0", "0.1e0", "10", "2.5e9",
+		"99999999999999999999", `"NaN"^^xsd:double`}
 	dates := []string{
-		`"2020-01-01"^^xsd:date`, `"2020-01-01Z"^^xsd:date`, `"2020-01-01T00:00:00"^^xsd:dateTime`, `"2020-01-01T00:00:00.5Z"^^xsd:dateTime`,
+		`"2020-01-01"^^xsd:date`, `"2020-01-01Z"^^xsd:date`, `"2020-01-01T00:00:00"^^xsd:dateTime`,
+		`"2020-01-01T00:00:00.5Z"^^xsd:dateTime`,
 		`"2020-01-01T00:30:00+01:00"^^xsd:dateTime`, `"soon"^^xsd:date`,
 	}
 	switch {
@@ -96,7 +100,8 @@ func (q *queries) constant(variable string) string {
 func (q *queries) value(v string) string {
 	switch q.IntN(16) {
 	case 0:
-		return fmt.Sprintf("(%s %s %s)", v, pick(q.dice, "+", "-", "*", "/"), pick(q.dice, q.variable(), "2", "0.5", "2147483647"))
+		return fmt.Sprintf("(%s %s %s)", v, pick(q.dice, "+", "-", "*", "/"),
+			pick(q.dice, q.variable(), "2", "0.5", "2147483647"))
 	case 1:
 		return pick(q.dice, "STR", "STR", "LANG", "DATATYPE", "YEAR", "MONTH") + "(" + v + ")"
 	case 2:
@@ -113,16 +118,19 @@ func (q *queries) condition(depth int) string {
 	case choice == 0 && depth > 0:
 		return "!(" + q.condition(depth-1) + ")"
 	case choice <= 2 && depth > 0:
-		return pick(q.dice, "", "!") + "(" + q.condition(depth-1) + pick(q.dice, " || ", " && ") + q.condition(depth-1) + ")"
+		return pick(q.dice, "", "!") + "(" + q.condition(depth-1) + pick(q.dice, " || ", " && ") +
+			q.condition(depth-1) + ")"
 	case choice == 3:
 		return pick(q.dice, "BOUND", "!BOUND", "isIRI", "!isLiteral", "", "!") + "(" + v + ")"
 	case choice == 4:
-		return fmt.Sprintf("%s(%s, %v)", pick(q.dice, "CONTAINS", "STRSTARTS", "!STRENDS", "REGEX"), pick(q.dice, v, "STR("+v+")"),
+		return fmt.Sprintf("%s(%s, %v)", pick(q.dice, "CONTAINS", "STRSTARTS", "!STRENDS", "REGEX"),
+			pick(q.dice, v, "STR("+v+")"),
 			rdf.String(pick(q.dice, "a", "A", "_", "%", "a ", "1", "'", "^a", "")))
 	case choice == 5:
 		return fmt.Sprintf("%s %s (%s, %s)", v, pick(q.dice, "IN", "NOT IN"), q.constant(v), q.constant(v))
 	case choice == 6:
-		return fmt.Sprintf("%s(%s, %s)", pick(q.dice, "sameTerm", "!sameTerm"), v, pick(q.dice, q.variable(), q.constant(v)))
+		return fmt.Sprintf("%s(%s, %s)", pick(q.dice, "sameTerm", "!sameTerm"), v,
+			pick(q.dice, q.variable(), q.constant(v)))
 	}
 	return fmt.Sprintf("%s %s %s", q.value(v), pick(q.dice, "=", "=", "!=", "<", "<=", ">", ">="),
 		pick(q.dice, q.constant(v), q.constant(v), q.constant(v), q.variable()))
@@ -135,14 +143,17 @@ func (q *queries) query() (text string, ordered bool) {
 	v := q.variable()
 	switch q.IntN(7) {
 	case 0:
-		return fmt.Sprintf("SELECT DISTINCT %s %s", strings.Join(slices.Compact([]string{v, q.variable()}), " "), where), false
+		return fmt.Sprintf("SELECT DISTINCT %s %s", strings.Join(slices.Compact([]string{v, q.variable()}), " "),
+			where), false
 	case 1, 2:
-		aggregate := pick(q.dice, "COUNT(%s)", "COUNT(DISTINCT %s)", "SUM(%s)", "SUM(%s)", "MIN(%s)", "MAX(%s)", "AVG(%s)")
+		aggregate := pick(q.dice, "COUNT(%s)", "COUNT(DISTINCT %s)", "SUM(%s)", "SUM(%s)", "MIN(%s)", "MAX(%s)",
+			"AVG(%s)")
 		text = fmt.Sprintf("(COUNT(*) AS ?n) ("+aggregate+" AS ?result) %s", q.value(q.variable()), where)
 		if q.oneIn(3) {
 			return "SELECT " + text, false
 		}
-		return fmt.Sprintf("SELECT %s %s GROUP BY %[1]s %[3]s", v, text, pick(q.dice, "", "", "HAVING(COUNT(*) > 1)")), false
+		return fmt.Sprintf("SELECT %s %s GROUP BY %[1]s %[3]s", v, text, pick(q.dice, "", "", "HAVING(COUNT(*) > 1)")),
+			false
 	case 3:
 		// Terms with one value, such as 1 and 1.0, tie. Only in these variables can two such terms meet.
 		if v != "?mixed" && !strings.HasPrefix(v, "?v") && v != "?time" {

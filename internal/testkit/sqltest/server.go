@@ -44,7 +44,8 @@ func InProcess() Server {
 			t.Fatal(err)
 		}
 		defer conn.Close()
-		if err := conn.Exec("PRAGMA foreign_keys = 0; PRAGMA synchronous = 0; BEGIN; " + script + "\n; COMMIT"); err != nil {
+		if err := conn.Exec("PRAGMA foreign_keys = 0; PRAGMA synchronous = 0; BEGIN; " + script +
+			"\n; COMMIT"); err != nil {
 			t.Fatalf("%v in\n%.3000s", err, script)
 		}
 		return "sqlite:" + filepath.ToSlash(path)
@@ -84,9 +85,10 @@ func Describe(t testing.TB, address, mappingFile string, settings ...string) str
 	if mappingFile != "" {
 		wrapper = fmt.Sprintf("; fd:wrapper [ fq:mappingFile %q ]", mappingFile)
 	}
-	return File(t, "database.ttl", Prefixes+fmt.Sprintf(`[] a fd:WrappedFederationMember ; fd:serviceURI <%s> ; fq:baseIRI <%s> ;
+	return File(t, "database.ttl",
+		Prefixes+fmt.Sprintf(`[] a fd:WrappedFederationMember ; fd:serviceURI <%s> ; fq:baseIRI <%s> ;
   fd:interface [ fd:supportedProtocol fq:SQLProtocol ; fd:endpointAddress %q ; %s ] %s .`,
-		Service, Base, address, strings.Join(settings, " ; "), wrapper))
+			Service, Base, address, strings.Join(settings, " ; "), wrapper))
 }
 
 // Open returns the only member of a description, and closes it when the test ends.
@@ -96,7 +98,8 @@ func Open(t testing.TB, description string) (*sql.Member, error) {
 	if err != nil {
 		return nil, err
 	}
-	member, err := sql.New(loaded.Members[0], access.New(Service, loaded.Members[0].Access, sql.Origin(loaded.Members[0])))
+	member, err := sql.New(loaded.Members[0], access.New(Service, loaded.Members[0].Access,
+		sql.Origin(loaded.Members[0])))
 	if err == nil {
 		t.Cleanup(func() { _ = member.Close() })
 	}

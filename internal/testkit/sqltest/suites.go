@@ -57,10 +57,12 @@ func translate(script string, dialect Dialect) string {
 	return script
 }
 
-// withConstraintsLast moves each constraint to the end of its table's definition, the only place that SQLite has for it.
+// withConstraintsLast moves each constraint to the end of its table's definition, the only place that SQLite has for
+// it.
 func withConstraintsLast(script string) string {
 	const constraint = `(?:PRIMARY KEY|UNIQUE|FOREIGN KEY)\s*\([^)]*\)(?:\s*REFERENCES[^)]*\))?`
-	added, inside := regexp.MustCompile(`ALTER TABLE\s+(\S+)\s+ADD\s+(`+constraint+`)\s*;`), regexp.MustCompile(`,\s*`+constraint)
+	added, inside := regexp.MustCompile(`ALTER TABLE\s+(\S+)\s+ADD\s+(`+constraint+`)\s*;`),
+		regexp.MustCompile(`,\s*`+constraint)
 	definition := regexp.MustCompile(`(?s)CREATE TABLE (\S+)\s*\(.*?\)\s*;`)
 	return definition.ReplaceAllStringFunc(added.ReplaceAllString(script, ""), func(text string) string {
 		constraints := strings.Join(inside.FindAllString(text, -1), "")
@@ -82,7 +84,8 @@ func runR2RML(t *testing.T, server Server) {
 		name := c.Get("http://purl.org/dc/terms/identifier").Term.Value()
 		script := c.Get(testPrefix + "database").Get(testPrefix + "sqlScriptFile").Term.Value()
 		if addresses[script] == "" {
-			addresses[script] = server.Create(t, translate(read(t, filepath.Join(dir, "databases", script)), server.Dialect))
+			addresses[script] = server.Create(t, translate(read(t, filepath.Join(dir, "databases", script)),
+				server.Dialect))
 		}
 		member, err := Open(t, Describe(t, addresses[script], filepath.Join(dir, name, text("mappingDocument"))))
 		switch {
@@ -106,7 +109,8 @@ func expectFault(t *testing.T, member *sql.Member, err error) error {
 	if err == nil {
 		_, err = Dump(t, member)
 	}
-	if _, inMapping := errors.AsType[*diag.Error](err); inMapping || err != nil && strings.Contains(err.Error(), "not a valid IRI") {
+	if _, inMapping := errors.AsType[*diag.Error](err); inMapping ||
+		err != nil && strings.Contains(err.Error(), "not a valid IRI") {
 		return nil
 	}
 	return fmt.Errorf("got the error %v, want a fault in the mapping or the data", err) //nolint:errorlint // It may be nil.
@@ -115,8 +119,10 @@ func expectFault(t *testing.T, member *sql.Member, err error) error {
 func runDirectMapping(t *testing.T, server Server) {
 	dirs, _ := filepath.Glob(filepath.Join(suite.Dir(t, "suites", "direct-mapping"), "D*"))
 	for _, dir := range dirs {
-		member := MustOpen(t, server.Create(t, translate(read(t, filepath.Join(dir, "create.sql")), server.Dialect)), "")
-		directExceptions[server.Dialect].Check(t, filepath.Base(dir), compareGraph(t, member, filepath.Join(dir, "directGraph.ttl")))
+		member := MustOpen(t, server.Create(t, translate(read(t, filepath.Join(dir, "create.sql")), server.Dialect)),
+			"")
+		directExceptions[server.Dialect].Check(t, filepath.Base(dir),
+			compareGraph(t, member, filepath.Join(dir, "directGraph.ttl")))
 		_ = member.Close()
 	}
 	if len(dirs) != 24 {
@@ -135,7 +141,8 @@ func compareGraph(t *testing.T, member *sql.Member, expected string) error {
 		return fmt.Errorf("the dump is\n%v\nwant\n%v", got, want)
 	}
 	everything := rdf.Triple{Subject: rdf.Variable("s"), Predicate: rdf.Variable("p"), Object: rdf.Variable("o")}
-	rows, err := Evaluate(t.Context(), member, members.Request{Pattern: &algebra.BGP{Patterns: []rdf.Triple{everything}}, Vars: []string{"s", "p", "o"}})
+	rows, err := Evaluate(t.Context(), member,
+		members.Request{Pattern: &algebra.BGP{Patterns: []rdf.Triple{everything}}, Vars: []string{"s", "p", "o"}})
 	var wantRows [][]rdf.Term
 	for _, triple := range triplesOf(want) {
 		wantRows = append(wantRows, []rdf.Term{triple.Subject, triple.Predicate, triple.Object})

@@ -113,7 +113,8 @@ type block struct {
 }
 
 func (b block) selecting(columns []*Expr) *Select {
-	return &Select{Sources: b.sources, Optional: b.optional, Where: withoutImplied(b.where), Columns: columns, Limit: -1}
+	return &Select{Sources: b.sources, Optional: b.optional, Where: withoutImplied(b.where), Columns: columns,
+		Limit: -1}
 }
 
 // withoutImplied returns the conjuncts of a condition, but for the tests for null that a comparison makes needless.
@@ -146,7 +147,8 @@ func equalTo(value *Expr, conditions []*Expr) []*Expr {
 	for i := 0; i < len(found); i++ {
 		for _, condition := range conditions {
 			// Keys are unique under their own collation, so that equality serves as well as the exact one.
-			ownCollation := condition.Op == Collates && condition.Args[0].Column().Collation == condition.Args[1].Column().Collation
+			ownCollation := condition.Op == Collates &&
+				condition.Args[0].Column().Collation == condition.Args[1].Column().Collation
 			if condition.Op != Equal && !ownCollation {
 				continue
 			}
@@ -196,7 +198,8 @@ func (b block) hasDuplicates() bool {
 		at := slices.IndexFunc(open, func(source *Source) bool {
 			return source.Table.hasKey(func(column int) bool {
 				return slices.ContainsFunc(equalTo(source.column(column), conditions), func(e *Expr) bool {
-					return e.Op == Constant || indexOf(known, e) >= 0 || e.Op == ColumnValue && !slices.Contains(open, e.Source)
+					return e.Op == Constant || indexOf(known, e) >= 0 ||
+						e.Op == ColumnValue && !slices.Contains(open, e.Source)
 				})
 			})
 		})

@@ -15,8 +15,10 @@ var (
 	failure     = outcome{never, never}
 	unknowable  = outcome{inexpressible, inexpressible}
 	comparisons = map[string]Op{"=": Equal, "<": Less, "<=": LessOrEqual, ">": Greater, ">=": GreaterOrEqual}
-	opposites   = map[Op]Op{Equal: NotEqual, Less: GreaterOrEqual, LessOrEqual: Greater, Greater: LessOrEqual, GreaterOrEqual: Less}
-	mirrors     = map[Op]Op{Equal: Equal, Less: Greater, LessOrEqual: GreaterOrEqual, Greater: Less, GreaterOrEqual: LessOrEqual}
+	opposites   = map[Op]Op{Equal: NotEqual, Less: GreaterOrEqual, LessOrEqual: Greater, Greater: LessOrEqual,
+		GreaterOrEqual: Less}
+	mirrors = map[Op]Op{Equal: Equal, Less: Greater, LessOrEqual: GreaterOrEqual, Greater: Less,
+		GreaterOrEqual: LessOrEqual}
 )
 
 func decided(condition *Expr) outcome { return outcome{condition, not(condition)} }
@@ -34,7 +36,8 @@ func overPairs(left, right binding, f func(a, b operand) outcome) outcome {
 	for _, a := range left.operands() {
 		for _, b := range right.operands() {
 			o := f(a, b)
-			holds, fails = append(holds, guarded(o.holds, a.when, b.when)), append(fails, guarded(o.fails, a.when, b.when))
+			holds = append(holds, guarded(o.holds, a.when, b.when))
+			fails = append(fails, guarded(o.fails, a.when, b.when))
 		}
 	}
 	return outcome{or(holds...), or(fails...)}
@@ -45,7 +48,8 @@ func overPairs(left, right binding, f func(a, b operand) outcome) outcome {
 func guarded(condition *Expr, guards ...*Expr) *Expr {
 	kept := []*Expr{condition}
 	for _, guard := range and(guards...).terms(And) {
-		implied := guard.Op >= NotNull && guard.Op <= NotNaN && condition.Op == Equal && condition.Args[1].Op == Constant &&
+		implied := guard.Op >= NotNull && guard.Op <= NotNaN && condition.Op == Equal &&
+			condition.Args[1].Op == Constant &&
 			same(guard.Args[0], condition.Args[0])
 		if !implied {
 			kept = append(kept, guard)

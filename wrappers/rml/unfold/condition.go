@@ -26,7 +26,9 @@ func (u *unfolder) outcome(e algebra.Expr, b block) outcome {
 	if o, ok := u.logical(e, b); ok {
 		return o
 	}
-	return overPairs(u.value(e, b), bindingOf(constantForm(boolean(true))), func(o, _ operand) outcome { return effectiveValue(o) })
+	return overPairs(u.value(e, b), bindingOf(constantForm(boolean(true))), func(o, _ operand) outcome {
+		return effectiveValue(o)
+	})
 }
 
 // logical translates the expressions whose value is a boolean.
@@ -48,14 +50,17 @@ func (u *unfolder) logical(e algebra.Expr, b block) (result outcome, ok bool) {
 	case "||":
 		return either(mapped(call.Args, func(e algebra.Expr) outcome { return u.outcome(e, b) })), true
 	case "&&":
-		return either(mapped(call.Args, func(e algebra.Expr) outcome { return u.outcome(e, b).negated() })).negated(), true
+		negations := mapped(call.Args, func(e algebra.Expr) outcome { return u.outcome(e, b).negated() })
+		return either(negations).negated(), true
 	case "=", "<", "<=", ">", ">=":
 		return comparing(name, arg(0), arg(1)), true
 	case "!=":
 		return comparing("=", arg(0), arg(1)).negated(), true
 	case "IN", "NOT IN":
 		tested := arg(0)
-		result = either(mapped(call.Args[1:], func(e algebra.Expr) outcome { return comparing("=", tested, u.value(e, b)) }))
+		result = either(mapped(call.Args[1:], func(e algebra.Expr) outcome {
+			return comparing("=", tested, u.value(e, b))
+		}))
 		if len(call.Args) == 1 {
 			return unknowable, true
 		}
@@ -97,7 +102,9 @@ func (u *unfolder) regex(args []algebra.Expr, b block) outcome {
 	if anchored {
 		op = StartsWith
 	}
-	return overPairs(u.value(args[0], b), bindingOf(constantForm(rdf.String(text))), func(x, y operand) outcome { return search(op, x, y) })
+	return overPairs(u.value(args[0], b), bindingOf(constantForm(rdf.String(text))), func(x, y operand) outcome {
+		return search(op, x, y)
+	})
 }
 
 // value translates an expression. It is unbound where the expression is an error.
@@ -124,7 +131,8 @@ func (u *unfolder) value(e algebra.Expr, b block) (result binding) {
 	}
 	if call.Name == "IF" {
 		o := u.outcome(call.Args[0], b)
-		return binding{variants: slices.Concat(u.value(call.Args[1], b).only(o.holds).variants, u.value(call.Args[2], b).only(o.fails).variants)}
+		return binding{variants: slices.Concat(u.value(call.Args[1], b).only(o.holds).variants,
+			u.value(call.Args[2], b).only(o.fails).variants)}
 	}
 	result = applyFunction(call.Name, mapped(call.Args, func(e algebra.Expr) binding { return u.value(e, b) }))
 	u.declined = u.declined || result.unknown

@@ -33,7 +33,8 @@ func (p *Plan) Estimate() members.Estimate {
 		}
 		distinct[name] = int64(math.Ceil(min(total, rows)))
 	}
-	return members.Estimate{Rows: int64(math.Ceil(rows)), Requests: 1, Columns: &members.ColumnStatistics{Distinct: distinct}}
+	return members.Estimate{Rows: int64(math.Ceil(rows)), Requests: 1,
+		Columns: &members.ColumnStatistics{Distinct: distinct}}
 }
 
 // estimator remembers the rows of each query.
@@ -141,7 +142,8 @@ func (e estimator) distinct(value *Expr) float64 {
 	switch {
 	case value.Source.Query != nil:
 		return min(rows, e.output(value.Source.Query, value.Index))
-	case slices.ContainsFunc(value.Source.Table.Keys, func(key []int) bool { return slices.Equal(key, []int{value.Index}) }):
+	case slices.ContainsFunc(value.Source.Table.Keys,
+		func(key []int) bool { return slices.Equal(key, []int{value.Index}) }):
 		return rows
 	case value.Column().Distinct > 0:
 		return float64(value.Column().Distinct)

@@ -43,8 +43,9 @@ func same(a, b *Expr) bool {
 	if a.Op == Equal && b.Op == Equal && same(a.Args[0], b.Args[1]) && same(a.Args[1], b.Args[0]) {
 		return true
 	}
-	return a == b || a.Op == b.Op && a.Type == b.Type && a.Source == b.Source && a.Index == b.Index && a.Text == b.Text &&
-		a.Select == b.Select && slices.EqualFunc(a.Args, b.Args, same) && slices.EqualFunc(a.Tuples, b.Tuples, slices.Equal)
+	return a == b || a.Op == b.Op && a.Type == b.Type && a.Text == b.Text &&
+		a.Source == b.Source && a.Index == b.Index && a.Select == b.Select &&
+		slices.EqualFunc(a.Args, b.Args, same) && slices.EqualFunc(a.Tuples, b.Tuples, slices.Equal)
 }
 
 func indexOf(exprs []*Expr, e *Expr) int {

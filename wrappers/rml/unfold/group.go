@@ -79,7 +79,8 @@ func (g grouping) aggregate(a algebra.Aggregate, argument binding) binding {
 	case a.Name == "COUNT" && !a.Distinct:
 		return bindingOf(literalForm(rdf.XSDInteger, g.count(argument.bound())))
 	case a.Name == "COUNT":
-		columns := pack([]block{{where: always, vars: scope{"": argument}}}, []string{""}, true).query.Selects[0].Columns
+		alone := block{where: always, vars: scope{a.Var: argument}}
+		columns := pack([]block{alone}, []string{a.Var}, true).query.Selects[0].Columns
 		if len(columns) == 1 {
 			return bindingOf(literalForm(rdf.XSDInteger, g.column(apply(CountDistinct, Integer, columns[0]))))
 		}
@@ -95,7 +96,9 @@ func (g grouping) aggregate(a algebra.Aggregate, argument binding) binding {
 
 // sum is an error for a group in which a value is unbound or no number, and the integer 0 for one without rows.
 func (g grouping) sum(argument binding) (result binding) {
-	operands := slices.DeleteFunc(argument.sortable(), func(o operand) bool { return o.space > opaqueSpace && o.space != numberSpace })
+	operands := slices.DeleteFunc(argument.sortable(), func(o operand) bool {
+		return o.space > opaqueSpace && o.space != numberSpace
+	})
 	if !g.keyed {
 		result.add(test(Equal, g.count(always), ordinal(0)), constantForm(rdf.Literal("0", rdf.XSDInteger)))
 	}

@@ -95,13 +95,15 @@ func correlate(outer, inner block, condition *Expr) block {
 	inner.where = and(inner.where, compatible(outer.vars, inner.vars), condition)
 	inner = inner.mergeScans(outer)
 	known := outer.where.terms(And)
-	inner.where = and(slices.DeleteFunc(slices.Clone(inner.where.terms(And)), func(e *Expr) bool { return indexOf(known, e) >= 0 })...)
+	inner.where = and(slices.DeleteFunc(slices.Clone(inner.where.terms(And)),
+		func(e *Expr) bool { return indexOf(known, e) >= 0 })...)
 	return inner
 }
 
 func (u *unfolder) leftJoin(left block, right []block, condition algebra.Expr) block {
 	matching := func(r block) block {
-		return correlate(left, r, u.holds(condition, block{sources: left.sources, where: left.where, vars: merged(left.vars, r.vars)}))
+		return correlate(left, r, u.holds(condition,
+			block{sources: left.sources, where: left.where, vars: merged(left.vars, r.vars)}))
 	}
 	right = slices.DeleteFunc(slices.Clone(right), func(r block) bool { return matching(r).where == never })
 	left.order = nil
@@ -161,7 +163,9 @@ func (b block) exists() *Expr {
 // notSubtracted holds for the rows of left that MINUS keeps.
 func notSubtracted(left block, right []block) *Expr {
 	return and(mapped(right, func(r block) *Expr {
-		shared := mapped(left.vars.names(), func(name string) *Expr { return and(left.vars[name].bound(), r.vars[name].bound()) })
+		shared := mapped(left.vars.names(), func(name string) *Expr {
+			return and(left.vars[name].bound(), r.vars[name].bound())
+		})
 		return not(correlate(left, r, or(shared...)).exists())
 	})...)
 }

@@ -47,7 +47,9 @@ func splitIn(condition *Expr) (alternatives []*Expr) {
 			alternatives = append(alternatives, term)
 		}
 		for _, tuple := range term.Tuples {
-			alternatives = append(alternatives, equalAll(term.Args, func(i int) *Expr { return constant(term.Args[i].Type, tuple[i]) }))
+			alternatives = append(alternatives, equalAll(term.Args, func(i int) *Expr {
+				return constant(term.Args[i].Type, tuple[i])
+			}))
 		}
 	}
 	return alternatives

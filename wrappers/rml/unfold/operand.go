@@ -51,7 +51,8 @@ func (b binding) operands() (operands []operand) {
 		o.when = and(v.when, valid)
 		operands = append(operands, o)
 		if valid != always {
-			operands = append(operands, operand{variant: variant{and(v.when, not(valid)), v.form}, space: valuelessSpace})
+			operands = append(operands, operand{variant: variant{and(v.when, not(valid)), v.form},
+				space: valuelessSpace})
 		}
 	}
 	return operands
@@ -144,7 +145,8 @@ func (o operand) sample() rdf.Term {
 
 // evaluate has the engine apply an operator to constants.
 func evaluate(name string, args ...rdf.Term) rdf.Term {
-	return evaluateExpr(algebra.Apply(name, mapped(args, func(arg rdf.Term) algebra.Expr { return &algebra.Term{Term: arg} })...))
+	return evaluateExpr(algebra.Apply(name, mapped(args,
+		func(arg rdf.Term) algebra.Expr { return &algebra.Term{Term: arg} })...))
 }
 
 func evaluateExpr(e algebra.Expr) rdf.Term {

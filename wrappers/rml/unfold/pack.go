@@ -93,7 +93,8 @@ func (p *packing) variable(bindings []binding, canonical bool) binding {
 		})
 	}
 
-	packed := binding{packed: true, canonical: canonical, certain: all(bindings, func(b binding) bool { return b.certain })}
+	packed := binding{packed: true, canonical: canonical,
+		certain: all(bindings, func(b binding) bool { return b.certain })}
 	switch {
 	case len(shapes) == 0:
 	case len(shapes) == 1 && packed.certain:

@@ -22,7 +22,10 @@ func (r rule) withoutParent() rule {
 }
 
 func sameSet(a, b []*Expr) bool {
-	return all(a, func(e *Expr) bool { return indexOf(b, e) >= 0 }) && all(b, func(e *Expr) bool { return indexOf(a, e) >= 0 })
+	within := func(exprs, others []*Expr) bool {
+		return all(exprs, func(e *Expr) bool { return indexOf(others, e) >= 0 })
+	}
+	return within(a, b) && within(b, a)
 }
 
 // withoutRepeats removes the duplicates from one side of a join in which rows may have many partners on both sides.
@@ -89,7 +92,8 @@ func (r rule) withDistinct(source *Source, columns []int) rule {
 		return &changed
 	}
 	changeForm := func(f form) form { return f.mapValues(change) }
-	r.join, r.terms, r.graphs = mapped(r.join, change), [3]form(mapped(r.terms[:], changeForm)), mapped(r.graphs, changeForm)
+	r.join, r.terms, r.graphs = mapped(r.join, change), [3]form(mapped(r.terms[:], changeForm)),
+		mapped(r.graphs, changeForm)
 	r.sources[slices.Index(r.sources, source)], r.nulls[p.source] = p.source, r.nulls[source]
 	return r
 }

@@ -69,7 +69,9 @@ func (u *unfolder) triple(pattern rdf.Triple, wanted keys) (blocks []block) {
 	}
 	names := algebra.TripleVars(pattern)
 	overlap := func(a, b block) bool {
-		return all(names, func(name string) bool { return !disjoint(a.vars[name].variants[0].form, b.vars[name].variants[0].form) })
+		return all(names, func(name string) bool {
+			return !disjoint(a.vars[name].variants[0].form, b.vars[name].variants[0].form)
+		})
 	}
 	for _, indexes := range components(atoms, overlap) {
 		group := mapped(indexes, func(i int) block { return atoms[i] })

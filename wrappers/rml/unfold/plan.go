@@ -140,7 +140,8 @@ func (e *Expr) Column() *Column { return &e.Source.Table.Columns[e.Index] }
 // Any reports whether the test holds for the expression or a part of it, also inside Exists.
 func (e *Expr) Any(test func(*Expr) bool) bool {
 	inside := func(part *Expr) bool { return part.Any(test) }
-	return test(e) || slices.ContainsFunc(e.Args, inside) || e.Select != nil && slices.ContainsFunc(e.Select.exprs(), inside)
+	return test(e) || slices.ContainsFunc(e.Args, inside) ||
+		e.Select != nil && slices.ContainsFunc(e.Select.exprs(), inside)
 }
 
 // Reads reports whether the expression reads a column of one of the sources.

@@ -40,10 +40,10 @@ func (b *builder) term(f *form, cells Cells) (rdf.Term, error) {
 		return b.tagged(f, text, cells)
 	case f.kind != rdf.KindIRI || len(f.values) == 0:
 	case !rml.HasScheme(text):
-		return rdf.Term{}, fmt.Errorf("the value %.80q is not an absolute IRI; use rr:template, give the member an fq:baseIRI, "+
-			"or list the value under rml:null", text)
+		return rdf.Term{}, fmt.Errorf("the value %.80q is not an absolute IRI; use rr:template, "+
+			"give the member an fq:baseIRI, or list the value under rml:null", text)
 	case f.encoding == rml.Verbatim && lexical.HasNonIRIChar(text):
-		return rdf.Term{}, fmt.Errorf("the value %.80q is not a valid IRI; values in an rr:template are percent-encoded", text)
+		return rdf.Term{}, fmt.Errorf("the value %.80q is not a valid IRI; an rr:template would percent-encode it", text)
 	}
 	return f.term(text), nil
 }

@@ -40,9 +40,10 @@ func (v *View) Scans(request members.Request) (scans []*Scan, ok bool) {
 			continue
 		}
 		r.graphs = nil
-		conditions := slices.DeleteFunc(slices.Clone(r.atom(bgp.Patterns[0], keysOf(request)).where.terms(And)), func(e *Expr) bool {
-			return e.Any(func(part *Expr) bool { return part.Op == unknown || part.Op > Null && part.Op < And })
-		})
+		conditions := slices.DeleteFunc(slices.Clone(r.atom(bgp.Patterns[0], keysOf(request)).where.terms(And)),
+			func(e *Expr) bool {
+				return e.Any(func(part *Expr) bool { return part.Op == unknown || part.Op > Null && part.Op < And })
+			})
 		if where := and(slices.Concat(r.join, conditions)...); where != never {
 			scans = append(scans, newScan([]rule{r}, where))
 		}
@@ -63,7 +64,8 @@ func newScan(rules []rule, where *Expr) *Scan {
 				return column
 			})
 		}
-		scan.rules = append(scan.rules, rule{terms: [3]form(mapped(r.terms[:], export)), graphs: mapped(r.graphs, export)})
+		scan.rules = append(scan.rules, rule{terms: [3]form(mapped(r.terms[:], export)),
+			graphs: mapped(r.graphs, export)})
 	}
 	return scan
 }

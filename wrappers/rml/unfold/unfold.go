@@ -124,7 +124,9 @@ func (u *unfolder) blocks(op algebra.Op, wanted keys) []block {
 		return mapped(blocks, func(b block) block { b.order = nil; return b })
 	case *algebra.LeftJoin:
 		right := u.blocks(op.Right, wanted.only(algebra.Certain(op.Left)))
-		return mapped(u.blocks(op.Left, wanted), func(left block) block { return u.leftJoin(left, right, op.Condition) })
+		return mapped(u.blocks(op.Left, wanted), func(left block) block {
+			return u.leftJoin(left, right, op.Condition)
+		})
 	case *algebra.Minus:
 		right := u.blocks(op.Right, nil)
 		return filter(u.blocks(op.Left, wanted), func(left block) *Expr { return notSubtracted(left, right) })

@@ -164,14 +164,16 @@ func (b *binder) form(m *rml.TermMap, logical *rml.LogicalSource, source *Source
 		f.values = append(f.values, source.column(index))
 	}
 	if m.HasNotation {
-		b.report(m.Position, errors.New("csvw:decimalChar, csvw:groupChar and fq:dateFormat are for files; convert the column in a view"))
+		b.report(m.Position,
+			errors.New("csvw:decimalChar, csvw:groupChar and fq:dateFormat are for files; convert it in a view"))
 	}
 	switch base := cmp.Or(m.Base, b.base); {
 	case m.Kind == rdf.KindLiteral:
 		return b.literal(f, m, logical, source)
 	case m.Kind != rdf.KindIRI, rml.HasScheme(f.texts[0]):
 	case (m.Encoding != rml.Verbatim || f.isConstant()) && !rml.HasScheme(strings.Join(f.texts, "x")):
-		f.texts[0] = cmp.Or(base, rml.DefaultBase) + f.texts[0] // An encoded value has no colon, so it brings no scheme.
+		// An encoded value has no colon, so it brings no scheme.
+		f.texts[0] = cmp.Or(base, rml.DefaultBase) + f.texts[0]
 	case m.Encoding == rml.Verbatim:
 		f.base = base
 	}
@@ -206,7 +208,8 @@ func (b *binder) rowForm(m *rml.TermMap, logical *rml.LogicalSource, source *Sou
 	if err != nil {
 		b.report(m.Position, err)
 	}
-	f := form{class: class{kind: rdf.KindBlank, row: true}, texts: []string{rowMark + strconv.Itoa(m.ID)}, encoding: rml.IRISafe}
+	f := form{class: class{kind: rdf.KindBlank, row: true}, texts: []string{rowMark + strconv.Itoa(m.ID)},
+		encoding: rml.IRISafe}
 	for i, index := range key {
 		f.texts[i] += "/"
 		f.texts, f.values = append(f.texts, ""), append(f.values, source.column(index))
@@ -221,7 +224,9 @@ func (v *View) MayMatch(pattern rdf.Triple) bool {
 
 func (r rule) mayMatch(pattern rdf.Triple) bool {
 	terms := pattern.Terms()
-	return all([]int{1, 2, 0}, func(at int) bool { return terms[at].IsVariable() || r.terms[at].match(terms[at]) != never })
+	return all([]int{1, 2, 0}, func(at int) bool {
+		return terms[at].IsVariable() || r.terms[at].match(terms[at]) != never
+	})
 }
 
 // Predicates returns the IRIs of the predicates that are constants.
