@@ -20,7 +20,7 @@ import (
 // mysqlSession also lifts the limit on rows that a server may set for all sessions, and keeps the optimiser from trying
 // every order of a large join.
 var mysqlSession = []string{
-	"SET NAMES utf8mb4, time_zone = '+00:00', sql_select_limit = 18446744073709551615, optimizer_search_depth = 5, " +
+	"SET NAMES utf8mb4, time_zone = '+00:00', sql_select_limit = 18446744073709551615, optimizer_search_depth = 3, " +
 		"max_sort_length = " + strconv.Itoa(mysqlSortBytes),
 	"SET SESSION TRANSACTION READ ONLY",
 }

@@ -50,6 +50,8 @@ func translate(script string, dialect Dialect) string {
 		replace(`X'([0-9A-F]+)'`, `'\x$1'`)
 	case MySQL:
 		replace(`\bTIMESTAMP\b`, "DATETIME") // MySQL's TIMESTAMP has a time zone.
+		// MySQL 8 ignores a foreign key that is part of a column's definition.
+		replace(`("\w+") INTEGER REFERENCES`, "$1 INTEGER, FOREIGN KEY ($1) REFERENCES")
 	case SQLite:
 		replace(`(?m)^\s*--.*$`, "")
 		script = withConstraintsLast(script)

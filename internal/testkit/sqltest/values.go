@@ -50,7 +50,7 @@ var spellings = map[Dialect][]spelling{
 		{"decimal(6,2) zerofill", "0.5", "0.5", "decimal"}, {"bit(3)", "b'101'", "5", "integer"},
 		{"year", "2020", "2020", "integer"},
 		{"varbinary(9)", "X'00ff'", "00FF", "hexBinary"}, {"enum('b','1')", "'1'", "1", "string"},
-		{"text", "'😀'", "😀", "string"},
+		{"text CHARACTER SET utf8mb4", "'😀'", "😀", "string"},
 		{"varchar(9) CHARACTER SET latin1", "'é'", "é", "string"},
 	},
 	Trino: {
