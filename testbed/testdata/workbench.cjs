@@ -136,6 +136,8 @@ ORDER BY ?km`);
   await press('Control+Enter');
   await sees('#status', /^Complete4 rows · .* requests$/);
   await eventually(async () => assert.deepEqual(await rows(), [['1', 'Copenhagen', '2140'], ['2', 'Helsinki', '2440'], ['3', 'Zurich', '2630'], ['4', 'Vienna', '2930']]));
+  // A check of the half-typed query may have left a link to its error, which would take one Tab.
+  await sees('#verdict:not(.stale)', /No problems/);
   await press('Escape', 'Tab', 'Tab', 'Tab', 'Tab', 'ArrowDown', 'ArrowRight', 'Control+c');
   await eventually(async () => assert.equal(await page.evaluate(() => navigator.clipboard.readText()), '2440'));
 
