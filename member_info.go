@@ -49,7 +49,15 @@ func (e *Engine) Probe(ctx context.Context, serviceIRI string) error {
 	return &MemberError{Member: member.Name, Err: e.catalog.RedactError(err)}
 }
 
+// pinger is a member that has a cheaper sign of life than its first triple.
+type pinger interface {
+	Ping(ctx context.Context) error
+}
+
 func askForOne(ctx context.Context, member members.Member) error {
+	if database, ok := members.As[pinger](member); ok {
+		return database.Ping(ctx)
+	}
 	switch source := member.(type) {
 	case members.Evaluator:
 		pattern := anyTriple()
