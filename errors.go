@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/fedquery/fedquery/exec"
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/diag"
 )
 
@@ -20,5 +21,5 @@ var (
 	// says to skip. All other rows have been delivered, and [Result.Warnings] says what is missing.
 	ErrPartial = errors.New("the answer is partial")
 	// ErrMemory is wrapped by the error of a query that needs more than [Options.MaxMemory].
-	ErrMemory = exec.ErrMemory
+	ErrMemory = budget.ErrMemory
 )

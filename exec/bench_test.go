@@ -3,6 +3,7 @@ package exec
 import (
 	"testing"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/planner/plan"
 )
 
@@ -17,7 +18,7 @@ func BenchmarkOperators(b *testing.B) {
 		{"group", aggregate(pairs, "COUNT", "?a", "b"), roomy},
 		{"join by value", joinOf(plan.Inner, numbers("a", 100_000), numbers("b", 100_000), "?a = ?b"), roomy},
 		{"sort", orderBy(pairs, "?b", 0), roomy},
-		{"spilled sort", orderBy(pairs, "?b", 0), minCeiling},
+		{"spilled sort", orderBy(pairs, "?b", 0), budget.MinCeiling},
 	} {
 		b.Run(test.name, func(b *testing.B) {
 			b.ReportAllocs()

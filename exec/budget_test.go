@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
@@ -46,7 +47,7 @@ func TestSumOfWhatCannotSpillIsBounded(t *testing.T) {
 		"GROUP_CONCAT": aggregate(longTexts(30, limit/10), "GROUP_CONCAT", "?t"),
 		"triple terms": distinctTriples,
 	} {
-		if err := (run{limit: limit}).of(t, project(node)).err; !errors.Is(err, ErrMemory) {
+		if err := (run{limit: limit}).of(t, project(node)).err; !errors.Is(err, budget.ErrMemory) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -55,12 +56,12 @@ func TestSumOfWhatCannotSpillIsBounded(t *testing.T) {
 func TestManyHoldersSpillInsteadOfFailing(t *testing.T) {
 	const holders, rows = 50, 100
 	// Each DISTINCT by itself takes a thirtieth of the budget.
-	node := longTexts(rows, minCeiling/30/rows)
+	node := longTexts(rows, budget.MinCeiling/30/rows)
 	for range holders {
 		node = distinct(node)
 	}
-	run{limit: minCeiling}.of(t, aggregate(node, "COUNT", "?t")).want(t, fmt.Sprint(rows))
-	mustSpill(t, minCeiling, project(node))
+	run{limit: budget.MinCeiling}.of(t, aggregate(node, "COUNT", "?t")).want(t, fmt.Sprint(rows))
+	mustSpill(t, budget.MinCeiling, project(node))
 }
 
 func liveHeap() int64 {
@@ -83,13 +84,13 @@ func TestLargeRowsStayWithinTheBudget(t *testing.T) {
 		"short parts": orderBy(project(bind(texts, "STRBEFORE(?t, 'x')", "part"), "part"), "?part", 0),
 	} {
 		before, peak, batches := liveHeap(), int64(0), 0
-		got := run{limit: minCeiling, each: func(*Execution) {
+		got := run{limit: budget.MinCeiling, each: func(*Execution) {
 			if batches%24 == 0 {
 				peak = max(peak, liveHeap()-before)
 			}
 			batches++
 		}}.of(t, project(node))
-		if got.err != nil || len(got.rows) != rows || peak > minCeiling {
+		if got.err != nil || len(got.rows) != rows || peak > budget.MinCeiling {
 			t.Errorf("%s: %d rows, %v, and %d MiB were live", name, len(got.rows), got.err, peak>>20)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -19,8 +20,8 @@ func (c compiler) closure(node *plan.Closure) operator {
 	ends := compileTriple(rdf.Triple{Subject: node.Path.Subject, Object: node.Path.Object}, node.Vars)
 	keyColumns := columnsOf(node.KeyVars, node.Vars)
 	return func(ctx context.Context, in scope, emit emitFunc) error {
-		w := &walk{x: c.Execution, node: node, in: in, step: forward, memory: c.budget.open()}
-		defer w.memory.close()
+		w := &walk{x: c.Execution, node: node, in: in, step: forward, memory: c.budget.Open()}
+		defer w.memory.Close()
 		out, rows, from := batcher{emit: emit}, make([]Row, len(in.keys)), 0
 		for i, key := range in.keys {
 			rows[i] = pick(out.row(len(keyColumns)), key, keyColumns)
@@ -61,7 +62,7 @@ type walk struct {
 	node   *plan.Closure
 	in     scope
 	step   operator
-	memory *account
+	memory *budget.Account
 
 	nodes keySet
 	next  [][]int32
@@ -103,7 +104,7 @@ func (w *walk) explore(ctx context.Context, starts []rdf.Term, nodes operator) e
 				w.next[from] = append(w.next[from], int32(to))
 			}
 		}
-		return w.memory.charge(sizeOfRows(rows))
+		return w.memory.Charge(sizeOfRows(rows))
 	}
 	firstLevel := frontier
 	for len(frontier) > 0 {

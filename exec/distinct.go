@@ -25,8 +25,8 @@ func (c compiler) distinct(node *plan.Distinct) operator {
 // a serial number and go to partitions, which lose their repeats one by one and are merged by that number.
 func (x *Execution) dropRepeats(ctx context.Context, columns []int, emit emitFunc, source func(emitFunc) error,
 ) error {
-	memory := x.budget.open()
-	defer memory.close()
+	memory := x.budget.Open()
+	defer memory.Close()
 	var (
 		seen     keySet
 		overflow *partitions
@@ -59,7 +59,7 @@ func (x *Execution) dropRepeats(ctx context.Context, columns []int, emit emitFun
 			}
 			fresh = append(fresh, row)
 		}
-		if memory.shouldSpill(sizeOfRows(fresh) + int64(len(fresh))*entryBytes) {
+		if memory.ShouldSpill(sizeOfRows(fresh) + int64(len(fresh))*entryBytes) {
 			width = len(rows[0])
 			overflow = x.newPartitions(width+1, maphash.MakeSeed())
 		}
@@ -69,7 +69,7 @@ func (x *Execution) dropRepeats(ctx context.Context, columns []int, emit emitFun
 		return err
 	}
 	seen = keySet{}
-	memory.close()
+	memory.Close()
 	var survivors []*spool.Stream
 	err = overflow.each(ctx, func(rows func(emitFunc) error) error {
 		kept := x.disk.Stream(width + 1)

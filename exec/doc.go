@@ -13,12 +13,12 @@
 //
 // # Memory
 //
-// All operators of a query share one budget (budget.go), which counts a batch while it is being emitted. An operator
+// All operators of a query share one budget (package budget), which counts a batch while it is being emitted. An operator
 // that keeps rows for longer opens an account, and closes it before it returns. It counts what it keeps with
 //
-//   - shouldSpill, if it can move that to disk;
-//   - buffer, if that will soon move on;
-//   - charge, if neither holds.
+//   - ShouldSpill, if it can move that to disk;
+//   - Buffer, if that will soon move on;
+//   - Charge, if neither holds.
 //
 // Two things outlast the run that made them: the graphs of a Loader, and the fetched right side of a join that runs
 // many times. They stay counted until the plan ends (planMemory).

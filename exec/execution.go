@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/internal/spool"
@@ -53,7 +54,7 @@ type Execution struct {
 	cancel  context.CancelFunc
 	aborted atomic.Pointer[error]
 
-	budget  *budget
+	budget  *budget.Budget
 	kept    planMemory
 	slips   slipLog
 	journal *journal.Journal
@@ -77,7 +78,7 @@ type Execution struct {
 // New returns an Execution whose operators may hold maxMemory bytes in all.
 func New(maxMemory int64) *Execution {
 	return &Execution{
-		budget:   &budget{limit: maxMemory},
+		budget:   budget.New(maxMemory),
 		emitted:  map[plan.Node]*atomic.Int64{},
 		received: map[string]*atomic.Int64{},
 	}
@@ -89,7 +90,7 @@ func (x *Execution) Run(ctx context.Context, root plan.Node, data *graph.Dataset
 	if data == nil {
 		data = &graph.Dataset{}
 	}
-	x.ctx, x.cancel = context.WithCancel(ctx)
+	x.ctx, x.cancel = context.WithCancel(budget.With(ctx, x.budget))
 	defer x.cancel()
 	defer x.disk.Close()
 	defer x.kept.close()
@@ -181,10 +182,10 @@ func (c compiler) compile(node plan.Node) operator {
 				return err
 			}
 			size := sizeOfBatch(rows, firstNew)
-			if err := c.budget.reserve(size); err != nil {
+			if err := c.budget.Reserve(size); err != nil {
 				return err
 			}
-			defer c.budget.release(size)
+			defer c.budget.Release(size)
 			count.Add(int64(len(rows)))
 			return emit(rows)
 		})

@@ -37,8 +37,8 @@ func (c compiler) group(node *plan.Group) operator {
 // run aggregates the rows of source. Once memory is short it starts no more groups: the rows of new ones go to
 // partitions, which are aggregated one by one afterwards.
 func (g *grouping) run(ctx context.Context, emit emitFunc, source func(emitFunc) error) error {
-	memory := g.x.budget.open()
-	defer memory.close()
+	memory := g.x.budget.Open()
+	defer memory.Close()
 	var (
 		table    groupTable
 		overflow *partitions
@@ -52,9 +52,9 @@ func (g *grouping) run(ctx context.Context, emit emitFunc, source func(emitFunc)
 		bytes := grown
 		grown = 0
 		if overflow != nil || len(g.keyColumns) == 0 {
-			return memory.charge(bytes)
+			return memory.Charge(bytes)
 		}
-		if memory.shouldSpill(bytes) {
+		if memory.ShouldSpill(bytes) {
 			overflow = g.x.newPartitions(width, maphash.MakeSeed())
 		}
 		return nil
@@ -94,7 +94,7 @@ func (g *grouping) run(ctx context.Context, emit emitFunc, source func(emitFunc)
 		return err
 	}
 	table = groupTable{}
-	memory.close()
+	memory.Close()
 	return overflow.each(ctx, func(rows func(emitFunc) error) error { return g.run(ctx, emit, rows) })
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -68,7 +69,7 @@ type joinRun struct {
 	*join
 	in     scope
 	match  *matcher
-	memory *account
+	memory *budget.Account
 
 	tasks     sync.WaitGroup
 	replies   chan reply
@@ -95,7 +96,7 @@ type joinRun struct {
 func (j *join) run(ctx context.Context, in scope, emit emitFunc) error {
 	ctx, cancel := context.WithCancel(ctx)
 	r := &joinRun{
-		join: j, in: in, match: j.start(ctx, emit), memory: j.x.budget.open(),
+		join: j, in: in, match: j.start(ctx, emit), memory: j.x.budget.Open(),
 		replies: make(chan reply), estimates: make(chan members.Estimate, 1),
 		key: make(Row, len(j.node.KeyVars)), keyColumns: allColumns(len(j.node.KeyVars)),
 		leftBlanks: make([]blankWatch, len(j.sharedVars)), rightBlanks: make([]blankWatch, len(j.sharedVars)),
@@ -104,7 +105,7 @@ func (j *join) run(ctx context.Context, in scope, emit emitFunc) error {
 	defer func() {
 		cancel()
 		r.tasks.Wait()
-		r.memory.close()
+		r.memory.Close()
 	}()
 	// A right side that needs no keys starts at once, beside the left.
 	if j.remote && len(r.key) == 0 || j.fetching.Load() {
@@ -141,7 +142,7 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 	var lingering <-chan time.Time
 	lingered := false
 	for !r.leftDone || r.waiting > 0 || r.isOverflowing() {
-		full := (r.waiting >= maxWaiting || r.waitingBytes > r.x.budget.share(r.x.budget.limit)) && !r.node.SingleBatch
+		full := (r.waiting >= maxWaiting || r.waitingBytes > r.x.budget.Share(r.x.budget.Limit())) && !r.node.SingleBatch
 		stalled := r.leftDone || full
 		r.considerFetch(ctx)
 		r.holding = r.repeatable && !stalled

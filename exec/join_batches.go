@@ -156,19 +156,19 @@ func (r *joinRun) ask(ctx context.Context, b *batch) {
 		hold = 0
 	}
 	var held []Row
-	memory := r.x.budget.open()
-	defer memory.close()
+	memory := r.x.budget.Open()
+	defer memory.Close()
 	take := func(rows []Row) error {
 		if hold > 0 {
 			held = append(held, rows...)
-			if err := memory.buffer(sizeOfRows(rows)); err != nil {
+			if err := memory.Buffer(sizeOfRows(rows)); err != nil {
 				return err
 			}
-			if len(held) < hold && memory.bytes < r.x.budget.share(r.x.budget.ceiling()) {
+			if len(held) < hold && memory.Bytes() < r.x.budget.Share(r.x.budget.Ceiling()) {
 				return nil
 			}
 			rows, held, hold = held, nil, 0
-			defer memory.close()
+			defer memory.Close()
 		}
 		return send(ctx, r.replies, reply{batch: b, rows: rows})
 	}

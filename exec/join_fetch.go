@@ -122,7 +122,7 @@ func (r *joinRun) streamFetched() error {
 func (c compiler) remembered(fetch operator, node plan.Node) operator {
 	var (
 		turn     = semaphore.NewWeighted(1)
-		memory   = c.planMemory.adopt(c.budget.open())
+		memory   = c.planMemory.adopt(c.budget.Open())
 		rows     *rowBuffer
 		complete bool
 		over     *graph.Graph
@@ -134,7 +134,7 @@ func (c compiler) remembered(fetch operator, node plan.Node) operator {
 		}
 		defer turn.Release(1)
 		if !complete || over != in.graph && !ignoresGraph {
-			memory.close()
+			memory.Close()
 			rows, err = c.collect(ctx, fetch, in, memory)
 			complete, over = err == nil, in.graph
 		}

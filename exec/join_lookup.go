@@ -70,7 +70,7 @@ func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 	}
 	r.waitingBytes += held
 	r.forgetAnswers()
-	return r.memory.buffer(held)
+	return r.memory.Buffer(held)
 }
 
 func (r *joinRun) takeRight(message reply) error {
@@ -135,7 +135,7 @@ func (r *joinRun) distribute(b *batch, rows []Row) error {
 		}
 	}
 	b.rightBytes += held
-	return r.memory.buffer(held)
+	return r.memory.Buffer(held)
 }
 
 // watch fails if the sides hold blank nodes from different responses of one member in a shared variable. It passes
@@ -164,12 +164,12 @@ func (r *joinRun) stream(l *lookup) error {
 
 func (r *joinRun) dropLeft(l *lookup) {
 	size := sizeOfRows(l.left)
-	r.memory.refund(size)
+	r.memory.Refund(size)
 	r.waiting, r.waitingBytes, l.left = r.waiting-len(l.left), r.waitingBytes-size, nil
 }
 
 func (r *joinRun) dropRight(l *lookup) {
-	r.memory.refund(sizeOfRows(l.right))
+	r.memory.Refund(sizeOfRows(l.right))
 	l.right = nil
 }
 
@@ -204,7 +204,7 @@ const lookupBytes = 256
 // forgetAnswers drops the finished lookups once they take too much memory. Their keys are asked for again if they
 // come again, which is cheap for local data and rare for a member's.
 func (r *joinRun) forgetAnswers() {
-	limit := r.x.budget.share(r.x.budget.limit)
+	limit := r.x.budget.Share(r.x.budget.Limit())
 	if !r.remote {
 		limit = min(limit, 4<<20)
 	}

@@ -47,7 +47,7 @@ func (s *spilledSide) flush() error {
 // and wait for both sides to end. After the left side has ended there is no need: right rows then stream.
 func (r *joinRun) spillIfLarge(b *batch, last bool) error {
 	if b.overflow == nil {
-		if !b.streaming || r.leftDone || !r.x.budget.shouldSpill(b.rightBytes) {
+		if !b.streaming || r.leftDone || !r.x.budget.ShouldSpill(b.rightBytes) {
 			return nil
 		}
 		b.overflow = r.newOverflow()
@@ -123,8 +123,8 @@ func (r *joinRun) joinPartition(ctx context.Context, left *spool.Stream, right .
 	err := replay(ctx, left, func(rows []Row) error {
 		size := sizeOfRows(rows)
 		l.left, r.waiting, r.waitingBytes = append(l.left, rows...), r.waiting+len(rows), r.waitingBytes+size
-		r.memory.add(size)
-		if r.x.budget.shouldSpill(r.waitingBytes) {
+		r.memory.Add(size)
+		if r.x.budget.ShouldSpill(r.waitingBytes) {
 			return join()
 		}
 		return nil

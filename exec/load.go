@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -25,8 +26,8 @@ func (c compiler) load(node *plan.Load) operator {
 			return err
 		}
 		arguments, _ := argumentsOf(node, in.keys[0])
-		memory := c.budget.open()
-		defer memory.close()
+		memory := c.budget.Open()
+		defer memory.Close()
 		data, err := c.loadOnce(ctx, node, arguments, memory, func(data *graph.Dataset) bool {
 			return givesAtLeast(ctx, input, scope{in.keys, data, data.Default}, node.Limit)
 		})
@@ -72,7 +73,7 @@ type loadedCall struct {
 }
 
 // loadOnce returns the call's graph, from an earlier call with the same arguments if there was one.
-func (x *Execution) loadOnce(ctx context.Context, node *plan.Load, arguments map[string]rdf.Term, memory *account,
+func (x *Execution) loadOnce(ctx context.Context, node *plan.Load, arguments map[string]rdf.Term, memory *budget.Account,
 	suffices func(*graph.Dataset) bool,
 ) (*graph.Dataset, error) {
 	var key strings.Builder
@@ -92,9 +93,9 @@ func (x *Execution) loadOnce(ctx context.Context, node *plan.Load, arguments map
 	data, complete, err := x.call(ctx, node, arguments, memory, suffices)
 	// A member without parameters has one graph, which every batch of keys needs.
 	entrySize := int64(graphBytes + key.Len())
-	if complete && ctx.Err() == nil && (len(node.Params) == 0 || x.hasRoomToKeep(memory.bytes+entrySize)) {
+	if complete && ctx.Err() == nil && (len(node.Params) == 0 || x.hasRoomToKeep(memory.Bytes()+entrySize)) {
 		call.done, call.data, call.err = true, data, err
-		x.kept.adopt(memory).add(entrySize)
+		x.kept.adopt(memory).Add(entrySize)
 	} else {
 		x.loaded.Delete(key.String())
 	}
@@ -104,7 +105,7 @@ func (x *Execution) loadOnce(ctx context.Context, node *plan.Load, arguments map
 // hasRoomToKeep reports whether the graph of a call may stay for the query's other uses. Such graphs take at most a
 // quarter of the budget, and none is added once the budget is half full.
 func (x *Execution) hasRoomToKeep(bytes int64) bool {
-	return x.budget.used.Load() < x.budget.ceiling()/2 && x.keptGraphs.Add(bytes) < x.budget.limit/4
+	return x.budget.Used() < x.budget.Ceiling()/2 && x.keptGraphs.Add(bytes) < x.budget.Limit()/4
 }
 
 // The sizes of an empty graph, of a triple in a graph's three indexes, and of a quad in a slice.
@@ -123,7 +124,7 @@ func addQuad(dataset *graph.DatasetBuilder, q rdf.Quad) (bytes int64) {
 }
 
 // call asks the Loader. The graph is not complete if loading stopped because it sufficed.
-func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[string]rdf.Term, memory *account,
+func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[string]rdf.Term, memory *budget.Account,
 	suffices func(*graph.Dataset) bool,
 ) (data *graph.Dataset, complete bool, err error) {
 	var (
@@ -152,21 +153,21 @@ func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[str
 		}
 	}
 	// copies counts quads, and the graph that is rebuilt from them.
-	blanks, copies := x.nextScope(node.Member), x.budget.open()
-	defer copies.close()
+	blanks, copies := x.nextScope(node.Member), x.budget.Open()
+	defer copies.Close()
 	add := func(q rdf.Quad) error {
 		if overdrawn != nil {
 			return overdrawn
 		}
 		q.Subject, q.Object, q.Graph = Scoped(q.Subject, blanks), Scoped(q.Object, blanks), Scoped(q.Graph, blanks)
 		size := addQuad(&builder, q)
-		overdrawn = memory.charge(size)
+		overdrawn = memory.Charge(size)
 		if node.Limit > 0 && !stoppedChecking {
 			quads = append(quads, q)
 			// Stopping early only saves work, so it gives way when memory is short.
-			if copies.add(size+quadBytes) > x.budget.ceiling()/2 {
+			if copies.Add(size+quadBytes) > x.budget.Ceiling()/2 {
 				quads, stoppedChecking = nil, true
-				copies.close()
+				copies.Close()
 			}
 		}
 		return cmp.Or(overdrawn, ctx.Err())

@@ -27,7 +27,7 @@ func (m merger[K]) merge(ctx context.Context, streams []*spool.Stream, take func
 	for _, stream := range streams {
 		largest = max(largest, stream.BlockMemory())
 	}
-	room := (m.x.budget.ceiling() - m.x.budget.used.Load()) / 4
+	room := (m.x.budget.Ceiling() - m.x.budget.Used()) / 4
 	atOnce := int(min(max(room/largest, 2), maxMerged))
 	for len(streams) > atOnce {
 		var merged []*spool.Stream
@@ -72,8 +72,8 @@ func (c *cursors[K]) Less(i, j int) bool {
 }
 
 func (m merger[K]) mergeOnce(ctx context.Context, streams []*spool.Stream, take func(Row) error) error {
-	memory := m.x.budget.open()
-	defer memory.close()
+	memory := m.x.budget.Open()
+	defer memory.Close()
 	// load reports whether the cursor has a row.
 	load := func(c *cursor[K]) (ok bool, err error) {
 		if len(c.rows) == 0 && c.nextBlock < c.stream.Blocks() {
@@ -87,7 +87,7 @@ func (m merger[K]) mergeOnce(ctx context.Context, streams []*spool.Stream, take 
 	}
 	open := &cursors[K]{compare: m.compare}
 	for number, stream := range streams {
-		if err := memory.buffer(stream.BlockMemory()); err != nil {
+		if err := memory.Buffer(stream.BlockMemory()); err != nil {
 			return err
 		}
 		c := &cursor[K]{stream: stream, number: number}

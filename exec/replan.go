@@ -6,6 +6,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/planner/plan"
 )
@@ -42,7 +43,7 @@ func (c compiler) replan(node *plan.Replan) operator {
 	source := c.compile(node.At)
 	return func(ctx context.Context, in scope, emit emitFunc) error {
 		ctx, cancel := context.WithCancel(ctx)
-		rows := &heldRows{memory: c.budget.open()}
+		rows := &heldRows{memory: c.budget.Open()}
 		defer func() {
 			cancel()
 			rows.close()
@@ -73,7 +74,7 @@ func (c compiler) replan(node *plan.Replan) operator {
 
 // heldRows runs an operator ahead of its consumer.
 type heldRows struct {
-	memory  *account
+	memory  *budget.Account
 	held    []Row
 	batches chan []Row
 	// err is set before batches is closed.
@@ -113,7 +114,7 @@ func (h *heldRows) count(ctx context.Context, estimate float64) (rows float64, i
 				return rows, h.err == nil && rows > 0 && rows <= tooFew && estimate >= fewRows, h.err
 			}
 			h.held, rows = append(h.held, batch...), rows+float64(len(batch))
-			if h.memory.shouldSpill(sizeOfRows(batch)) {
+			if h.memory.ShouldSpill(sizeOfRows(batch)) {
 				return rows, false, nil
 			}
 		case <-timeout.C:
@@ -129,7 +130,7 @@ func (h *heldRows) count(ctx context.Context, estimate float64) (rows float64, i
 func (h *heldRows) pass(ctx context.Context, _ scope, emit emitFunc) error {
 	err := emitAll(h.held, emit)
 	h.held = nil
-	h.memory.close()
+	h.memory.Close()
 	for err == nil {
 		select {
 		case batch, ok := <-h.batches:
@@ -151,5 +152,5 @@ func (h *heldRows) close() {
 			continue
 		}
 	}
-	h.memory.close()
+	h.memory.Close()
 }

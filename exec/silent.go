@@ -9,8 +9,8 @@ import (
 func (c compiler) silent(node *plan.Silent) operator {
 	input := c.beneath(node, node.Input).compileAs(node.Input, node.Vars)
 	return func(ctx context.Context, in scope, emit emitFunc) error {
-		memory := c.budget.open()
-		defer memory.close()
+		memory := c.budget.Open()
+		defer memory.Close()
 		rows, err := c.collect(ctx, input, in, memory)
 		switch {
 		case err == nil:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/spool"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
@@ -30,8 +31,8 @@ func (c compiler) sort(node *plan.Sort) operator {
 		o.columns = append(o.columns, column)
 	}
 	return func(ctx context.Context, in scope, emit emitFunc) error {
-		s := &sorter{sortOrder: o, x: c.Execution, ctx: ctx, memory: c.budget.open()}
-		defer s.memory.close()
+		s := &sorter{sortOrder: o, x: c.Execution, ctx: ctx, memory: c.budget.Open()}
+		defer s.memory.Close()
 		if err := input(ctx, in, s.add); err != nil {
 			return err
 		}
@@ -70,7 +71,7 @@ type sorter struct {
 	*sortOrder
 	x      *Execution
 	ctx    context.Context
-	memory *account
+	memory *budget.Account
 	// terms and keys hold the wide rows and their keys end to end.
 	terms []rdf.Term
 	keys  []expr.SortKey
@@ -120,11 +121,11 @@ func (s *sorter) add(rows []Row) error {
 
 // settle counts new rows, and makes room if it must.
 func (s *sorter) settle(grown int64) error {
-	s.memory.add(grown)
+	s.memory.Add(grown)
 	if s.Limit > 0 && int64(s.count)/2 > s.Limit {
 		s.keepBest()
 	}
-	if s.memory.shouldSpill(0) {
+	if s.memory.ShouldSpill(0) {
 		return s.spill()
 	}
 	return nil
@@ -161,7 +162,7 @@ func (s *sorter) keepBest() {
 	for _, i := range s.order()[:s.Limit] {
 		terms, keys, size = append(terms, s.row(int(i))...), append(keys, s.keysAt(int(i))...), size+s.sizeOf(int(i))
 	}
-	s.memory.refund(s.memory.bytes - size)
+	s.memory.Refund(s.memory.Bytes() - size)
 	s.terms, s.keys, s.count = terms, keys, int(s.Limit)
 	s.worst = slices.Clone(s.keysAt(s.count - 1))
 }
@@ -187,9 +188,9 @@ func (s *sorter) spill() error {
 	clear(s.terms)
 	clear(s.keys)
 	s.terms, s.keys, s.count, s.runs = s.terms[:0], s.keys[:0], 0, append(s.runs, run)
-	s.memory.close()
+	s.memory.Close()
 	// The empty arrays are not counted, so they are kept for the next run only while there is room to spare.
-	if s.x.budget.used.Load() > s.x.budget.limit/4 {
+	if s.x.budget.Used() > s.x.budget.Limit()/4 {
 		s.terms, s.keys = nil, nil
 	}
 	return run.Flush()

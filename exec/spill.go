@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/spool"
 )
 
@@ -34,22 +35,22 @@ func writeAll(stream *spool.Stream, rows []Row) error {
 
 // rowBuffer holds all rows of an operator, on disk once memory is short.
 type rowBuffer struct {
-	memory  *account
+	memory  *budget.Account
 	rows    []Row
 	spilled *spool.Stream
 }
 
 // collect runs an operator to its end. The caller closes the buffer's account.
-func (x *Execution) collect(ctx context.Context, run operator, in scope, memory *account) (*rowBuffer, error) {
+func (x *Execution) collect(ctx context.Context, run operator, in scope, memory *budget.Account) (*rowBuffer, error) {
 	b := &rowBuffer{memory: memory}
 	err := run(ctx, in, func(rows []Row) error {
 		if b.spilled == nil {
 			b.rows = append(b.rows, rows...)
-			if !memory.shouldSpill(sizeOfRows(rows)) {
+			if !memory.ShouldSpill(sizeOfRows(rows)) {
 				return nil
 			}
 			rows, b.rows, b.spilled = b.rows, nil, x.disk.Stream(len(rows[0]))
-			memory.close()
+			memory.Close()
 		}
 		return writeAll(b.spilled, rows)
 	})

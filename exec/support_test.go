@@ -244,7 +244,7 @@ func (r run) under(ctx context.Context, t *testing.T, root plan.Node) run {
 		}
 		return nil
 	})
-	if used, pinned := x.budget.used.Load(), x.budget.pinned.Load(); used != 0 || pinned != 0 {
+	if used, pinned := x.budget.Used(), x.budget.Pinned(); used != 0 || pinned != 0 {
 		t.Errorf("%d bytes are still counted, %d as pinned", used, pinned)
 	}
 	r.warnings = j.Warnings()

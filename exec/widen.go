@@ -13,9 +13,9 @@ const maxWidening = 16
 // may come in another order. The attempts grow so fast that all together cost little more than the last.
 func (c compiler) widen(node *plan.Widen) operator {
 	return func(ctx context.Context, in scope, emit emitFunc) error {
-		driverMemory, resultMemory := c.budget.open(), c.budget.open()
-		defer driverMemory.close()
-		defer resultMemory.close()
+		driverMemory, resultMemory := c.budget.Open(), c.budget.Open()
+		defer driverMemory.Close()
+		defer resultMemory.Close()
 		driver, size, all := node.Driver, node.Size, false
 		for {
 			var driven, found int64
@@ -31,8 +31,8 @@ func (c compiler) widen(node *plan.Widen) operator {
 			if all || driven < size || found >= node.Limit {
 				return result.replay(ctx, emit)
 			}
-			driverMemory.close()
-			resultMemory.close()
+			driverMemory.Close()
+			resultMemory.Close()
 			if found == 0 {
 				size *= maxWidening
 			} else {

@@ -20,8 +20,8 @@ type layer struct {
 
 var layers = []layer{
 	{"leaves", []string{
-		"internal/charset", "internal/dbaddress", "internal/diag", "internal/journal", "internal/langtag", "internal/lexical",
-		"internal/limits", "internal/panics", "internal/progress", "internal/spelling", "internal/table", "internal/tuning",
+		"internal/budget", "internal/charset", "internal/dbaddress", "internal/diag", "internal/journal", "internal/langtag", "internal/lexical",
+		"internal/limits", "internal/panics", "internal/spelling", "internal/table", "internal/tuning",
 		"internal/xpath", "vocab",
 	}, nil},
 	{"rdf", []string{"rdf/...", "internal/payload", "internal/resource", "internal/spool"}, []string{"leaves"}},

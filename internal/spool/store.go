@@ -125,9 +125,9 @@ func (s *Stream) Blocks() int { return len(s.blocks) }
 // Block reads one batch.
 func (s *Stream) Block(number int) ([][]rdf.Term, error) {
 	b := s.blocks[number]
-	data := make([]byte, b.size)
-	if _, err := s.store.file.ReadAt(data, b.offset); err != nil {
-		return nil, fmt.Errorf("cannot read rows back from a temporary file: %w", err)
+	data, err := s.store.read(b)
+	if err != nil {
+		return nil, err
 	}
 	in, terms, rows := decoder{data}, make([]rdf.Term, b.rows*s.width), make([][]rdf.Term, b.rows)
 	for i := range terms {

@@ -29,6 +29,8 @@ type LogicalSource struct {
 	Iterator string
 	// Nulls are the texts that mean no value.
 	Nulls []string
+
+	own *logicalSource
 }
 
 // TermMap is a constant, a reference, a template or, with none of these, a blank node for each row.
@@ -48,6 +50,8 @@ type TermMap struct {
 	// ID tells apart the blank nodes that different maps make for one row.
 	ID       int
 	Position diag.Position
+
+	own *termMap
 }
 
 // Encoding says which characters of a value are percent-encoded when it is put into a template.
@@ -80,7 +84,7 @@ func (m *Mapping) Rules() (rules []Rule) {
 	export := func(s *logicalSource) *LogicalSource {
 		if shared[s] == nil {
 			shared[s] = &LogicalSource{Source: s.document.Source, Format: s.document.format, Iterator: s.iterator,
-				Nulls: s.nulls}
+				Nulls: s.nulls, own: s}
 		}
 		return shared[s]
 	}
@@ -119,7 +123,7 @@ func (t *triplesMap) export(m *termMap) *TermMap {
 	exported := &TermMap{
 		Constant: m.constant, Texts: m.texts, Kind: rdf.KindIRI, Language: t.export(m.language),
 		Datatype: t.export(m.datatype),
-		Base:     t.base, HasNotation: m.notation != notation{}, ID: m.id, Position: m.position,
+		Base:     t.base, HasNotation: m.notation != notation{}, ID: m.id, Position: m.position, own: m,
 	}
 	for _, reference := range m.references {
 		exported.References = append(exported.References, t.source.references[reference])
