@@ -19,6 +19,22 @@ type Call struct {
 	Parts      []Part
 	Effect     Effect
 	Pagination Pagination
+	// Errors mark the replies that are errors whatever their status.
+	Errors []ErrorSign
+	// Filters are the parameters that the engine may fill in.
+	Filters []Filter
+	// LookupOf is the service IRI of a web API that lists the items which this one looks up.
+	LookupOf string
+}
+
+// ErrorSign is what shows that a reply is an error.
+type ErrorSign struct {
+	// Reference is like that of a [Pagination].
+	Reference string
+	// Values are those that mark an error. With none, any does but false, 0, and an empty text, list or object.
+	Values []string
+	// Status, unless 0, is the status as which the reply is retried and handled.
+	Status int
 }
 
 // Part is one field of a multipart form. It has a template as its Value, or the path of a File.
@@ -40,8 +56,8 @@ const (
 // the answer partial if there is evidence of more.
 type Pagination struct {
 	Kind PaginationKind
-	// Reference is a JSONPath, or an XPath if it starts with a slash. It selects the next address, the next cursor,
-	// or, for Offset and PageNumber, the items of a page.
+	// Reference is a JSONPath, an XPath if it starts with a slash, or $response.header.NAME. It selects the next
+	// address, the next cursor, or, for Offset and PageNumber, the items of a page.
 	Reference string
 	// Parameter takes the cursor, offset or page number. It goes in the query string unless a template uses it.
 	Parameter string
@@ -49,6 +65,10 @@ type Pagination struct {
 	Start int
 	// MaxPages is the most pages of one call; more are an error. The default is 10,000.
 	MaxPages int
+	// Total and TotalPages are references to the numbers of items and of pages. With one of them, or with the PageSize
+	// that every page but the last has, numbered pages end without an empty one.
+	Total, TotalPages string
+	PageSize          int
 }
 
 // PaginationKind is a way to find the next page.

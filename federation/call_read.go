@@ -52,7 +52,11 @@ func (m *Member) readCall(iface resource.Node) {
 	} else if safe.Exists() {
 		m.Call.Effect = Writes
 	}
-	m.Call.Pagination = readPagination(settingsOf(iface).Optional(vocab.FQPagination))
+	s := settingsOf(iface)
+	m.Call.Pagination = readPagination(s.Optional(vocab.FQPagination))
+	for _, sign := range append(s.iface.All(vocab.FQErrorIf), s.profile.All(vocab.FQErrorIf)...) {
+		m.Call.Errors = append(m.Call.Errors, readErrorSign(sign))
+	}
 }
 
 func readPart(node resource.Node) Part {
@@ -105,17 +109,49 @@ func readPagination(node resource.Node) (p Pagination) {
 	} else if start.Exists() {
 		p.Start = start.Int(0)
 	}
-	p.Reference, p.MaxPages = strings.TrimSpace(reference.Text()), node.Optional(vocab.FQMaxPages).Int(1)
-	var format sources.Format = sources.JSON{}
-	if strings.HasPrefix(p.Reference, "/") {
-		format = sources.XML{}
-	}
-	if p.Reference == "" && reference.Term.IsLiteral() {
-		reference.Problemf(`fq:reference is empty; write a JSONPath such as "$.next", or an XPath such as "//next"`)
-	} else if _, err := format.Compile(p.Reference); err != nil {
-		reference.Problemf("fq:reference: %v", err)
+	p.Reference, p.MaxPages = readReference(reference), node.Optional(vocab.FQMaxPages).Int(1)
+	total, pages, size := node.Optional(vocab.FQTotal), node.Optional(vocab.FQTotalPages), node.Optional(vocab.FQPageSize)
+	p.Total, p.TotalPages, p.PageSize = readReference(total), readReference(pages), size.Int(1)
+	switch {
+	case p.Kind != Offset && p.Kind != PageNumber:
+		cmp.Or(total, pages, size).Problemf("this setting is for fq:Offset and fq:PageNumber; remove it")
+	case strings.HasPrefix(p.Reference, payload.HeaderReference):
+		reference.Problemf("the fq:reference of numbered pages selects their items, which no header holds")
+	case !reference.Exists():
+		cmp.Or(total, size).Problemf(`this setting needs the items to be counted; add an fq:reference such as "$.items"`)
 	}
 	return p
+}
+
+// readReference reads the place of a value in a reply.
+func readReference(node resource.Node) string {
+	text := strings.TrimSpace(node.Text())
+	var format sources.Format = sources.JSON{}
+	if strings.HasPrefix(text, "/") {
+		format = sources.XML{}
+	}
+	if name, inHeader := strings.CutPrefix(text, payload.HeaderReference); inHeader {
+		if !isMadeOf(name, "-_.") {
+			node.Problemf(`the reference needs the name of a header, as in "%sX-Next-Cursor"`, payload.HeaderReference)
+		}
+	} else if text == "" && node.Term.IsLiteral() {
+		node.Problemf(`fq:reference is empty; write a JSONPath such as "$.next", or an XPath such as "//next"`)
+	} else if _, err := format.Compile(text); err != nil {
+		node.Problemf("fq:reference: %v", err)
+	}
+	return text
+}
+
+func readErrorSign(node resource.Node) ErrorSign {
+	status := node.Optional(vocab.FQStatus)
+	sign := ErrorSign{Reference: readReference(node.One(vocab.FQReference)), Status: status.Int(400)}
+	if sign.Status > 599 {
+		status.Problemf("the fq:status of an error must be from 400 to 599, not %s", status.Name())
+	}
+	for _, value := range node.All(vocab.FQValue) {
+		sign.Values = append(sign.Values, value.Text())
+	}
+	return sign
 }
 
 // readCallParameters completes Parameters. A placeholder with no hydra:mapping is a required parameter of any type.

@@ -56,11 +56,13 @@ func (s Sources) Load() (*Federation, error) {
 	unknown := unknownTerms(document)
 	reader := newReader()
 	federation := &Federation{Prefixes: document.Prefixes()}
-	for _, node := range memberNodes(document) {
+	nodes := memberNodes(document)
+	for _, node := range nodes {
 		member := reader.member(node)
 		stored.check(node, member)
 		federation.Members = append(federation.Members, member)
 	}
+	checkLookups(federation.Members, nodes)
 	if len(federation.Members) == 0 && len(paths) > 0 {
 		document.Problemf(diag.Position{File: paths[0]}, "the description has no member; add an "+
 			"fd:RDFBasedFederationMember or fd:WrappedFederationMember, where fd: is <%s>", vocab.FD)
@@ -121,6 +123,7 @@ func (r reader) member(node resource.Node) Member {
 	m.readCallParameters(iface)
 	m.readOptions(node, iface)
 	m.Mapping = readWrapper(node, m.Protocol)
+	m.readFilters(node, iface)
 	m.VocabularyMappings = r.vocabularyMappings(node, m.Protocol)
 	return m
 }

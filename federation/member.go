@@ -129,6 +129,8 @@ type Auth struct {
 	// TokenAddress is where the OAuth2 scheme gets its access tokens, and Scopes is what it asks for.
 	TokenAddress string
 	Scopes       []string
+	// TokenParameters are further fields of the OAuth2 scheme's token request, such as an audience.
+	TokenParameters []Header
 	// IdentityFile holds the private key of the SSHKey scheme. PasswordEnv, unless empty, then names its passphrase.
 	IdentityFile string
 }

@@ -38,7 +38,7 @@ func grantsOf(m Member) (grants []grant) {
 	if auth.Scheme != SSHKey {
 		secrets = append(secrets, variable(auth.UsernameEnv)) // some APIs take their key as the user name
 	}
-	for _, header := range slices.Concat(m.Access.Headers, m.Call.Headers) {
+	for _, header := range slices.Concat(m.Access.Headers, m.Call.Headers, auth.TokenParameters) {
 		if name := strings.ToLower(header.Name); header.ValueEnv != "" {
 			secrets = append(secrets, variable(header.ValueEnv))
 		} else if slices.ContainsFunc([]string{"auth", "cookie", "key", "secret", "token"}, func(part string) bool { return strings.Contains(name, part) }) {

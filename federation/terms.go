@@ -104,6 +104,8 @@ var places = []place{
 	{vocab.FQPart, onInterface, []Protocol{WebAPI}},
 	{vocab.FQSafe, onInterface, []Protocol{WebAPI}},
 	{vocab.FQPagination, onInterface, []Protocol{WebAPI, File}},
+	{vocab.FQErrorIf, onInterface, []Protocol{WebAPI}},
+	{vocab.FQLookupOf, onMember, []Protocol{WebAPI}},
 	{vocab.FQNameFilter, onInterface, []Protocol{File}},
 	{vocab.FQSkipFailedFiles, onInterface, []Protocol{File}},
 	{vocab.FQKnownHostsFile, onInterface, []Protocol{File}},

@@ -6,6 +6,7 @@ const (
 	FQBaseAddress           = FQ + "baseAddress"
 	FQEnvarForClientID      = FQ + "envarForClientID"
 	FQEnvarForClientSecret  = FQ + "envarForClientSecret"
+	FQTokenParameter        = FQ + "tokenParameter"
 	FQCAFile                = FQ + "caFile"
 	FQClientCertificateFile = FQ + "clientCertificateFile"
 	FQClientKeyFile         = FQ + "clientKeyFile"
@@ -63,4 +64,16 @@ const (
 	FQParameter    = FQ + "parameter"
 	FQStart        = FQ + "start"
 	FQMaxPages     = FQ + "maxPages"
+	FQTotal        = FQ + "total"
+	FQTotalPages   = FQ + "totalPages"
+	FQErrorIf      = FQ + "errorIf"
+)
+
+// Terms for the parameters that the engine fills in.
+const (
+	FQFilters    = FQ + "filters"
+	FQComparison = FQ + "comparison"
+	FQMaxValues  = FQ + "maxValues"
+	FQSeparator  = FQ + "separator"
+	FQLookupOf   = FQ + "lookupOf"
 )

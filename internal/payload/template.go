@@ -167,3 +167,6 @@ func (t *Template) encode(text string) (string, error) {
 	}
 	return encoded, nil
 }
+
+// HeaderReference starts a reference to a header of a reply, as in OpenAPI's runtime expressions.
+const HeaderReference = "$response.header."

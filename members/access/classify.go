@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 	"strings"
@@ -23,6 +24,8 @@ type Class struct {
 	Wait time.Duration
 	// Final means that the same request would fail again, as after a store's own time-out. It is not retried.
 	Final bool
+	// Status, unless 0, is the status as which the reply is retried and handled.
+	Status int
 	// Advice ends the error's message.
 	Advice string
 }
@@ -39,7 +42,7 @@ func classify(own Classifier, status int, header http.Header, start func() strin
 		return Class{Final: true, Advice: class.Advice}
 	}
 	wait, stated := retryAfter(header)
-	switch status {
+	switch cmp.Or(class.Status, status) {
 	case http.StatusTooManyRequests, http.StatusForbidden:
 		if !stated {
 			wait, stated = untilReset(header)
@@ -47,7 +50,7 @@ func classify(own Classifier, status int, header http.Header, start func() strin
 		if !stated && strings.Contains(strings.ToLower(start()), "secondary rate limit") {
 			wait, stated = unstatedWait, true
 		}
-		class.Throttled = class.Throttled || stated || status == http.StatusTooManyRequests
+		class.Throttled = class.Throttled || stated || cmp.Or(class.Status, status) == http.StatusTooManyRequests
 	case http.StatusMethodNotAllowed, http.StatusServiceUnavailable:
 		class.Throttled = class.Throttled || stated
 	default:

@@ -30,6 +30,8 @@ type identity struct {
 	Credentials
 	// everywhere goes with every request, and atHome only to the member's own origin.
 	everywhere, atHome http.Header
+	// tokenForm holds the further fields of an OAuth2 token request.
+	tokenForm url.Values
 	// scope is worked out when the cache first needs it.
 	scoped   sync.Once
 	scope    string
@@ -43,7 +45,7 @@ func (c *Client) Credentials(ctx context.Context) (Credentials, error) {
 		return Credentials{}, err
 	}
 	if c.tokens != nil {
-		token, err := c.accessToken(ctx, id.Credentials)
+		token, err := c.accessToken(ctx, id)
 		return Credentials{Token: token}, err
 	}
 	return id.Credentials, nil
@@ -81,6 +83,13 @@ func (c *Client) identify() (*identity, error) {
 		}
 	case federation.OAuth2:
 		id.Username, id.Password = env.read(auth.UsernameEnv, "the client ID"), env.token(auth.PasswordEnv, "the client secret")
+		id.tokenForm = url.Values{}
+		for _, field := range auth.TokenParameters {
+			if field.ValueEnv != "" {
+				field.Value = env.token(field.ValueEnv, "the "+field.Name+" of the token request")
+			}
+			id.tokenForm.Add(field.Name, field.Value)
+		}
 	case federation.Bearer:
 		id.Token = env.token(auth.TokenEnv, "the token")
 		id.atHome.Set("Authorization", "Bearer "+id.Token)
@@ -165,7 +174,7 @@ func (c *Client) prepare(ctx context.Context, r Request, target *url.URL, home b
 		keyed.RawQuery = strings.TrimPrefix(keyed.RawQuery+"&"+url.QueryEscape(auth.TokenName)+"="+url.QueryEscape(id.Token), "&")
 		request.URL = &keyed
 	case federation.OAuth2:
-		token, err := c.accessToken(ctx, id.Credentials)
+		token, err := c.accessToken(ctx, id)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -188,6 +189,7 @@ func (c *call) replied(x *exchange, home bool) (*Response, error) {
 		return nil, c.redirect(status, header.Get("Location"))
 	}
 	class := classify(c.Classify, status, header, x.start)
+	status = cmp.Or(class.Status, status)
 	handler := c.client.policy.handlerFor(status, class)
 	if class.Throttled && class.Wait <= maxRetryAfter {
 		c.client.limiter.hold(class.Wait)

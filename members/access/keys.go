@@ -53,6 +53,12 @@ func (c *Client) scope() (string, error) {
 		}
 		id.scope = digest(c.member, header, c.settings.UserAgent, auth.Scheme, auth.TokenName, auth.TokenAddress, auth.Scopes,
 			id.Username, password, id.Token, certificate, fmt.Sprint(tls.SkipVerify))
+		// Without such fields the keys stay those that earlier releases stored.
+		if len(id.tokenForm) > 0 {
+			var form []byte
+			form, id.scopeErr = pbkdf2.Key(sha256.New, id.tokenForm.Encode(), []byte(id.scope), passwordRounds, 32)
+			id.scope = digest(id.scope, form)
+		}
 	})
 	return id.scope, id.scopeErr
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -45,7 +47,7 @@ func newTokenSource(member *Client) *tokenSource {
 	return &tokenSource{client: client, fetching: semaphore.NewWeighted(1), config: config}
 }
 
-func (c *Client) accessToken(ctx context.Context, credentials Credentials) (string, error) {
+func (c *Client) accessToken(ctx context.Context, id *identity) (string, error) {
 	source := c.tokens
 	if source.fetching.Acquire(ctx, 1) != nil {
 		return "", context.Cause(ctx)
@@ -54,18 +56,35 @@ func (c *Client) accessToken(ctx context.Context, credentials Credentials) (stri
 	current := source.current.Load()
 	if current == nil || !current.renewAt.IsZero() && !time.Now().Before(current.renewAt) {
 		var err error
-		if current, err = source.fetch(ctx, credentials); err != nil {
+		if current, err = source.fetch(ctx, id); err != nil {
 			if ctx.Err() != nil {
 				return "", context.Cause(ctx)
 			}
-			// Not wrapped: the authorisation server's 404 is not the member's.
-			return "", fmt.Errorf("cannot get an OAuth2 token from %s: %s", source.config.TokenURL, c.Redact(err.Error()))
+			return "", c.tokenFailure(err)
 		}
 		source.current.Store(current)
 	}
 	c.secrets.addToken(current.value)
 	return current.value, nil
 }
+
+// tokenFailure says why there is no token. It wraps nothing: the authorisation server's 404 is not the member's.
+func (c *Client) tokenFailure(err error) error {
+	auth, reply := c.settings.Auth, ""
+	if refusal, ok := errors.AsType[*StatusError](err); ok && slices.Contains(tokenRefusals, refusal.Status) &&
+		!refusal.class.Throttled {
+		reply = (&StatusError{Status: refusal.Status, Excerpt: refusal.Excerpt}).Error()
+	} else if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		reply = "replied " + c.excerpt(string(refusal.Body))
+	} else {
+		return fmt.Errorf("cannot get an OAuth2 token from %s: %s", auth.TokenAddress, c.Redact(err.Error()))
+	}
+	return fmt.Errorf("cannot get an OAuth2 token: %s refused the token request, and %s; check the values of %s and "+
+		"%s, wotsec:scopes, and whether it needs an fq:tokenParameter such as an audience",
+		auth.TokenAddress, c.Redact(reply), auth.UsernameEnv, auth.PasswordEnv)
+}
+
+var tokenRefusals = []int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden}
 
 // forgetToken drops the token that a request carried. It reports whether another can be had.
 func (c *Client) forgetToken(refused *http.Request) bool {
@@ -78,10 +97,10 @@ func (c *Client) forgetToken(refused *http.Request) bool {
 	return true
 }
 
-func (s *tokenSource) fetch(ctx context.Context, credentials Credentials) (*token, error) {
-	s.config.ClientID, s.config.ClientSecret = credentials.Username, credentials.Password
-	s.client.secrets.add(credentials.Password)
-	s.client.secrets.basic(url.QueryEscape(credentials.Username), url.QueryEscape(credentials.Password))
+func (s *tokenSource) fetch(ctx context.Context, id *identity) (*token, error) {
+	s.config.ClientID, s.config.ClientSecret, s.config.EndpointParams = id.Username, id.Password, id.tokenForm
+	s.client.secrets.add(id.Password)
+	s.client.secrets.basic(url.QueryEscape(id.Username), url.QueryEscape(id.Password))
 	transport := &tokenTransport{client: s.client}
 	issued, err := s.config.Token(context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: transport}))
 	switch {
@@ -122,6 +141,10 @@ func (t *tokenTransport) RoundTrip(request *http.Request) (*http.Response, error
 		Summary: "OAuth2 token", StayHome: true,
 	})
 	if t.failure != nil {
+		// A server that has read the credentials in the header has named the real cause already.
+		if refused && refusal.Status != http.StatusUnauthorized && !strings.Contains(refusal.Reply, "client") {
+			t.failure = refusal
+		}
 		return nil, t.failure
 	}
 	// The reply's own Content-Type is left out, since the library would read JSON that is labelled text/plain as a form.

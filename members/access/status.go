@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,7 +81,7 @@ func (x *exchange) refusal(handler federation.StatusHandler, class Class, home b
 			values[i] = c.Redact(value)
 		}
 	}
-	refusal := c.statusError(x.reply.StatusCode, header, reply, handler)
+	refusal := c.statusError(cmp.Or(class.Status, x.reply.StatusCode), header, reply, handler)
 	refusal.class, refusal.advice = class, x.advice(class, home)
 	return refusal
 }

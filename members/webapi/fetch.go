@@ -23,6 +23,8 @@ type Input struct {
 	raw bool
 	// enough, unless nil, reports whether the pages so far give all that is wanted.
 	enough func() bool
+	// oneByOne asks for no page before it is needed.
+	oneByOne bool
 }
 
 // WithoutBody returns a member whose calls bring their own bodies. The parameters of the described one fall away.

@@ -66,8 +66,8 @@ func (w *walk) gapAfter(ctx context.Context, reply *Reply, next step) (gap strin
 	case found.Omitted != "":
 		return fmt.Sprintf("left items out, as %s shows; ask for less in one call, or for an inner list by itself",
 			found.Omitted), nil
-	case !next.last:
-		return "", nil
+	case !next.last || next.gap != "":
+		return next.gap, nil
 	case !w.pagination.turns() && found.More.Kind != paging.None:
 		return fmt.Sprintf("has more pages than were read, as %s shows; to read them, add %s; "+
 			"if the first page is all that is wanted, add fq:pagination [ a fq:FirstPage ]",

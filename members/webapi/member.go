@@ -28,6 +28,7 @@ type Member struct {
 	parameters []members.Parameter
 	template   *requestTemplate
 	pagination pagination
+	errorSigns errorSigns
 	// mapping is nil if the replies are RDF.
 	mapping   *rml.Mapping
 	inspector *paging.Inspector
@@ -52,6 +53,9 @@ func New(descriptor federation.Member, client *access.Client) (*Member, error) {
 	var err error
 	if m.template, err = newRequestTemplate(descriptor, accept); err == nil {
 		m.pagination, err = newPagination(descriptor.Call.Pagination)
+	}
+	if err == nil {
+		m.errorSigns, err = newErrorSigns(descriptor.Call.Errors)
 	}
 	if err != nil {
 		return nil, diag.Errorf("%s: %v", client.Member(), err)

@@ -1,14 +1,12 @@
 package webapi
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/fedquery/fedquery/federation"
@@ -19,11 +17,10 @@ import (
 
 const defaultMaxPages = 10_000
 
-// pagination is a member's pagination, with its reference compiled.
+// pagination is a member's pagination, with its references compiled.
 type pagination struct {
 	federation.Pagination
-	format sources.Format
-	scan   sources.Scan
+	reference, total, totalPages reference
 }
 
 // position says which page to ask for: by its address, or by the value of the paging parameter.
@@ -43,15 +40,13 @@ type step struct {
 	fault error
 	// unmatched is set if the page is the last because the reference selects nothing in it.
 	unmatched bool
+	// gap, unless empty, says why data is missing although this page is the last.
+	gap string
 }
 
 func newPagination(settings federation.Pagination) (p pagination, err error) {
-	p = pagination{Pagination: settings, format: sources.JSON{SpreadArrays: true}}
+	p = pagination{Pagination: settings}
 	p.MaxPages = cmp.Or(max(p.MaxPages, 0), defaultMaxPages)
-	self := "$"
-	if strings.HasPrefix(p.Reference, "/") {
-		p.format, self = sources.XML{}, "."
-	}
 	switch takesValue := p.Kind == federation.Cursor || p.counts(); {
 	case !p.turns() || p.Kind == federation.LinkHeader || p.Kind == federation.HydraNext:
 		return p, nil
@@ -60,17 +55,17 @@ func newPagination(settings federation.Pagination) (p pagination, err error) {
 	case takesValue && p.Parameter == "", p.Reference == "" && p.Kind != federation.PageNumber:
 		return p, fmt.Errorf("its %s pagination lacks a Parameter or a Reference", p.Kind)
 	}
-	p.scan = sources.Scan{References: make([]sources.Path, 1), Needed: []bool{true}}
-	if p.scan.Iterator, err = p.format.Compile(p.Reference); err == nil {
-		p.scan.References[0], err = p.format.Compile(self)
-	}
-	return p, err
+	var faults [3]error
+	p.reference, faults[0] = compileReference(p.Reference)
+	p.total, faults[1] = compileReference(p.Total)
+	p.totalPages, faults[2] = compileReference(p.TotalPages)
+	return p, errors.Join(faults[:]...)
 }
 
 // turns reports whether pages after the first are read.
 func (p pagination) turns() bool { return p.Kind != "" && p.Kind != federation.FirstPage }
 
-// counts reports whether pages are found by counting, so that only an empty one shows the end.
+// counts reports whether pages are found by counting.
 func (p pagination) counts() bool {
 	return p.Kind == federation.Offset || p.Kind == federation.PageNumber
 }
@@ -80,32 +75,6 @@ func (p pagination) first() position {
 		return numbered(p.Start)
 	}
 	return position{}
-}
-
-func numbered(count int) position {
-	return position{value: rdf.Literal(strconv.Itoa(count), rdf.XSDInteger), count: count}
-}
-
-// selected returns what the reference selects in a page, without nulls.
-func (p pagination) selected(reply *Reply) (values []sources.Value, err error) {
-	content, err := reply.Bytes()
-	if err != nil || reply.isEmpty() {
-		return nil, err
-	}
-	scan := p.scan
-	scan.Visit = func(row *sources.Row) error {
-		value := sources.Value{Text: fmt.Sprint(row.Values[0]), Kind: sources.List}
-		if len(row.Values[0]) == 1 {
-			value = row.Values[0][0]
-		}
-		values = append(values, value)
-		return nil
-	}
-	document := sources.Document{Reader: bytes.NewReader(content), Encoding: paging.Charset(reply.Header), Warn: func(string) {}}
-	if err := p.format.Read(document, []sources.Scan{scan}); err != nil {
-		return nil, reply.unreadable(err)
-	}
-	return values, nil
 }
 
 // turn finds the page after a reply.
@@ -123,7 +92,7 @@ func (w *walk) turn(ctx context.Context, reply *Reply) (step, error) {
 	case federation.Offset, federation.PageNumber:
 		return w.count(ctx, reply)
 	}
-	values, err := w.pagination.selected(reply)
+	values, err := w.pagination.reference.in(reply)
 	values = slices.Compact(values)
 	switch {
 	case err != nil:
@@ -163,32 +132,4 @@ func (w *walk) followHydra(reply *Reply) (step, error) {
 		return w.follow(reply, addresses[0]), nil
 	}
 	return step{fault: errors.New("its page has several hydra:next links; page with fq:LinkHeader, fq:Offset or fq:PageNumber")}, nil
-}
-
-// count goes on until a page is empty. A short page proves nothing, because servers cap the size that is asked for.
-func (w *walk) count(ctx context.Context, reply *Reply) (step, error) {
-	var items []sources.Value
-	var blank bool
-	var err error
-	if w.pagination.Reference == "" {
-		blank, err = w.mapsToNothing(ctx, reply)
-	} else {
-		items, err = w.pagination.selected(reply)
-		blank = len(items) == 0
-	}
-	if err != nil || blank {
-		return step{last: true, blank: true, unmatched: w.pagination.Reference != ""}, err
-	}
-	// The items say more than the whole page, which may have the time in it. Those of XML lack their attributes.
-	content := string(reply.content)
-	if _, isJSON := w.pagination.format.(sources.JSON); isJSON && items != nil {
-		content = fmt.Sprint(items)
-	}
-	if w.repeats(content) {
-		return step{}, fmt.Errorf("its pages run in a loop: this one repeats an earlier one; check that %q is the parameter that it reads", w.pagination.Parameter)
-	}
-	if w.pagination.Kind == federation.Offset {
-		return step{position: numbered(w.at.count + len(items))}, nil
-	}
-	return step{position: numbered(w.at.count + 1)}, nil
 }

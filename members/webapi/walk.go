@@ -11,9 +11,12 @@ import (
 	"net/url"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/limits"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/members/internal/paging"
@@ -22,19 +25,57 @@ import (
 
 // walk makes the requests of one call, and gives each reply to visit until the pages end, or suffice.
 func (m *Member) walk(ctx context.Context, input Input, visit func(*Reply) error) error {
-	w := walk{Member: m, input: input, at: m.pagination.first(), pages: access.NewPages()}
-	for w.page = 1; ; w.page++ {
-		more, err := w.step(ctx, visit)
-		if err != nil && w.page > 1 {
-			return fmt.Errorf("on page %d: %w", w.page, err)
-		}
-		if err != nil || !more {
+	for w := m.begin(input); ; {
+		if more, err := w.advance(ctx, visit); err != nil || !more {
 			return err
 		}
-		if w.page == m.pagination.MaxPages {
-			return fmt.Errorf("a call goes on past the limit of %d pages; ask for larger pages, or raise fq:maxPages", w.page)
-		}
 	}
+}
+
+func (m *Member) begin(input Input) *walk {
+	return &walk{Member: m, input: input, page: 1, at: m.pagination.first(), pages: access.NewPages()}
+}
+
+// advance reads the next page, or the next few side by side, and gives them to visit in order.
+func (w *walk) advance(ctx context.Context, visit func(*Reply) error) (more bool, err error) {
+	positions := w.window()
+	pages := make([]fetched, len(positions))
+	defer func() {
+		for _, page := range pages {
+			if page.response != nil {
+				page.response.Body.Close()
+			}
+		}
+	}()
+	var requests errgroup.Group
+	for i, at := range positions {
+		requests.Go(panics.Guard(func() error {
+			pages[i] = w.fetch(ctx, at)
+			return nil
+		}))
+	}
+	if err := requests.Wait(); err != nil {
+		return false, err
+	}
+	for i, page := range pages {
+		if positions[i].count != w.at.count {
+			w.tally.uneven = true
+			break
+		}
+		more, err := w.step(ctx, page, visit)
+		if err != nil && w.page > 1 {
+			return false, fmt.Errorf("on page %d: %w", w.page, err)
+		}
+		if err != nil || !more {
+			return false, err
+		}
+		if w.page == w.pagination.MaxPages {
+			return false, fmt.Errorf("a call goes on past the limit of %d pages; ask for larger pages, or raise "+
+				"fq:maxPages", w.page)
+		}
+		w.page++
+	}
+	return true, nil
 }
 
 // walk is the state of one call.
@@ -50,31 +91,50 @@ type walk struct {
 	first paging.Findings
 	// seen holds what must not come again: addresses, cursors, or the contents of pages.
 	seen map[[sha256.Size]byte]bool
+	// ahead is how many pages are thought to follow, or 0 if nothing says.
+	ahead int
+	tally tally
 }
 
-func (w *walk) step(ctx context.Context, visit func(*Reply) error) (more bool, err error) {
-	request, err := w.request(w.input, w.at)
+// fetched is the outcome of the request for a page.
+type fetched struct {
+	request  access.Request
+	response *access.Response
+	err      error
+}
+
+// fetch asks for a page. It changes nothing of the walk.
+func (w *walk) fetch(ctx context.Context, at position) fetched {
+	request, err := w.request(w.input, at)
 	if unsendable, ok := errors.AsType[unsendableError](err); ok && w.page > 1 {
-		return false, fmt.Errorf("cannot send the member's cursor back: %w", unsendable.error)
+		return fetched{err: fmt.Errorf("cannot send the member's cursor back: %w", unsendable.error)}
 	} else if err != nil {
-		return false, err
+		return fetched{err: err}
 	}
 	request.Await, request.StayHome = int64(limits.Document), w.page > 1 && w.client.IsHome(w.origin)
+	request.Classify = w.errorSigns.classify
 	place := w.pages.Later
 	if w.page == 1 {
 		place = w.pages.First
 	}
 	response, err := w.client.Do(place(ctx), request)
-	if err != nil {
-		return false, w.failed(request, err)
+	return fetched{request, response, err}
+}
+
+func (w *walk) step(ctx context.Context, page fetched, visit func(*Reply) error) (more bool, err error) {
+	request, response := page.request, page.response
+	if page.err != nil {
+		return false, w.failed(request, page.err)
 	}
-	defer response.Body.Close()
 	reply := &Reply{Request: request, Page: w.page, Status: response.Status, Header: response.Header, URL: response.URL, body: response.Body}
 	if w.page == 1 {
 		w.origin = response.URL
 	}
 	if w.isPending(reply) {
 		return false, w.pending(ctx, reply, visit)
+	}
+	if err := w.errorSigns.check(reply); err != nil {
+		return false, err
 	}
 	next, err := w.turn(ctx, reply)
 	if err != nil && w.input.raw && reply.content != nil {

@@ -18,6 +18,21 @@ type Rule struct {
 	Join   []JoinCondition
 }
 
+// References returns what the rule reads in the rows of its Source.
+func (r Rule) References() (references []string) {
+	maps := []*TermMap{r.Subject, r.Predicate}
+	if r.Parent == nil {
+		maps = append(maps, r.Object)
+	}
+	for _, condition := range r.Join {
+		maps = append(maps, condition.Child)
+	}
+	for _, m := range maps {
+		references = append(references, m.References...)
+	}
+	return references
+}
+
 // JoinCondition says that two values are equal.
 type JoinCondition struct{ Child, Parent *TermMap }
 

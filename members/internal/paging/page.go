@@ -183,3 +183,13 @@ func (f Findings) LacksItems(first Findings, counted bool) bool {
 		return !slices.Contains(first.envelope.names, name)
 	})
 }
+
+// Totals returns the numbers of items and of pages that the page seems to state, or 0. They are guesses by name.
+func (f Findings) Totals() (items, pages int) {
+	items, _, _ = f.envelope.number(totals)
+	pages, _, _ = f.envelope.number(pageTotals)
+	return items, pages
+}
+
+// SaysMore reports whether the page states that another follows.
+func (f Findings) SaysMore() bool { return f.More.Kind == Flag }
