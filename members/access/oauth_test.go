@@ -10,7 +10,8 @@ import (
 )
 
 func TestTokenParametersAndRefusals(t *testing.T) {
-	setSecrets(t)
+	t.Setenv("TEST_USER", "client-one")
+	t.Setenv("TEST_SECRET", "secret-one")
 	t.Setenv("TEST_TENANT", "tenant-one")
 	scopes := map[string]bool{}
 	for audience, want := range map[string]string{
