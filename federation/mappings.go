@@ -61,6 +61,16 @@ func readRML(wrapper resource.Node, protocol Protocol) (mapping *rml.Mapping) {
 		value.Problemf("a triples map of a database needs rr:tableName or rr:sqlQuery, and %d of these have neither", others)
 	case protocol != SQL && relational > 0:
 		value.Problemf("the mapping reads a database, so its member needs fd:supportedProtocol fq:SQLProtocol")
+	case protocol == SQL:
+		for _, place := range mapping.Computed() {
+			value.Document().Problemf(place, "a mapping of a database cannot have functions, expressions or conditions; "+
+				"write this in the SQL query of its logical source")
+		}
+	default:
+		for _, place := range mapping.Unstable() {
+			value.Document().Problemf(place, "this function would give the member other triples each time that it is read; "+
+				"use it with materialize --mapping only")
+		}
 	}
 	return mapping
 }

@@ -57,6 +57,16 @@ func ParseTerm(text string, prefixes map[string]string) (rdf.Term, error) {
 	return term, nil
 }
 
+// ParseExpr reads one expression without aggregates. Any error is a *diag.Error.
+func ParseExpr(text string, prefixes map[string]string) (algebra.Expr, error) {
+	p := newParser(text, Options{Prefixes: prefixes})
+	e := p.expression()
+	if err := p.finish("the end of the expression"); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
 // ParsePrefixes reads a file of PREFIX or @prefix lines and returns namespaces by prefix. Any error is a *diag.Error.
 func ParsePrefixes(text, file string) (map[string]string, error) {
 	p := newParser(text, Options{File: file})

@@ -7,6 +7,8 @@ const (
 	R2RML     = "http://www.w3.org/ns/r2rml#"
 	LegacyRML = "http://semweb.mmlab.be/ns/rml#"
 	QL        = "http://semweb.mmlab.be/ns/ql#"
+	// FNML has the terms for functions from before RML-FNML.
+	FNML = "http://semweb.mmlab.be/ns/fnml#"
 	// CSVW describes the dialect of a CSV source.
 	CSVW = "http://www.w3.org/ns/csvw#"
 )
@@ -17,4 +19,10 @@ const (
 	FQSheet     = FQ + "sheet"
 	FQDelimiter = FQ + "delimiter"
 	FQHeaderRow = FQ + "headerRow"
+)
+
+// Terms for the term maps of RML mappings.
+const (
+	FQExpression = FQ + "expression"
+	FQVariable   = FQ + "variable"
 )

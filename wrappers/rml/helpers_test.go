@@ -16,6 +16,8 @@ import (
 const prefixes = `PREFIX : <e:> PREFIX rml: <http://w3id.org/rml/> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#> ` +
 	`PREFIX cdt: <http://w3id.org/awslabs/neptune/SPARQL-CDTs/> PREFIX fq: <https://w3id.org/fedquery/ns#> ` +
 	`PREFIX rr: <http://www.w3.org/ns/r2rml#> PREFIX old: <http://semweb.mmlab.be/ns/rml#> ` +
+	`PREFIX grel: <http://users.ugent.be/~bjdmeest/function/grel.ttl#> PREFIX fnml: <http://semweb.mmlab.be/ns/fnml#> ` +
+	`PREFIX idlab: <https://w3id.org/imec/idlab/function#> PREFIX fno: <https://w3id.org/function/ontology#> ` +
 	`PREFIX ql: <http://semweb.mmlab.be/ns/ql#> PREFIX csvw: <http://www.w3.org/ns/csvw#>` + "\n"
 
 const (

@@ -11,7 +11,15 @@ import (
 // Mapping is a set of triples maps. It does not change, and is safe for concurrent use.
 type Mapping struct {
 	maps []*triplesMap
+	// computed and unstable are the places of all calls, and of those whose results differ from run to run.
+	computed, unstable []diag.Position
 }
+
+// Computed returns the places where the mapping has a function, an expression or a condition.
+func (m *Mapping) Computed() []diag.Position { return m.computed }
+
+// Unstable returns the places where the mapping calls a function whose results differ from run to run.
+func (m *Mapping) Unstable() []diag.Position { return m.unstable }
 
 // Source is what a logical source reads. A member's mapping may leave the path empty.
 type Source struct {

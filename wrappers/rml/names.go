@@ -9,7 +9,7 @@ import (
 	"github.com/fedquery/fedquery/vocab"
 )
 
-var namespaces = []string{vocab.RML, vocab.R2RML, vocab.LegacyRML, vocab.QL}
+var namespaces = []string{vocab.RML, vocab.R2RML, vocab.LegacyRML, vocab.QL, vocab.FNML}
 
 // named returns the IRIs that local names have in each edition of RML.
 func named(locals ...string) []string {
@@ -34,7 +34,6 @@ func localName(iri string) string {
 
 // unsupported are the properties of the RML modules that are not implemented, with the feature that each belongs to.
 var unsupported = map[string]string{
-	"functionExecution": "functions", "returnMap": "functions", "return": "functions", "condition": "functions",
 	"gather": "collections", "gatherAs": "collections",
 	"viewOn": "logical views", "field": "logical views",
 	"quotedTriplesMap": "RML-star",
@@ -53,9 +52,6 @@ func checkRML(node resource.Node, expected ...string) (supported bool) {
 	for _, predicate := range node.Predicates() {
 		local := localName(predicate)
 		feature := unsupported[local]
-		if predicate == "http://semweb.mmlab.be/ns/fnml#functionValue" {
-			feature = "functions"
-		}
 		value := node.All(predicate)[0]
 		switch {
 		case feature != "":

@@ -3,6 +3,7 @@ package rml
 import (
 	"slices"
 
+	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -18,15 +19,23 @@ func Parse(triplesMaps []resource.Node) *Mapping {
 			mapping.maps = append(mapping.maps, triples)
 		}
 	}
+	mapping.computed, mapping.unstable = p.computed, p.unstable
 	return mapping
 }
 
 // ParseAll reads every triples map of a document, as [Parse] does.
 func ParseAll(document *resource.Document) *Mapping {
 	properties := named("logicalSource", "logicalTable", "subjectMap", "predicateObjectMap")
+	// The older FnO terms write a call as if it were a triples map.
+	calls := map[rdf.Term]bool{}
+	for statement := range document.Statements() {
+		if localName(statement.Predicate.Value()) == "functionValue" {
+			calls[statement.Object] = true
+		}
+	}
 	return Parse(document.Subjects(func(t rdf.Triple) bool {
-		return slices.Contains(properties, t.Predicate.Value()) ||
-			t.Predicate.Value() == rdf.RDFType && localName(t.Object.Value()) == "TriplesMap"
+		return !calls[t.Subject] && (slices.Contains(properties, t.Predicate.Value()) ||
+			t.Predicate.Value() == rdf.RDFType && localName(t.Object.Value()) == "TriplesMap")
 	}))
 }
 
@@ -38,6 +47,9 @@ type parser struct {
 	documents map[string]*document
 	sources   []*logicalSource
 	termMaps  int
+	// depth is how many term maps are being read, and outermost is the value that termMaps had at the first of them.
+	depth, outermost   int
+	computed, unstable []diag.Position
 }
 
 // head reads what a join needs of a triples map: its source and its subject. It returns nil if they are faulty.
@@ -113,7 +125,7 @@ func isJoin(objectMap resource.Node) bool {
 }
 
 func (p *parser) join(node resource.Node, source *logicalSource) *join {
-	checkProperties(node, "parentTriplesMap", "joinCondition")
+	checkProperties(node, "parentTriplesMap", "joinCondition", "condition")
 	parent := p.head(node.One(named("parentTriplesMap")...))
 	if parent == nil {
 		return nil
@@ -121,14 +133,27 @@ func (p *parser) join(node resource.Node, source *logicalSource) *join {
 	j := &join{parent: parent}
 	conditions := node.All(named("joinCondition")...)
 	for _, condition := range conditions {
-		checkProperties(condition, "child", "childMap", "parent", "parentMap")
-		j.childKeys = append(j.childKeys, p.joinKey(condition, "child", source))
-		j.parentKeys = append(j.parentKeys, p.joinKey(condition, "parent", parent.source))
+		childKey, parentKey := p.joinKeys(condition, source, parent.source)
+		j.childKeys, j.parentKeys = append(j.childKeys, childKey), append(j.parentKeys, parentKey)
 	}
-	if len(conditions) == 0 && parent.source != source {
+	// A row that does not meet the map's rml:condition has no key, or else no parent's subject.
+	switch {
+	case len(conditions) > 0:
+		j.childKeys[0] = p.conditional(j.childKeys[0], node, source)
+	case parent.source != source:
 		node.Problemf("the parent triples map has another logical source, so the two need a rml:joinCondition")
+	case node.Has(named("condition")...):
+		j.parent = &triplesMap{source: source, base: parent.base, subject: p.conditional(parent.subject, node, source)}
 	}
 	return j
+}
+
+func (p *parser) joinKeys(condition resource.Node, child, parent *logicalSource) (childKey, parentKey *termMap) {
+	if condition.Has(named("functionValue")...) {
+		return p.equalKeys(condition, child, parent)
+	}
+	checkProperties(condition, "child", "childMap", "parent", "parentMap")
+	return p.joinKey(condition, "child", child), p.joinKey(condition, "parent", parent)
 }
 
 // joinKey reads one side of a join condition. Unlike other shortcuts, rml:child and rml:parent are references.

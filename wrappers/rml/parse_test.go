@@ -18,7 +18,7 @@ func TestFaultsInMappings(t *testing.T) {
 		"one language or one datatype":                              oneObject(jsonItems, v+`; rml:datatype xsd:int; rml:language "en"`),
 		"gives literals, not rml:IRI":                               oneObject(jsonItems, v+`; rml:language "en"; rml:termType rml:IRI`),
 		"or add rml:termType rml:Literal":                           oneObject(jsonItems, `rml:template "{a} {b}"`),
-		"mappings cannot use functions":                             oneObject(jsonItems, `rml:functionExecution []`),
+		"mappings cannot use collections":                           oneObject(jsonItems, `rml:gather ()`),
 		"rml:parentTriplesMap is :other, which is not described":    oneObject(jsonItems, `rml:parentTriplesMap :other`),
 		"need a rml:joinCondition":                                  oneObject(jsonItems, `rml:parentTriplesMap [ rml:logicalSource [ `+csvRows+` ]; rml:subject :o ]`),
 		"rml:logicalSource has no rml:referenceFormulation; add it": oneObject(`rml:source "data"`, v),

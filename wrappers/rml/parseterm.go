@@ -26,7 +26,12 @@ var (
 	datatypeRole  = role{"datatype", []termType{iriType, uriType, unsafeType}, nil}
 	languageRole  = role{"language", []termType{keyType, literalType}, nil}
 	keyRole       = role{"join", []termType{keyType, literalType, iriType, uriType, unsafeType}, nil}
+	inputRole     = role{"input", []termType{literalType, iriType, uriType, unsafeType, blankType}, objectRole.properties}
+	conditionRole = role{"condition", []termType{literalType}, nil}
 )
+
+// maxInputs bounds the term maps inside one, and so ends a call that is its own input.
+const maxInputs = 1000
 
 var termTypes = map[string]termType{
 	"IRI": iriType, "URI": uriType, "UnsafeIRI": unsafeType, "UnsafeURI": unsafeType, "BlankNode": blankType, "Literal": literalType,
@@ -78,27 +83,52 @@ func constantMap(value resource.Node, role role) *termMap {
 }
 
 func (p *parser) termMap(node resource.Node, role role, source *logicalSource) *termMap {
+	if p.depth == 0 {
+		p.outermost = p.termMaps
+	}
+	if p.termMaps-p.outermost > maxInputs {
+		return &termMap{}
+	}
+	p.depth++
+	m := p.conditional(p.unconditional(node, role, source), node, source)
+	if p.depth--; p.depth > 0 {
+		return m
+	}
+	if p.termMaps-p.outermost > maxInputs {
+		node.Problemf("the %s map has more than %d inputs, or a call in it is its own input", role.name, maxInputs)
+	}
+	if m.isComputed() {
+		p.computed = append(p.computed, m.position)
+	}
+	return m
+}
+
+func (p *parser) unconditional(node resource.Node, role role, source *logicalSource) *termMap {
 	p.termMaps++
 	m := &termMap{id: p.termMaps, termType: role.types[0], position: node.Position}
-	properties := append([]string{"constant", "reference", "template", "column", "termType"}, role.properties...)
+	properties := append([]string{"constant", "reference", "template", "column", "termType", "condition",
+		"functionExecution", "execution", "functionValue", "return", "returnMap"}, role.properties...)
 	if !checkRML(node, properties...) {
 		return m
 	}
-	isReference := node.Has(named("reference", "column")...)
-	if role.name == objectRole.name {
+	isReference, isCall := node.Has(named("reference", "column")...), node.Has(callProperties...)
+	if role.name == objectRole.name || role.name == inputRole.name {
 		p.addLanguageOrDatatype(m, node, source)
-		if isReference || m.language != nil || m.datatype != nil {
+		if isReference || isCall || m.language != nil || m.datatype != nil {
 			m.termType = literalType
 		}
 	}
 	m.notation = termNotation(node, m.datatype, source.notation)
 	declared := m.declareType(node.Optional(named("termType")...), role)
 
-	values := node.All(named("constant", "reference", "column", "template")...)
+	values := node.All(append(named("constant", "reference", "column", "template"), callProperties...)...)
 	switch {
 	case len(values) == 0 && m.termType == blankType:
 	case len(values) != 1:
-		node.Problemf("the %s map needs exactly one of rml:constant, rml:reference and rml:template", role.name)
+		node.Problemf("the %s map needs exactly one of rml:constant, rml:reference, rml:template, "+
+			"rml:functionExecution and fq:expression", role.name)
+	case isCall:
+		p.useCall(m, node, values[0], source)
 	case isReference:
 		m.refer(values[0], source)
 	case node.Has(named("template")...):

@@ -74,12 +74,6 @@ func (all *passes) scanOf(source *logicalSource) *scan {
 
 func (s *scan) need(maps ...*termMap) {
 	for _, m := range maps {
-		if m == nil {
-			continue
-		}
-		for _, reference := range m.references {
-			s.needed[reference] = true
-		}
-		s.need(m.language, m.datatype)
+		m.reads(func(reference int) { s.needed[reference] = true })
 	}
 }

@@ -48,10 +48,14 @@ type LogicalSource struct {
 	own *logicalSource
 }
 
-// TermMap is a constant, a reference, a template or, with none of these, a blank node for each row.
+// TermMap is a constant, a reference, a template, a computation or, with none of these, a blank node for each row.
 type TermMap struct {
 	Constant   rdf.Term
 	References []string
+	// Computed says that a function, an expression or a condition has a part in the terms, which then cannot be worked
+	// backwards. References lists all that it reads, and may be empty. Only Kind, Base, ID and Position are set besides,
+	// and a literal may have any datatype or language.
+	Computed bool
 	// Texts stand around the references of a template, and are nil otherwise.
 	Texts []string
 	// Kind is that of the terms. The sides of a join condition are literals.
@@ -135,13 +139,20 @@ func (t *triplesMap) export(m *termMap) *TermMap {
 	if m == nil {
 		return nil
 	}
-	exported := &TermMap{
-		Constant: m.constant, Texts: m.texts, Kind: rdf.KindIRI, Language: t.export(m.language),
-		Datatype: t.export(m.datatype),
-		Base:     t.base, HasNotation: m.notation != notation{}, ID: m.id, Position: m.position, own: m,
-	}
-	for _, reference := range m.references {
-		exported.References = append(exported.References, t.source.references[reference])
+	exported := &TermMap{Computed: m.isComputed(), Kind: rdf.KindIRI, Base: t.base, ID: m.id, Position: m.position,
+		own: m}
+	if exported.Computed {
+		m.reads(func(reference int) {
+			if name := t.source.references[reference]; !slices.Contains(exported.References, name) {
+				exported.References = append(exported.References, name)
+			}
+		})
+	} else {
+		exported.Constant, exported.Texts, exported.HasNotation = m.constant, m.texts, m.notation != notation{}
+		exported.Language, exported.Datatype = t.export(m.language), t.export(m.datatype)
+		for _, reference := range m.references {
+			exported.References = append(exported.References, t.source.references[reference])
+		}
 	}
 	switch {
 	case m.termType == blankType:

@@ -21,12 +21,15 @@ const (
 	keyType
 )
 
-// termMap makes terms from a constant, from a reference, from a template, or else is a fresh blank node for each row.
+// termMap makes terms from a constant, from a reference, from a template, from a call, or else is a fresh blank node
+// for each row.
 type termMap struct {
 	constant rdf.Term
 	// references index the logical source's. A template has texts around them.
 	references []int
 	texts      []string
+	// call, unless nil, computes the values. Its inputs then have the references, which [termMap.reads] finds.
+	call *call
 
 	termType           termType
 	language, datatype *termMap
@@ -63,6 +66,8 @@ func (g *generator) terms(terms []rdf.Term, m *termMap) []rdf.Term {
 	case m.texts != nil:
 		g.buffer = g.buffer[:0]
 		return g.fill(terms, m, 0)
+	case m.call != nil:
+		return g.compute(terms, m)
 	case m.references == nil:
 		// The control character keeps the label apart from those that are made of data.
 		return append(terms, rdf.Blank("\x1f"+strconv.Itoa(m.id)+"_"+strconv.Itoa(g.row.Number)+"_"+g.part))
@@ -172,7 +177,7 @@ func (g *generator) appendTyped(terms []rdf.Term, m *termMap, value sources.Valu
 	return terms
 }
 
-// secondary evaluates a language or datatype map, leaving alone the template that is being filled.
+// secondary evaluates a language map, a datatype map or an input, leaving alone the template that is being filled.
 func (g *generator) secondary(terms []rdf.Term, m *termMap) []rdf.Term {
 	if m.texts == nil {
 		return g.terms(terms, m)
