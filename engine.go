@@ -74,7 +74,7 @@ type GraphFile struct{ IRI, Path string }
 // Engine answers queries over one federation. Members' limits hold across all its queries.
 type Engine struct {
 	catalog    *catalog.Catalog
-	data       *graph.Dataset
+	data       *catalog.Data
 	at         []*plan.Member
 	prefixes   map[string]string
 	warnings   []string

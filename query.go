@@ -113,7 +113,10 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 	if settings.rejects != nil {
 		r.journal.WriteRejectsTo(settings.rejects)
 	}
-	r.data = choose(e.data, r.query.Dataset, r.journal)
+	if r.data, err = e.data.Current(ctx); err != nil {
+		return nil, err
+	}
+	r.data = choose(r.data, r.query.Dataset, r.journal)
 	settings.Catalog, settings.Statistics, settings.Data, settings.Home = e.catalog, &e.statistics, r.data, e.at
 	settings.Summaries, settings.Knobs = e.catalog.Summary, tuning.From(ctx)
 

@@ -17,7 +17,7 @@ import (
 // A blank node's label starts with its scope, so that no table of blank nodes is needed:
 //
 //	r3x17_   response 17, which came from member 3
-//	q3_      member 3, whose labels hold for the whole query
+//	q3_      member 3, whose labels hold for the whole query, or which keeps its dataset
 //	c17_     call 17 of a Loader
 //	t17_     row 17 of a CONSTRUCT
 

@@ -198,6 +198,8 @@ func firstNewColumn(node plan.Node) int {
 	switch node := node.(type) {
 	case *plan.Request:
 		return 0
+	case *plan.Match:
+		return len(node.Input.Shape().Vars)
 	case *plan.Unfold:
 		return len(node.Input.Shape().Vars)
 	case *plan.Extend:

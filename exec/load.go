@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/fedquery/fedquery/internal/budget"
+	"github.com/fedquery/fedquery/internal/dump"
 	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -108,31 +109,25 @@ func (x *Execution) hasRoomToKeep(bytes int64) bool {
 	return x.budget.Used() < x.budget.Ceiling()/2 && x.keptGraphs.Add(bytes) < x.budget.Limit()/4
 }
 
-// The sizes of an empty graph, of a triple in a graph's three indexes, and of a quad in a slice.
-const graphBytes, tripleBytes, quadBytes = 512, 3 * 12, 4 * termBytes
-
-// addQuad adds a quad to a dataset and returns by how much that has grown.
-func addQuad(dataset *graph.DatasetBuilder, q rdf.Quad) (bytes int64) {
-	builder := dataset.Graph(q.Graph)
-	known := len(builder.Terms())
-	if known == 0 && !q.Graph.IsZero() {
-		bytes = graphBytes
-	}
-	builder.Add(q.Triple)
-	added := builder.Terms()[known:]
-	return bytes + tripleBytes + int64(len(added))*(termBytes+entryBytes) + sizeOfText(added)
-}
+// The sizes of an empty graph, and of a quad in a slice.
+const graphBytes, quadBytes = 512, 4 * termBytes
 
 // call asks the Loader. The graph is not complete if loading stopped because it sufficed.
 func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[string]rdf.Term, memory *budget.Account,
 	suffices func(*graph.Dataset) bool,
 ) (data *graph.Dataset, complete bool, err error) {
+	if keeper, ok := node.Member.Source.(dump.Keeper); ok {
+		if data, err := keptBy(ctx, keeper, node, suffices); !errors.Is(err, errors.ErrUnsupported) {
+			return data, true, blame(ctx, node.Member.Name, err)
+		}
+	}
 	var (
 		builder         graph.DatasetBuilder
 		quads           []rdf.Quad
 		overdrawn       error
 		stoppedChecking bool
 	)
+	defer builder.Discard()
 	call := members.Call{Arguments: arguments, Predicates: node.Predicates}
 	complete = true
 	if node.Limit > 0 {
@@ -160,12 +155,14 @@ func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[str
 			return overdrawn
 		}
 		q.Subject, q.Object, q.Graph = Scoped(q.Subject, blanks), Scoped(q.Object, blanks), Scoped(q.Graph, blanks)
-		size := addQuad(&builder, q)
+		before := builder.Size()
+		builder.Add(q)
+		size := builder.Size() - before
 		overdrawn = memory.Charge(size)
 		if node.Limit > 0 && !stoppedChecking {
 			quads = append(quads, q)
 			// Stopping early only saves work, so it gives way when memory is short.
-			if copies.Add(size+quadBytes) > x.budget.Ceiling()/2 {
+			if copies.Add(2*size+quadBytes) > x.budget.Ceiling()/2 {
 				quads, stoppedChecking = nil, true
 				copies.Close()
 			}
@@ -177,4 +174,14 @@ func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[str
 		return nil, false, overdrawn
 	}
 	return builder.Dataset(), complete, blame(ctx, node.Member.Name, err)
+}
+
+// keptBy returns the dataset that a member keeps. It is the member's, so it does not count against the budget.
+func keptBy(ctx context.Context, keeper dump.Keeper, node *plan.Load, suffices func(*graph.Dataset) bool,
+) (_ *graph.Dataset, err error) {
+	defer panics.Catch(&err)
+	if node.Limit <= 0 {
+		suffices = nil
+	}
+	return keeper.Dataset(ctx, queryScope(node.Member), suffices)
 }

@@ -6,10 +6,18 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/dump"
+	"github.com/fedquery/fedquery/internal/packed"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/graph"
 	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/wrappers/rml/sources"
 )
@@ -17,9 +25,124 @@ import (
 // ErrNotRDF is wrapped by the error for a file of unknown syntax in a member without a mapping.
 var ErrNotRDF = errors.New("nothing says that it is RDF")
 
+// keptDump is the dataset of a member's RDF files, as it was last read.
+type keptDump struct {
+	once sync.Once
+	// turn is held by the query that compares the files with the dataset, or reads them.
+	turn    *semaphore.Weighted
+	dataset *graph.Dataset
+	// readAs says how the files were read, stamps what state they were in, and faults why some were left out.
+	readAs []string
+	stamps []dump.Stamp
+	faults []error
+}
+
+// Dataset implements [dump.Keeper] for a member without a mapping. It reads the files again only if one has changed.
+func (m *Member) Dataset(ctx context.Context, blankPrefix string, enough func(*graph.Dataset) bool,
+) (*graph.Dataset, error) {
+	if m.mapping != nil {
+		return nil, errors.ErrUnsupported
+	}
+	v := m.newVisit()
+	defer v.close()
+	if err := v.list(ctx); err != nil {
+		return nil, err
+	}
+	if err := v.download(ctx, v.files); err != nil {
+		return nil, m.client.RedactError(err)
+	}
+	dataset, err := v.dataset(ctx, blankPrefix)
+	if err != nil {
+		return nil, m.client.RedactError(err)
+	}
+	return dataset, v.warnOfUnreadPages(ctx, func() bool { return enough != nil && enough(dataset) })
+}
+
+func (v *visit) dataset(ctx context.Context, blankPrefix string) (*graph.Dataset, error) {
+	kept := &v.dump
+	kept.once.Do(func() { kept.turn = semaphore.NewWeighted(1) })
+	if err := kept.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer kept.turn.Release(1)
+	files := intact(v.files)
+	dumps, readAs := make([]dump.File, len(files)), []string{blankPrefix}
+	for i, f := range files {
+		dumps[i] = v.dumpOf(f, blankPrefix+"f"+strconv.Itoa(i)+"_")
+		readAs = append(readAs, f.Address, f.Name, f.MediaType)
+	}
+	stamps := dump.Stamps(dumps)
+	if kept.dataset == nil || !slices.Equal(kept.readAs, readAs) || !dump.Unchanged(kept.stamps, stamps) {
+		kept.dataset = nil // so that it can go before the new one is whole
+		var err error
+		if kept.dataset, kept.faults, err = v.readDumps(ctx, files, dumps); err != nil {
+			return nil, err
+		}
+		kept.readAs, kept.stamps = readAs, stamps
+	}
+	dataset := kept.dataset
+	for i, fault := range kept.faults {
+		// A file that could not be opened may be fine next time, and look the same.
+		if _, isSystem := errors.AsType[syscall.Errno](fault); isSystem {
+			kept.dataset = nil
+		}
+		if err := v.leaveOut(ctx, files[i], fault); err != nil {
+			return nil, err
+		}
+	}
+	return dataset, nil
+}
+
+// readDumps returns the dataset of the files, and the fault of each that may be skipped and has one.
+func (v *visit) readDumps(ctx context.Context, files []*File, dumps []dump.File) (*graph.Dataset, []error, error) {
+	faults := make([]error, len(files))
+	// Quads cannot be taken out of a dataset, so after a fault the other files are read again.
+	for {
+		var numbers []int
+		var sound []dump.File
+		for i, fault := range faults {
+			if fault == nil {
+				numbers, sound = append(numbers, i), append(sound, dumps[i])
+			}
+		}
+		dataset, err := dump.Read(ctx, sound, func(number int, fault error) error {
+			f := files[numbers[number]]
+			if faults[numbers[number]] = fault; !v.settings.SkipFailed {
+				return f.unreadable(fault)
+			}
+			f.content.forget()
+			return nil
+		})
+		if dataset != nil || err != nil {
+			return dataset, faults, err
+		}
+	}
+}
+
+func (v *visit) dumpOf(f *File, blankPrefix string) dump.File {
+	return dump.File{
+		Path: f.content.path, Immutable: f.content.labelled, BlankPrefix: blankPrefix,
+		Read: func(emit func(rdf.Quad) error) error { return v.parse(f, blankPrefix, emit) },
+	}
+}
+
+// readRDF streams a file, for whoever wants the quads and no dataset.
 func (r *reading) readRDF(ctx context.Context, f *File, blankPrefix string, add func(rdf.Quad) error) error {
+	return r.dumpOf(f, blankPrefix).Each(func(quad rdf.Quad) error {
+		if err := ctx.Err(); err != nil || r.predicates != nil && !slices.Contains(r.predicates, quad.Predicate) {
+			return err
+		}
+		// The receiver may keep a few terms, which must not keep the text around them.
+		for _, term := range []*rdf.Term{&quad.Subject, &quad.Predicate, &quad.Object, &quad.Graph} {
+			*term = packed.Clone(*term)
+		}
+		return add(quad)
+	})
+}
+
+func (v *visit) parse(f *File, blankPrefix string, emit func(rdf.Quad) error) error {
 	name, compression := sources.Unpacked(f.Name)
-	format, err := r.syntaxOf(name, f)
+	format, err := v.syntaxOf(name, f)
 	if err != nil {
 		return err
 	}
@@ -30,13 +153,16 @@ func (r *reading) readRDF(ctx context.Context, f *File, blankPrefix string, add 
 	defer opened.Close()
 	content, err := sources.Unpack(opened, compression)
 	if err != nil {
-		return err
+		return syntax.CutShort(err)
+	}
+	read := syntax.Read
+	if compression != "" {
+		read = syntax.ReadUnpacked
 	}
 	var stopped error
-	err = syntax.Read(content, format, syntax.Options{Base: f.Address, BlankPrefix: blankPrefix, Lenient: true}, func(quad rdf.Quad) error {
-		if stopped = ctx.Err(); stopped == nil && (r.predicates == nil || slices.Contains(r.predicates, quad.Predicate)) {
-			stopped = add(quad)
-		}
+	options := syntax.Options{Base: f.Address, BlankPrefix: blankPrefix, Lenient: true, Parallel: true}
+	err = read(content, format, options, func(quad rdf.Quad) error {
+		stopped = emit(quad)
 		return stopped
 	})
 	// The fault is in the member's data, and not in what the user gave.
@@ -49,8 +175,8 @@ func (r *reading) readRDF(ctx context.Context, f *File, blankPrefix string, add 
 	return err
 }
 
-func (r *reading) syntaxOf(name string, f *File) (syntax.Format, error) {
-	for _, mediaType := range []string{r.settings.MediaType, f.MediaType} {
+func (v *visit) syntaxOf(name string, f *File) (syntax.Format, error) {
+	for _, mediaType := range []string{v.settings.MediaType, f.MediaType} {
 		if format, known := syntax.FormatOfMediaType(mediaType); known {
 			return format, nil
 		}

@@ -26,6 +26,7 @@ type Member struct {
 	// mapping is nil if the files are RDF.
 	mapping   *rml.Mapping
 	inspector *paging.Inspector
+	dump      keptDump
 }
 
 // New returns the member that a descriptor describes. Downloads are kept below cacheDir or, if that is "", until

@@ -49,11 +49,16 @@ func (v *visit) load(ctx context.Context, predicates []rdf.Term, add func(rdf.Qu
 	if err == nil || refusal != nil || ctx.Err() != nil {
 		return err
 	}
-	culprit.content.forget()
-	if strings.HasPrefix(culprit.MediaType, "text/html") {
-		return fmt.Errorf("%s: %w; the server sent a web page, so check the address and the credentials", culprit.shown, err)
+	return culprit.unreadable(err)
+}
+
+// unreadable names the file in the error of reading it, and forgets its download.
+func (f *File) unreadable(err error) error {
+	f.content.forget()
+	if strings.HasPrefix(f.MediaType, "text/html") {
+		return fmt.Errorf("%s: %w; the server sent a web page, so check the address and the credentials", f.shown, err)
 	}
-	return fmt.Errorf("%s: %w", culprit.shown, err)
+	return fmt.Errorf("%s: %w", f.shown, err)
 }
 
 // reading turns the files of a visit into quads.

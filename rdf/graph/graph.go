@@ -1,72 +1,29 @@
 package graph
 
 import (
-	"cmp"
 	"iter"
-	"slices"
-	"sort"
-	"sync"
+	"math"
+	"runtime"
 
+	"github.com/fedquery/fedquery/internal/spool"
 	"github.com/fedquery/fedquery/rdf"
 )
 
 // entry is a triple as term numbers, rotated to the order of the index that holds it.
 type entry [3]uint32
 
+// store holds the graphs of one dataset.
+type store struct {
+	terms dictionary
+	// indexes[i] holds one graph after the other, each sorted starting from position i: SPO, POS and OSP.
+	indexes [3]spool.Array[entry]
+}
+
 // Graph is an immutable set of triples, safe for concurrent use. The nil Graph is empty.
 type Graph struct {
-	numbers map[rdf.Term]uint32
-	terms   []rdf.Term
-	// indexes[i] is sorted starting from position i: SPO, POS and OSP. Each is built on first use.
-	indexes [3]func() []entry
-}
-
-// Builder collects triples for a Graph. The zero Builder is ready to use.
-type Builder struct {
-	numbers map[rdf.Term]uint32
-	terms   []rdf.Term
-	entries []entry
-}
-
-// Add adds a triple. Adding it again changes nothing.
-func (b *Builder) Add(t rdf.Triple) {
-	if b.numbers == nil {
-		b.numbers = map[rdf.Term]uint32{}
-	}
-	var e entry
-	for i, term := range t.Terms() {
-		number, known := b.numbers[term]
-		if !known {
-			number = uint32(len(b.terms))
-			b.numbers[term] = number
-			b.terms = append(b.terms, term)
-		}
-		e[i] = number
-	}
-	b.entries = append(b.entries, e)
-}
-
-// Terms returns the different terms added so far, in order of arrival. The caller must not change the slice.
-func (b *Builder) Terms() []rdf.Term { return b.terms }
-
-// Graph returns the triples added so far and empties the Builder.
-func (b *Builder) Graph() *Graph {
-	slices.SortFunc(b.entries, compareEntries)
-	spo := slices.Compact(b.entries)
-	g := &Graph{numbers: b.numbers, terms: b.terms}
-	g.indexes[0] = func() []entry { return spo }
-	for first := 1; first < 3; first++ {
-		g.indexes[first] = sync.OnceValue(func() []entry {
-			index := make([]entry, len(spo))
-			for i, e := range spo {
-				index[i] = entry{e[first], e[(first+1)%3], e[(first+2)%3]}
-			}
-			slices.SortFunc(index, compareEntries)
-			return index
-		})
-	}
-	*b = Builder{}
-	return g
+	store *store
+	// from and to bound its part of each index.
+	from, to int
 }
 
 // Of returns the graph of the given triples.
@@ -92,51 +49,77 @@ func Merge(graphs ...*Graph) *Graph {
 	return b.Graph()
 }
 
-func compareEntries(a, b entry) int {
-	if a[0] != b[0] {
-		return cmp.Compare(a[0], b[0])
-	}
-	return cmp.Compare(uint64(a[1])<<32|uint64(a[2]), uint64(b[1])<<32|uint64(b[2]))
-}
-
 // Match returns the triples that equal the pattern wherever its terms are not zero.
 func (g *Graph) Match(pattern rdf.Triple) iter.Seq[rdf.Triple] {
 	return func(yield func(rdf.Triple) bool) {
-		entries, first := g.find(pattern)
-		s, p, o := (3-first)%3, (4-first)%3, (5-first)%3
-		for _, e := range entries {
-			if !yield(rdf.Triple{Subject: g.terms[e[s]], Predicate: g.terms[e[p]], Object: g.terms[e[o]]}) {
-				return
+		terms := pattern.Terms()
+		entries, first, given := g.find(&terms)
+		for i, e := range entries {
+			for column := given; column < 3; column++ {
+				if i == 0 || e[column] != entries[i-1][column] {
+					terms[(first+column)%3] = g.store.terms.term(e[column])
+				}
+			}
+			if !yield(rdf.Triple{Subject: terms[0], Predicate: terms[1], Object: terms[2]}) {
+				break
 			}
 		}
+		runtime.KeepAlive(g)
 	}
 }
 
 // Count returns how many triples Match gives, without visiting them.
 func (g *Graph) Count(pattern rdf.Triple) int {
-	entries, _ := g.find(pattern)
+	terms := pattern.Terms()
+	entries, _, _ := g.find(&terms)
+	runtime.KeepAlive(g)
 	return len(entries)
 }
 
-// find returns the matching range of the index whose leading positions are the pattern's given terms.
-func (g *Graph) find(pattern rdf.Triple) (entries []entry, first int) {
+// find returns the matching range of the index whose leading columns are the given terms, and how many those are.
+func (g *Graph) find(terms *[3]rdf.Term) (entries []entry, first, given int) {
 	if g == nil {
-		return nil, 0
+		return nil, 0, 0
 	}
-	terms := pattern.Terms()
 	for i := range terms {
 		if !terms[i].IsZero() && terms[(i+2)%3].IsZero() {
 			first = i
 		}
 	}
-	entries = g.indexes[first]()
-	for column := 0; column < 3 && !terms[(first+column)%3].IsZero(); column++ {
-		number, known := g.numbers[terms[(first+column)%3]]
+	lowest, highest := entry{}, entry{math.MaxUint32, math.MaxUint32, math.MaxUint32}
+	for ; given < 3 && !terms[(first+given)%3].IsZero(); given++ {
+		number, known := g.store.terms.find(terms[(first+given)%3])
 		if !known {
-			return nil, 0
+			return nil, 0, 0
 		}
-		entries = entries[sort.Search(len(entries), func(i int) bool { return entries[i][column] >= number }):]
-		entries = entries[:sort.Search(len(entries), func(i int) bool { return entries[i][column] > number })]
+		lowest[given], highest[given] = number, number
 	}
-	return entries, first
+	entries = g.store.indexes[first].Items[g.from:g.to]
+	entries = entries[countBefore(entries, lowest):]
+	// Most ranges are short, so their end is looked for near their start. No term has the highest number.
+	if given == 3 {
+		highest[2]++
+	}
+	reach := 1
+	for reach < len(entries) && entries[reach].less(&highest) {
+		reach *= 4
+	}
+	return entries[:countBefore(entries[:min(reach, len(entries))], highest)], first, given
+}
+
+func (e *entry) less(other *entry) bool {
+	a, b := uint64(e[0])<<32|uint64(e[1]), uint64(other[0])<<32|uint64(other[1])
+	return a < b || a == b && e[2] < other[2]
+}
+
+func countBefore(sorted []entry, bound entry) int {
+	low, high := 0, len(sorted)
+	for low < high {
+		if middle := int(uint(low+high) / 2); sorted[middle].less(&bound) {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
 }

@@ -1,7 +1,11 @@
 package graph_test
 
 import (
+	"fmt"
 	"maps"
+	"math/rand/v2"
+	"runtime"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"

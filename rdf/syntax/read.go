@@ -43,6 +43,9 @@ type Options struct {
 	FetchContext func(url string) ([]byte, error)
 	// MaxSize, unless 0, bounds the document.
 	MaxSize limits.Size
+	// Parallel parses N-Triples and N-Quads on every core, with the same statements, order and errors. It reads ahead,
+	// and a term that is kept keeps much of the text around it in memory. OnPosition must be nil.
+	Parallel bool
 }
 
 // Read passes each statement of a document to emit. Only JSON-LD is held in memory as a whole.
@@ -55,6 +58,9 @@ func Read(r io.Reader, format Format, options Options, emit func(rdf.Quad) error
 	text := charset.NewReader(r, options.Encoding)
 	if format == JSONLD {
 		return readJSONLD(text, options, emit)
+	}
+	if options.Parallel && (format == NTriples || format == NQuads) {
+		return readLines(text, format, options, emit)
 	}
 	statement := limits.Record.Reader(text, "a statement")
 	next := func(quad rdf.Quad) error {
@@ -82,41 +88,29 @@ func ReadFile(path string, options Options, emit func(rdf.Quad) error) error {
 	}
 	defer file.Close()
 	format, err := FormatOfFile(path)
-	if err != nil {
-		return err
+	if fault, unknown := errors.AsType[*diag.Error](err); unknown {
+		fault.File = options.File
+		return fault
 	}
-	var content io.Reader = bufio.NewReaderSize(file, windowSize)
+	content, read := io.Reader(bufio.NewReaderSize(file, windowSize)), Read
 	if strings.EqualFold(filepath.Ext(path), ".gz") {
 		if content, err = limits.Unpack(content, gunzip); err != nil {
-			return unreadable(options.File, err)
+			return unreadable(options.File, CutShort(err))
 		}
+		read = ReadUnpacked
 	}
 	var emitErr error
-	err = Read(fileReader{content, options.File}, format, options, func(quad rdf.Quad) error {
+	err = read(content, format, options, func(quad rdf.Quad) error {
 		emitErr = emit(quad)
 		return emitErr
 	})
-	if _, refused := errors.AsType[*limits.Error](err); refused && emitErr == nil {
+	if _, placed := errors.AsType[*diag.Error](err); err != nil && !placed && emitErr == nil {
 		return unreadable(options.File, err)
 	}
 	return err
 }
 
 func gunzip(packed io.Reader) (io.Reader, error) { return gzip.NewReader(packed) }
-
-// fileReader names the file in its errors.
-type fileReader struct {
-	content io.Reader
-	name    string
-}
-
-func (f fileReader) Read(p []byte) (int, error) {
-	n, err := f.content.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = unreadable(f.name, err)
-	}
-	return n, err
-}
 
 func unreadable(name string, err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {

@@ -132,7 +132,7 @@ func (s *scanner) release() {
 func (s *scanner) position(index int) diag.Position {
 	if index > s.counted && s.err == nil {
 		text := s.window[s.counted:index]
-		s.line += bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
+		s.line += countLines(text)
 		if s.afterCR && text[0] == '\n' {
 			s.line--
 		}
@@ -147,6 +147,15 @@ func (s *scanner) position(index int) diag.Position {
 		}
 	}
 	return diag.Position{File: s.file, Line: s.line + 1, Column: s.column + 1}
+}
+
+// countLines counts the line breaks, of any of the three kinds.
+func countLines(text []byte) int {
+	lines := bytes.Count(text, []byte("\n"))
+	if returns := bytes.Count(text, []byte("\r")); returns > 0 {
+		lines += returns - bytes.Count(text, []byte("\r\n"))
+	}
+	return lines
 }
 
 func (s *scanner) stop(err error) {

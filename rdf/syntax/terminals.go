@@ -18,7 +18,7 @@ const notUTF8 = "the text is not UTF-8; save the file as UTF-8"
 // N-Quads it stops at the end of the line.
 func (p *parser) next() int {
 	for inComment := false; ; p.at++ {
-		if p.at >= windowSize {
+		if p.at >= windowSize && p.reader != nil {
 			p.release()
 		}
 		switch c := p.peek(0); c {
@@ -94,6 +94,9 @@ func (p *parser) iriRef() string {
 		for n < len(rest) && plainInIRI[rest[n]] {
 			n++
 		}
+		if text, ok := p.cut(start+1, n, '>'); ok {
+			return p.resolve(text, start)
+		}
 		p.text = append(p.text, p.take(n)...)
 		var r rune
 		var size int
@@ -115,6 +118,17 @@ func (p *parser) iriRef() string {
 		p.text = utf8.AppendRune(p.text, r)
 		p.advance(size)
 	}
+}
+
+// cut saves the copying of a token that has no escape. If the next n bytes are all of its text, which begins at
+// start, it returns them and moves over them and the closing mark.
+func (p *parser) cut(start, n int, closing byte) (text string, ok bool) {
+	end := start + n
+	if p.at != start || end >= len(p.shared) || p.shared[end] != closing {
+		return "", false
+	}
+	p.at = end + 1
+	return p.shared[start:end], true
 }
 
 func (p *parser) resolve(reference string, start int) string {
@@ -173,6 +187,9 @@ func (p *parser) quoted() string {
 		n := 0
 		for n < len(rest) && rest[n] >= ' ' && rest[n] < utf8.RuneSelf && rest[n] != quote && rest[n] != '\\' {
 			n++
+		}
+		if text, ok := p.cut(start+1, n, quote); ok {
+			return text
 		}
 		p.text = append(p.text, p.take(n)...)
 		var r rune

@@ -23,6 +23,7 @@ type parser struct {
 	depth      int
 	withinLine bool
 	text       []byte // the decoded text of the token being read
+	shared     string // the window, if that never changes and terms may be cut from it
 }
 
 func newParser(r io.Reader, format Format, options Options, emit func(rdf.Quad) error) *parser {
@@ -40,7 +41,7 @@ func (p *parser) isLineBased() bool { return p.format == NTriples || p.format ==
 func (p *parser) document() error {
 	for p.next() != endOfInput {
 		switch {
-		case p.directive():
+		case p.peek(0) != '<' && p.directive():
 		case p.isLineBased():
 			p.lineStatement()
 		default:
