@@ -52,7 +52,7 @@ func unpack(input io.Reader, compression string) (io.Reader, error) {
 	case "bzip2":
 		input = bzip2.NewReader(input)
 	case "xz", "tarxz":
-		input, err = xz.NewReader(bufio.NewReader(input))
+		input, err = xz.NewReader(bufio.NewReader(&wholeXZ{input: input}))
 	case "zip":
 		input, err = unzip(input)
 	}
@@ -67,6 +67,25 @@ func unpack(input io.Reader, compression string) (io.Reader, error) {
 		return nil, fmt.Errorf("cannot unpack it as %s: %w", compression, err)
 	}
 	return input, nil
+}
+
+// wholeXZ fails at the end of a file that lacks its footer. The decoder takes a cut at the start of a block for the end.
+type wholeXZ struct {
+	input io.Reader
+	// last holds the last two bytes that were not padding.
+	last [2]byte
+}
+
+func (w *wholeXZ) Read(into []byte) (int, error) {
+	n, err := w.input.Read(into)
+	data := bytes.TrimRight(into[:n], "\x00")
+	for _, b := range data[max(len(data)-2, 0):] {
+		w.last = [2]byte{w.last[1], b}
+	}
+	if errors.Is(err, io.EOF) && string(w.last[:]) != "YZ" {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
 }
 
 var errEmptyArchive = errors.New("the archive holds no file")
