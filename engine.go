@@ -38,6 +38,7 @@ type Options struct {
 	RestrictForwarding bool
 
 	// Data and Graphs are RDF files that make up the local dataset, which patterns outside SERVICE then match.
+	// A query reads them again if one has changed. If that fails, it warns and uses the last good data.
 	Data   []string
 	Graphs []GraphFile
 	// FetchContexts allows JSON-LD data to load remote contexts.
