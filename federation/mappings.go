@@ -81,9 +81,7 @@ func readMappingFile(value resource.Node) (mapping *rml.Mapping) {
 	if path == "" {
 		return nil
 	}
-	if file.AddFile(path) {
-		mapping = rml.ParseAll(file)
-	}
+	mapping = rml.ParseFile(file, path)
 	for _, problem := range file.Problems() {
 		value.Document().Problemf(problem.Position, "%s", problem.Message)
 	}

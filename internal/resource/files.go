@@ -46,7 +46,7 @@ func (d *Document) read(name string, parse func(syntax.Options, func(rdf.Quad) e
 		Base:        syntax.FileURL(name),
 		BlankPrefix: fmt.Sprintf("d%d_", len(d.files)),
 		MaxSize:     limits.Description,
-		OnPrefix:    d.addPrefix,
+		OnPrefix:    d.AddPrefix,
 		OnPosition:  func(_ rdf.Quad, at diag.Position) { position = at },
 	}
 	err := parse(options, func(quad rdf.Quad) error {
@@ -65,7 +65,8 @@ func (d *Document) read(name string, parse func(syntax.Options, func(rdf.Quad) e
 	return false
 }
 
-func (d *Document) addPrefix(prefix, namespace string) {
+// AddPrefix declares a prefix, unless that has been done.
+func (d *Document) AddPrefix(prefix, namespace string) {
 	if d.prefixes == nil {
 		d.prefixes = map[string]string{}
 	}

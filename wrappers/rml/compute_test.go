@@ -126,6 +126,7 @@ func TestFaultsInCalls(t *testing.T) {
 		`REGEX with the pattern "("`:           `fq:expression "REGEX(?a, '(')"`,
 		`the expression has no variable "b"`:   `fq:expression "?a"; fq:variable [ fq:name "b"; ` + a + ` ]`,
 		"needs exactly one of rml:constant":    `fq:expression "?a"; ` + a,
+		"names another logical source":         `fnml:functionValue [ old:logicalSource [ ` + jsonItems + ` ] ]`,
 		"names no function; add a predicate-o": `fnml:functionValue []`,
 	} {
 		document := documentOf(t, oneObject(csvRows, objectMap)+`:loop rml:function grel:array_join;

@@ -6,6 +6,7 @@ import (
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/wrappers/rml/yarrrml"
 )
 
 // Parse reads triples maps, and records every problem in their document. If there is one, the result must not be run.
@@ -39,6 +40,19 @@ func ParseAll(document *resource.Document) *Mapping {
 	}))
 }
 
+// ParseFile reads a file of RML, R2RML or YARRRML into an empty document, and then every triples map in it.
+// It returns nil if the file cannot be read.
+func ParseFile(document *resource.Document, path string) *Mapping {
+	add := (*resource.Document).AddFile
+	if yarrrml.IsFile(path) {
+		add = yarrrml.AddFile
+	}
+	if !add(document, path) {
+		return nil
+	}
+	return ParseAll(document)
+}
+
 // IsEmpty reports whether the mapping has no triples maps.
 func (m *Mapping) IsEmpty() bool { return len(m.maps) == 0 }
 
@@ -61,13 +75,7 @@ func (p *parser) head(node resource.Node) *triplesMap {
 	if !checkProperties(node, "logicalSource", "logicalTable", "subjectMap", "subject", "predicateObjectMap", "baseIRI") {
 		return nil
 	}
-	var source *logicalSource
-	switch logical := node.One(named("logicalSource", "logicalTable")...); {
-	case node.Has(named("logicalTable")...), isRelational(logical):
-		source = p.logicalTable(logical, node.Has(named("logicalTable")...))
-	default:
-		source = p.logicalSource(logical)
-	}
+	source := p.rowsOf(node)
 	if source == nil {
 		return nil
 	}
@@ -80,6 +88,15 @@ func (p *parser) head(node resource.Node) *triplesMap {
 	triples.subject = subjects[0]
 	p.heads[node.Term] = triples
 	return triples
+}
+
+// rowsOf reads the logical source or table of a triples map.
+func (p *parser) rowsOf(node resource.Node) *logicalSource {
+	logical, isTable := node.One(named("logicalSource", "logicalTable")...), node.Has(named("logicalTable")...)
+	if isTable || isRelational(logical) {
+		return p.logicalTable(logical, isTable)
+	}
+	return p.logicalSource(logical)
 }
 
 func (p *parser) addRules(triples *triplesMap, node resource.Node) {

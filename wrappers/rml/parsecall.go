@@ -86,6 +86,9 @@ func (p *parser) useCall(m *termMap, node, value resource.Node, source *logicalS
 		p.useExpression(m, node, value, source)
 		return
 	}
+	if value.Has(named("logicalSource", "logicalTable")...) && p.rowsOf(value) != source {
+		value.Problemf("a function reads the rows of its triples map, and this one names another logical source")
+	}
 	e := executionOf(node, value)
 	if !e.function.Exists() {
 		return

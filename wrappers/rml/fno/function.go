@@ -78,7 +78,9 @@ func Nearest(iri string) string {
 		byName[strings.ToLower(localName(known))] = known
 	}
 	name := strings.ToLower(localName(iri))
-	if nearest := diag.Nearest(name, slices.Sorted(maps.Keys(byName))); diag.Resembles(name, nearest) {
+	nearest := diag.Nearest(name, slices.Sorted(maps.Keys(byName)))
+	// Names such as math_cos and math_abs share only their group.
+	if diag.Resembles(name[strings.IndexByte(name, '_')+1:], nearest[strings.IndexByte(nearest, '_')+1:]) {
 		return byName[nearest]
 	}
 	return ""

@@ -60,10 +60,7 @@ func Materialize(ctx context.Context, mappingPath, base string, warn func(string
 
 func load(path string, warn func(string)) (*rml.Mapping, error) {
 	document := &resource.Document{}
-	if !document.AddFile(path) {
-		return nil, document.Err()
-	}
-	mapping := rml.ParseAll(document)
+	mapping := rml.ParseFile(document, path)
 	for _, warning := range document.Warnings() {
 		warn(warning.Error())
 	}
