@@ -156,6 +156,8 @@ type compiler struct {
 	// nonMonotonic names an enclosing operator, such as MINUS or an aggregate, that gives wrong rows if some of its
 	// input is missing. It is empty if there is none.
 	nonMonotonic string
+	// wanted, if positive, is the LIMIT that may end this part of the plan early.
+	wanted int64
 	// planMemory belongs to the plan that is being compiled: the query's, or one made at run time.
 	planMemory *planMemory
 	// replaced holds the operators of nodes whose rows an enclosing operator supplies.

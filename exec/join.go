@@ -25,6 +25,7 @@ const (
 //   - The right side runs for one batch of keys at a time (join_batches.go).
 //   - If fetching the whole right side becomes cheaper, that one fetch answers the remaining keys (join_fetch.go).
 //   - If the right rows of a batch do not fit in memory, both sides go to disk (join_spill.go).
+//   - Members whose requests are scarce get full batches, and are not read ahead of a LIMIT (join_metered.go).
 //   - Rows find their partners by hash (join_key.go), and each pair is then tested and merged (join_pair.go).
 type join struct {
 	*pairing
@@ -35,6 +36,7 @@ type join struct {
 	fetchAll operator
 	keys     bothSides
 	remote   bool
+	pace
 	// admits, unless nil, turns away the keys for which the right side must not be asked.
 	admits func(ctx context.Context, key Row) (bool, error)
 
@@ -47,6 +49,7 @@ func (c compiler) join(node *plan.Join) operator {
 	j := &join{
 		pairing: c.pairing(node), x: c.Execution, node: node,
 		left: c.compile(node.Left), keys: locate(node, node.KeyVars), remote: plan.IsRemote(node.Right),
+		pace: c.paceOf(node),
 	}
 	if len(node.KeyVars) == 0 {
 		j.right = c.beneath(node, node.Right).compile(node.Right)
@@ -114,7 +117,7 @@ func (j *join) run(ctx context.Context, in scope, emit emitFunc) error {
 	left := make(chan reply)
 	r.tasks.Go(func() {
 		err := panics.Call(func() error {
-			return j.left(ctx, in, func(rows []Row) error { return send(ctx, left, reply{rows: rows}) })
+			return j.left(ctx, in, func(rows []Row) error { return handOver(ctx, left, reply{rows: rows}, j.leftInStep) })
 		})
 		_ = send(ctx, left, reply{last: true, err: err}) // It fails only when nobody is listening any more.
 	})
@@ -143,10 +146,10 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 	lingered := false
 	for !r.leftDone || r.waiting > 0 || r.isOverflowing() {
 		full := (r.waiting >= maxWaiting || r.waitingBytes > r.x.budget.Share(r.x.budget.Limit())) && !r.node.SingleBatch
-		stalled := r.leftDone || full
+		stalled := r.leftDone || full || r.leftInStep && r.waiting > 0
 		r.considerFetch(ctx)
 		r.holding = r.repeatable && !stalled
-		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0 && !r.node.FullBatchesOnly) {
+		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0 && !r.fullOnly) {
 			lingered, lingering = false, nil
 		}
 		if stalled && r.inFlight == 0 {

@@ -46,17 +46,23 @@ type batching struct {
 	successes     int
 	inFlight      int
 	started       int
+	// parallel bounds inFlight. fullOnly sends a batch only when it is full or no more keys can come.
+	parallel int
+	fullOnly bool
 	// A repeatable join makes the same batches in every run. It collects as many keys as it can before it sends any,
 	// and sorts them. holding is set while it collects.
 	repeatable, holding bool
 }
 
 func newBatching(j *join) batching {
-	b := batching{size: min(firstBatch, j.node.MaxKeys), ceiling: j.node.MaxKeys}
+	b := batching{size: min(firstBatch, j.node.MaxKeys), ceiling: j.node.MaxKeys, parallel: j.node.Parallel}
+	b.fullOnly = j.node.FullBatchesOnly || j.meteredRight && j.wanted == 0
 	b.repeatable = j.x.Repeatable && j.remote && j.node.MaxKeys > 1
 	// The keys of an outer join have already started small.
-	if keys, nested := j.node.Left.(*plan.Keys); nested && len(keys.Vars) > 0 || !j.remote || j.node.FullBatchesOnly {
+	if keys, nested := j.node.Left.(*plan.Keys); nested && len(keys.Vars) > 0 || !j.remote || b.fullOnly {
 		b.size = b.ceiling
+	} else if j.rightInStep {
+		b.size, b.parallel = min(int(j.wanted), b.ceiling), 1
 	}
 	return b
 }
@@ -105,7 +111,7 @@ func (r *joinRun) enqueue(l *lookup) {
 // dispatch starts as many batches as may be under way, and reports whether it started any.
 // Unless partial is set it leaves keys that do not fill a batch.
 func (r *joinRun) dispatch(ctx context.Context, partial bool) (started bool) {
-	for r.inFlight < r.node.Parallel {
+	for r.inFlight < r.parallel {
 		b := r.nextBatch(partial)
 		if b == nil {
 			break
@@ -152,7 +158,7 @@ func (r *joinRun) ask(ctx context.Context, b *batch) {
 	right, hold := r.right, maxHeld
 	if bindsNothing(keys[0]) {
 		right, hold = r.fetchAll, 0
-	} else if request, ok := r.request(); ok && request.Member.Traits.MaxKeys == 1 || r.node.SingleBatch {
+	} else if request, ok := r.request(); ok && request.Member.Traits.MaxKeys == 1 || r.node.SingleBatch || r.rightInStep {
 		hold = 0
 	}
 	var held []Row
@@ -170,7 +176,7 @@ func (r *joinRun) ask(ctx context.Context, b *batch) {
 			rows, held, hold = held, nil, 0
 			defer memory.Close()
 		}
-		return send(ctx, r.replies, reply{batch: b, rows: rows})
+		return handOver(ctx, r.replies, reply{batch: b, rows: rows}, r.rightInStep)
 	}
 	err := panics.Call(func() error { return right(ctx, r.in.withKeys(keys), take) })
 	// Sending fails only when nobody is listening.

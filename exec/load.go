@@ -148,7 +148,7 @@ func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[str
 		}
 	}
 	// copies counts quads, and the graph that is rebuilt from them.
-	blanks, copies := x.nextScope(node.Member), x.budget.Open()
+	blanks, copies := x.callScope(node.Member), x.budget.Open()
 	defer copies.Close()
 	add := func(q rdf.Quad) error {
 		if overdrawn != nil {

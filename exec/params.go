@@ -149,3 +149,12 @@ func (x *Execution) admission(node *plan.Load) func(ctx context.Context, key Row
 		return false, journal.Reject(ctx, journal.Rejection{Member: node.Member.Name, Parameters: texts, Reason: problem})
 	}
 }
+
+// callScope returns the scope of the blank nodes of a call. Those of a call with PARAMS are its own, whatever the
+// member promises as an Evaluator.
+func (x *Execution) callScope(member *plan.Member) string {
+	if len(member.Traits.Parameters) > 0 {
+		return x.newScope("c")
+	}
+	return x.nextScope(member)
+}

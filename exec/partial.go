@@ -6,6 +6,7 @@ import (
 
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
+	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
 // skips reports whether the query goes on after a member's failure, and then marks the answer as partial.
@@ -35,8 +36,13 @@ func (c compiler) beneath(node, input plan.Node) compiler {
 	case *plan.Silent:
 		c.silenced = true
 	case *plan.Group:
-		c.nonMonotonic = "an aggregate"
+		c.nonMonotonic, c.wanted = "an aggregate", 0
+	case *plan.Slice:
+		if node.Limit != algebra.NoLimit && node.Limit <= maxPacedLimit && node.Offset <= maxPacedLimit {
+			c.wanted = node.Offset + node.Limit
+		}
 	case *plan.Sort:
+		c.wanted = 0
 		if node.Limit > 0 {
 			c.nonMonotonic = "ORDER BY with LIMIT"
 		}

@@ -40,7 +40,7 @@ func (c compiler) request(node *plan.Request) operator {
 }
 
 func (c compiler) ask(ctx context.Context, node *plan.Request, keys []Row, emit emitFunc) error {
-	request := members.Request{Pattern: node.Pattern, Vars: node.Vars, Dataset: node.Dataset}
+	request := members.Request{Pattern: node.Pattern, Vars: node.Vars, Dataset: node.Dataset, Wanted: c.wanted}
 	if err := c.addKeys(&request, node, keys); err != nil || len(request.KeyVars) > 0 && len(request.Keys) == 0 {
 		return err
 	}

@@ -72,7 +72,7 @@ func (c compiler) unfold(node *plan.Unfold) operator {
 }
 
 func (c compiler) slice(node *plan.Slice) operator {
-	input := c.compile(node.Input)
+	input := c.beneath(node, node.Input).compile(node.Input)
 	return func(ctx context.Context, in scope, emit emitFunc) error {
 		skip, left := node.Offset, node.Limit
 		if left == 0 {

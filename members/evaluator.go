@@ -38,6 +38,9 @@ type Request struct {
 	// Dataset holds the query's FROM clauses if they apply to this member. Only a member that accepts
 	// [algebra.Graph] is given one.
 	Dataset *algebra.Dataset
+	// Wanted, if positive, is the number of rows after which the query is likely to end. It is a hint for the size
+	// of pages and against reading ahead: all solutions are still due until out refuses one.
+	Wanted int64
 }
 
 // Sink receives the solutions of one request. Its methods must not be called concurrently.

@@ -20,6 +20,9 @@ type Parameter struct {
 	Required bool
 	// Datatype is the IRI of the datatype that a value must have, or "" for any.
 	Datatype string
+	// Filled is set if a member that is also an Evaluator takes the value from patterns and keys, where a query has
+	// no PARAMS.
+	Filled bool
 }
 
 // Call is one use of a Loader.

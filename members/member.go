@@ -28,6 +28,9 @@ type Traits struct {
 	// RewritesLiterals is set if the member may match a typed literal such as "05"^^xsd:integer and report it in
 	// another spelling. Such keys are then always sent, never compared with a full fetch.
 	RewritesLiterals bool
+	// Metered is set if requests are scarce, as at a web API with a quota. The engine then waits for full batches of
+	// keys and, under a LIMIT, for the rows of one response to be used before it lets the member fetch the next.
+	Metered bool
 	// Parameters are the inputs of a [Loader], which a query gives with PARAMS.
 	Parameters []Parameter
 }

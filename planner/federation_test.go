@@ -1,6 +1,7 @@
 package planner_test
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/fedquery/fedquery/internal/testkit/memory"
+	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
@@ -28,8 +30,9 @@ var prefixes = map[string]string{"": ns}
 
 // federation is the members of a golden file, and the planner's catalog of them.
 //
-// A member's KIND is "file" or a memory.Kind. Its options are "summary", "latency=DURATION", and "estimate=ROWS" for a
-// member that always guesses that size. Its data is TriG. A line that starts with "N: " is repeated N times, with the
+// A member's KIND is "file" or a memory.Kind. Its options are "summary", "latency=DURATION", "by-subject" for a member
+// whose parameter is the subject, and "estimate=ROWS" for one that always guesses that size.
+// Its data is TriG. A line that starts with "N: " is repeated N times, with the
 // numbers from 0 for "#", and their remainders for "#%M".
 type federation struct {
 	members   []*plan.Member
@@ -67,6 +70,9 @@ func (f *federation) add(t testing.TB, name, kind string, options []string, data
 			var latency time.Duration
 			latency, err = time.ParseDuration(value)
 			member.NoteLatency(latency)
+		case "by-subject":
+			member.Source, member.Alike = bySubject{evaluator}, ""
+			member.Traits.Parameters = []members.Parameter{{Name: "id", Required: true, Filled: true}}
 		case "estimate":
 			var rows int64
 			rows, err = strconv.ParseInt(value, 10, 64)
@@ -78,6 +84,16 @@ func (f *federation) add(t testing.TB, name, kind string, options []string, data
 			t.Fatal(err)
 		}
 	}
+}
+
+// bySubject is like a web API that looks items up and cannot list them.
+type bySubject struct{ *memory.Evaluator }
+
+func (bySubject) Reaches(_ context.Context, pattern algebra.Op, keyVars []string) error {
+	if subject := algebra.TermVars(pattern.(*algebra.BGP).Patterns[0].Subject); !algebra.Vars(keyVars).Covers(subject) {
+		return fmt.Errorf("%w: nothing binds ?%s", members.ErrUnreachable, subject[0])
+	}
+	return nil
 }
 
 var (

@@ -31,7 +31,7 @@ func Make(ctx context.Context, query *algebra.Query, options Options) (_ *Plan, 
 	var optimized logical.Node
 	planned.Root, err = p.run(ctx, func(stages *physical.Builder) plan.Node {
 		translated := stages.Sources.Translate(form.pattern, scope)
-		optimized = stages.Rules.Optimize(translated)
+		optimized = stages.Sources.BindParameters(stages.Rules.Optimize(translated))
 		if stages.Err() != nil || stages.Sources.IsUndecided() {
 			return nil
 		}

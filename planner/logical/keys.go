@@ -109,7 +109,9 @@ func requiredOf(n Node) algebra.Vars {
 		return nil
 	}
 	switch n := n.(type) {
-	case *Request, *Slice, *Group, *Closure:
+	case *Request:
+		return n.Needs
+	case *Slice, *Group, *Closure:
 		return nil
 	case *Call:
 		return OwnVars(n).With(n.Input.Props().Required...)

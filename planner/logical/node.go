@@ -22,6 +22,8 @@ type Target struct {
 	Members []*plan.Member
 	// Dataset is set if the query's FROM clauses apply.
 	Dataset *algebra.Dataset
+	// Omissible is set for a member of the union that is left out where nothing binds its parameters.
+	Omissible bool
 }
 
 // IsFanOut reports whether the target has several members.
@@ -29,7 +31,7 @@ func (t Target) IsFanOut() bool { return len(t.Members) > 1 }
 
 // Equal reports whether two targets are the same.
 func (t Target) Equal(other Target) bool {
-	return t.Dataset == other.Dataset && slices.Equal(t.Members, other.Members)
+	return t.Dataset == other.Dataset && t.Omissible == other.Omissible && slices.Equal(t.Members, other.Members)
 }
 
 // Scope says what the triple patterns at some place in a query match. The zero Scope is the graph at hand: the local
@@ -56,6 +58,8 @@ type Request struct {
 	Partial bool
 	// Whole, unless nil, is the request that this one aggregates or cuts short. Estimates are asked for that one.
 	Whole *Request
+	// Needs are the variables whose keys the member must have, for its required parameters.
+	Needs algebra.Vars
 }
 
 // Call loads the graph of a Loader, and evaluates Input over it.

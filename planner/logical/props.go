@@ -15,7 +15,7 @@ type Props struct {
 	Possible, Certain algebra.Vars
 	// Mentioned variables appear anywhere in the node, whatever their scope.
 	Mentioned algebra.Vars
-	// Required variables must be bound before the node can run: those of PARAMS and of SERVICE ?v.
+	// Required variables must be bound before the node can run: those of parameters and of SERVICE ?v.
 	Required algebra.Vars
 	// Keyable variables are those by which the keys of a join can narrow the node.
 	Keyable algebra.Vars
@@ -53,6 +53,8 @@ const (
 	// HasUnsendable marks a term that cannot be written into a request. Substitution can put any term anywhere: a
 	// blank node, a literal as predicate, an IRI with a space in it.
 	HasUnsendable
+	// HasParameters marks a request to a member that has parameters.
+	HasParameters
 )
 
 // Has reports whether a node has any of the features.
@@ -80,6 +82,9 @@ func deriveFeatures(n Node, p *Props) {
 	switch n := n.(type) {
 	case *Request:
 		p.Features, p.Size = n.Pattern.Props().Features|HasMember|HasRemote, n.Pattern.Props().Size
+		if len(n.Target.Members[0].Traits.Parameters) > 0 {
+			p.Features |= HasParameters
+		}
 	case *Call:
 		p.Features |= HasMember
 		if len(n.Params) > 0 {

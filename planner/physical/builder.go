@@ -36,7 +36,7 @@ func (b *Builder) Build(n logical.Node, vars algebra.Vars, set bool) plan.Node {
 
 // translate returns the logical plan of a pattern that is only known while the query runs.
 func (b *Builder) translate(op algebra.Op, scope logical.Scope) logical.Node {
-	return b.Rules.Optimize(b.Sources.Translate(op, scope))
+	return b.Sources.BindParameters(b.Rules.Optimize(b.Sources.Translate(op, scope)))
 }
 
 // want is what the consumer of a plan needs.

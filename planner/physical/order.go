@@ -32,6 +32,37 @@ type operand struct {
 	requests float64
 	// equated holds, for each condition such as ?a = ?b of which one side reads this operand, the other side's variables.
 	equated []algebra.Vars
+	// priced holds the operand's requests if all their members know their own costs.
+	priced []*logical.Request
+}
+
+// pricer is the ability of a member whose number of requests depends on which constants and keys it can use.
+type pricer interface {
+	// Requests guesses how many it takes to answer a pattern for so many keys. It makes none.
+	Requests(pattern algebra.Op, keyVars []string, keys float64) float64
+}
+
+func pricedRequests(n logical.Node) (requests []*logical.Request) {
+	for part := range logical.All(n) {
+		if request, ok := part.(*logical.Request); ok {
+			if _, ok := members.As[pricer](request.Target.Members[0].Source); !ok {
+				return nil
+			}
+			requests = append(requests, request)
+		}
+	}
+	return requests
+}
+
+// priceOf counts each request of an operand as a round trip, since such members page and have quotas.
+func (s *partialOrder) priceOf(o *operand) (cost float64) {
+	for _, request := range o.priced {
+		member := request.Target.Members[0]
+		source, _ := members.As[pricer](member.Source)
+		keyVars, _ := logical.Partition(request.Props().Keyable, func(name string) bool { return s.Bound[name] })
+		cost += source.Requests(logical.Algebra(request.Pattern), keyVars, s.Rows) * member.RoundTrip()
+	}
+	return cost
 }
 
 func (b *Builder) operandsOf(nodes []logical.Node, conditions []*logical.Expr) []*operand {
@@ -45,7 +76,7 @@ func (b *Builder) operandsOf(nodes []logical.Node, conditions []*logical.Expr) [
 	operands := make([]*operand, len(nodes))
 	for i, n := range nodes {
 		b.Step(n.Props().Size)
-		o := &operand{Operand: b.Stats.Operand(n), node: n, props: n.Props()}
+		o := &operand{Operand: b.Stats.Operand(n), node: n, props: n.Props(), priced: pricedRequests(n)}
 		for _, name := range o.Vars {
 			for _, sides := range equated[name] {
 				if o.Vars.Covers(sides[0]) {
@@ -98,6 +129,8 @@ func (s *partialOrder) costOf(o *operand, result float64) float64 {
 		return own
 	case o.member == nil:
 		return own + o.Rows*localRowCost
+	case o.priced != nil:
+		return own + s.priceOf(o)
 	case len(o.props.Required) > 0:
 		return own + plan.BindCost(o.member, s.Rows, result)
 	}

@@ -132,7 +132,7 @@ func (s *Selection) forEach(all []*plan.Member, probe func(ctx context.Context, 
 func (s *Selection) Reaches(request *logical.Request, keyVars algebra.Vars) error {
 	member := request.Target.Members[0]
 	restricted, ok := members.As[members.Restricted](member.Source)
-	if !ok || s.Offline {
+	if !ok || s.Offline || fillsParameters(member) { // BindParameters has seen to the last.
 		return nil
 	}
 	if err := restricted.Reaches(s.Context, logical.Algebra(request.Pattern), keyVars); errors.Is(err, members.ErrUnreachable) {

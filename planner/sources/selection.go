@@ -86,7 +86,8 @@ func (s *Selection) HomeScope() logical.Scope {
 		s.Learn()
 		scope.Members = s.withGraphs(s.Home)
 	}
-	if soleEvaluator(scope) != nil {
+	if sole := soleEvaluator(scope); sole != nil {
+		scope.Omissible = fillsParameters(sole)
 		s.checkPredicates(scope.Members[0], s.Query)
 	} else if !s.Offline {
 		s.gatherStatistics(scope.Target)

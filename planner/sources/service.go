@@ -20,9 +20,13 @@ func (s *Selection) service(service *algebra.Service) logical.Node {
 		s.Fail(err)
 		return logical.Nothing(algebra.Possible(service))
 	}
-	params := s.checkParams(member, service.Params)
+	filled := fillsParameters(member) && len(service.Params) == 0
+	var params []algebra.Param
+	if !filled {
+		params = s.checkParams(member, service.Params)
+	}
 	s.checkPredicates(member, service.Input)
-	if !isEvaluator(member) {
+	if !isEvaluator(member) || len(params) > 0 {
 		call := s.call(member, s.Translate(service.Input, logical.Scope{}))
 		call.Params, call.Silent = params, service.Silent
 		return logical.New(call)

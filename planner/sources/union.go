@@ -43,8 +43,10 @@ func (s *Selection) overUnion(patterns []rdf.Triple, scope logical.Scope) logica
 		if len(c.members) == 0 && scope.Graph.IsZero() && scope.Dataset == nil {
 			s.checkUnionHas(t.Predicate, scope.Members)
 		}
+		s.withoutLookups(&c)
 		candidates[i] = c
 	}
+	pruneByTemplates(candidates)
 	return s.decompose(candidates, scope, 0)
 }
 
@@ -230,6 +232,7 @@ func (s *Selection) atAlike(patterns []rdf.Triple, alike []*plan.Member, scope l
 		return []logical.Node{logical.New(s.call(alike[0], loaded(patterns, scope)))}
 	}
 	target, whole := logical.Target{Members: alike, Dataset: scope.Dataset}, inGraph(logical.ScanOf(patterns...), scope.Graph)
+	target.Omissible = fillsParameters(alike[0])
 	if s.takes(target, whole) {
 		return []logical.Node{request(target, whole)}
 	}
