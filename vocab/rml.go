@@ -15,6 +15,7 @@ const (
 
 // Terms for the logical sources of RML mappings. fq.ttl says what each means.
 const (
+	FQParquet   = FQ + "Parquet"
 	FQXLSX      = FQ + "XLSX"
 	FQSheet     = FQ + "sheet"
 	FQDelimiter = FQ + "delimiter"

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/fedquery/fedquery/wrappers/rml/sources"
 )
 
 // location is a file or a directory. A local one has only a Path.
@@ -79,8 +82,23 @@ type File struct {
 	failed  bool
 }
 
-// Open returns the file's bytes, as they came.
-func (f *File) Open() (io.ReadCloser, error) { return f.content.open() }
+// Open returns the file's bytes, as they came. They are also a [sources.Ranged], and have the file's Path.
+func (f *File) Open() (io.ReadCloser, error) {
+	_, section, file, err := f.content.open()
+	if err != nil {
+		return nil, err
+	}
+	return &opened{bufio.NewReaderSize(section, 64<<10), section, file, f.shown}, nil
+}
+
+type opened struct {
+	io.Reader
+	sources.Ranged
+	io.Closer
+	path string
+}
+
+func (o *opened) Path() string { return o.path }
 
 func intact(files []*File) []*File {
 	return slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return f.failed })

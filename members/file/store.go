@@ -156,37 +156,28 @@ type content struct {
 	labelled, scratch bool
 }
 
-type readCloser struct {
-	io.Reader
-	io.Closer
-}
-
-func (c content) open() (io.ReadCloser, error) {
-	_, reader, err := c.read()
-	return reader, err
-}
-
-func (c content) read() (line []byte, rest io.ReadCloser, err error) {
-	file, err := os.Open(c.path)
+// open returns the label's line, and the bytes after it.
+func (c content) open() (line []byte, rest *io.SectionReader, file *os.File, err error) {
+	if file, err = os.Open(c.path); err != nil {
+		return nil, nil, nil, withoutPath(err)
+	}
+	info, err := file.Stat()
+	if err == nil && c.labelled {
+		line, err = bufio.NewReader(file).ReadBytes('\n')
+	}
 	if err != nil {
-		return nil, nil, withoutPath(err)
+		return nil, nil, nil, errors.Join(withoutPath(err), file.Close())
 	}
-	buffered := bufio.NewReaderSize(file, 64<<10)
-	if c.labelled {
-		if line, err = buffered.ReadBytes('\n'); err != nil {
-			return nil, nil, errors.Join(err, file.Close())
-		}
-	}
-	return line, readCloser{buffered, file}, nil
+	return line, io.NewSectionReader(file, int64(len(line)), info.Size()-int64(len(line))), file, nil
 }
 
 // label returns the zero label for a download that is missing or of no use.
 func (c content) label() (l label) {
-	line, rest, err := c.read()
+	line, _, file, err := c.open()
 	if err != nil {
 		return label{}
 	}
-	defer rest.Close()
+	defer file.Close()
 	if json.Unmarshal(line, &l) != nil || l.Format != storeFormat {
 		return label{}
 	}

@@ -16,14 +16,6 @@ const (
 
 const dateAndTime = "2006-01-02T15:04:05"
 
-var naturalDatatypes = [...]string{
-	sources.Text:      rdf.XSDString,
-	sources.EmptyCell: rdf.XSDString,
-	sources.Integer:   rdf.XSDInteger,
-	sources.Double:    rdf.XSDDouble,
-	sources.Boolean:   rdf.XSDBoolean,
-}
-
 func isComposite(value sources.Value) bool {
 	return value.Kind == sources.List || value.Kind == sources.Map
 }

@@ -22,7 +22,7 @@ func TestFaultsInMappings(t *testing.T) {
 		"rml:parentTriplesMap is :other, which is not described":    oneObject(jsonItems, `rml:parentTriplesMap :other`),
 		"need a rml:joinCondition":                                  oneObject(jsonItems, `rml:parentTriplesMap [ rml:logicalSource [ `+csvRows+` ]; rml:subject :o ]`),
 		"rml:logicalSource has no rml:referenceFormulation; add it": oneObject(`rml:source "data"`, v),
-		"rml:Cypher is not supported":                         oneObject(`rml:referenceFormulation rml:Cypher`, v),
+		"rml:Cypher is not supported":                               oneObject(`rml:referenceFormulation rml:Cypher`, v),
 		`unknown character encoding "EBCDIC"`:                       oneObject(csvRows+`; rml:source [ rml:encoding "EBCDIC" ]`, v),
 		"rml:rar is not a compression":                              oneObject(csvRows+`; rml:source [ rml:compression rml:rar ]`, v),
 		"the delimiter must be one character":                       oneObject(csvRows+`; fq:delimiter "||"`, v),

@@ -93,6 +93,8 @@ func formatOf(logical resource.Node, all *settings, file, iterator string) sourc
 	formulation := logical.Optional(named("referenceFormulation")...)
 	name, extension := localName(formulation.Term.Value()), strings.ToLower(path.Ext(file))
 	switch {
+	case formulation.Term.Value() == vocab.FQParquet, !formulation.Exists() && extension == ".parquet":
+		return sources.Parquet{}
 	case formulation.Term.Value() == vocab.FQXLSX,
 		(name == "CSV" || !formulation.Exists()) && (all.has(vocab.FQSheet) || extension == ".xlsx"):
 		return sources.XLSX{Sheet: all.first(vocab.FQSheet).Text(), Dialect: layoutOf(all)}
@@ -104,7 +106,8 @@ func formatOf(logical resource.Node, all *settings, file, iterator string) sourc
 		formulation.Has(named("namespace")...), formulation.Is(vocab.RML + "XPathReferenceFormulation"):
 		return sources.XML{Namespaces: namespacesOf(formulation)}
 	case formulation.Exists():
-		formulation.Problemf("the reference formulation %s is not supported; use rml:JSONPath, rml:XPath, rml:CSV or fq:XLSX", formulation.Name())
+		formulation.Problemf("the reference formulation %s is not supported; "+
+			"use rml:JSONPath, rml:XPath, rml:CSV, fq:XLSX or fq:Parquet", formulation.Name())
 	default:
 		logical.One(named("referenceFormulation")...)
 	}

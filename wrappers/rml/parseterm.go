@@ -6,6 +6,7 @@ import (
 
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/wrappers/rml/sources"
 )
 
 // role is the place that a term map has, which decides what it may give.
@@ -225,7 +226,7 @@ func (s *logicalSource) reference(expression string, place resource.Node) int {
 	if at := slices.Index(s.references, expression); at >= 0 {
 		return at
 	}
-	path, err := s.document.format.Compile(expression)
+	path, err := sources.CompileReference(s.document.format, expression)
 	if err != nil {
 		place.Problemf("%v", err)
 	} else if expression == "" {

@@ -24,6 +24,7 @@ type Input struct {
 	Base string
 	// Open gives a source's bytes from their start. It is called more than once for a source that is the parent
 	// of a join, that is read in two ways, or in which an iterator or reference matches nothing.
+	// What it returns may also be a [sources.Ranged] or an *os.File, and may have a method Path() string.
 	Open func(Source) (io.ReadCloser, error)
 	// Encoding is the character encoding that the transport declared, which goes before the mapping's.
 	Encoding string
@@ -101,7 +102,7 @@ func (r *run) read(ctx context.Context, p *pass, source Source) error {
 		scans[i] = sources.Scan{Iterator: s.source.compiled, References: s.source.paths, Needed: s.needed, Visit: visit}
 	}
 	err := r.withDocument(ctx, p.document, source, func(document sources.Document) error {
-		return p.document.format.Read(document, scans)
+		return sources.Read(p.document.format, document, scans)
 	})
 	for i := 0; i < len(p.scans) && err == nil; i++ {
 		err = r.warnUnmatched(ctx, p.scans[i], &found[i], source)
@@ -122,7 +123,11 @@ func (r *run) withDocument(ctx context.Context, d *document, source Source, use 
 	compression := cmp.Or(d.compression, sources.CompressionOf(source.Path))
 	content, err := sources.Unpack(watchedReader{ctx, opened, &r.stopped}, compression)
 	if err == nil {
-		err = use(sources.Document{Reader: content, Encoding: cmp.Or(r.input.Encoding, d.encoding), Warn: r.input.Warn})
+		document := sources.Document{Reader: content, Encoding: cmp.Or(r.input.Encoding, d.encoding), Warn: r.input.Warn}
+		err = use(document.Of(opened, compression))
+	}
+	if failure, ok := errors.AsType[*sources.ReadError](err); ok {
+		r.stopped = cmp.Or(r.stopped, failure.Err)
 	}
 	if r.stopped != nil || err == nil {
 		return r.stopped

@@ -79,7 +79,7 @@ func (s *settings) warnUnread(format sources.Format, iterator resource.Node) {
 
 func isTable(format sources.Format) bool {
 	switch format.(type) {
-	case sources.CSV, sources.XLSX:
+	case sources.CSV, sources.XLSX, sources.Parquet:
 		return true
 	}
 	return false

@@ -118,7 +118,7 @@ func (g *generator) appendTerms(terms []rdf.Term, m *termMap, value sources.Valu
 	case m.language != nil:
 		return g.appendTagged(terms, m, value)
 	case m.termType == literalType:
-		return append(terms, rdf.Literal(value.Text, naturalDatatypes[value.Kind]))
+		return append(terms, rdf.Literal(value.Text, value.Kind.Datatype()))
 	case value.Kind == sources.EmptyCell:
 		return terms
 	case m.termType == keyType:

@@ -1,6 +1,11 @@
 package sources
 
-import "io"
+import (
+	"io"
+	"slices"
+
+	"github.com/fedquery/fedquery/rdf"
+)
 
 // Format is a kind of data together with its reference formulation. Its methods are safe for concurrent use.
 type Format interface {
@@ -18,10 +23,20 @@ type Path any
 // Document is the unpacked bytes of a source.
 type Document struct {
 	io.Reader
+	// Ranged, unless nil, has the same bytes.
+	Ranged Ranged
+	// Path is the path or address of the file, or "" if the source is none.
+	Path string
 	// Encoding is the label of the declared character encoding, or "".
 	Encoding string
 	// Warn takes remarks about data that is probably not read as the mapping meant.
 	Warn func(message string)
+}
+
+// Ranged is bytes that can be read in any order, and side by side.
+type Ranged interface {
+	io.ReaderAt
+	Size() int64
 }
 
 // Scan is one iteration over a document.
@@ -66,4 +81,24 @@ const (
 	Boolean
 	List
 	Map
+	Decimal
+	Date
+	DateTime
+	Time
+	Duration
+	// Binary is written in hexadecimal.
+	Binary
 )
+
+var datatypes = [...]string{
+	Text: rdf.XSDString, EmptyCell: rdf.XSDString, Integer: rdf.XSDInteger, Double: rdf.XSDDouble,
+	Boolean: rdf.XSDBoolean, Decimal: rdf.XSDDecimal, Date: rdf.XSDNamespace + "date",
+	DateTime: rdf.XSDNamespace + "dateTime", Time: rdf.XSDNamespace + "time", Duration: rdf.XSDNamespace + "duration",
+	Binary: rdf.XSDNamespace + "hexBinary",
+}
+
+// Datatype returns the IRI of the kind's natural datatype. A List and a Map have none.
+func (k Kind) Datatype() string { return datatypes[k] }
+
+// kindNamed returns the kind whose datatype has a local name.
+func kindNamed(name string) Kind { return Kind(slices.Index(datatypes[:], rdf.XSDNamespace+name)) }

@@ -43,6 +43,9 @@ func (j JSON) Read(document Document, scans []Scan) error {
 			return nil
 		}
 		held.Restart()
+		for i := range running {
+			running[i].top++
+		}
 		if err := readJSONValue(tokens, running); err != nil {
 			return explainJSON(held.Cause(err))
 		}
@@ -61,7 +64,7 @@ func explainJSON(err error) error {
 }
 
 func readJSONValue(tokens *jsontext.Decoder, scans []jsonScan) error {
-	if len(scans) == 1 && scans[0].iterator.elements {
+	if len(scans) == 1 && scans[0].iterator.elements && !scans[0].usesPlaces() {
 		return scans[0].stream(tokens, scans[0].iterator.keys)
 	}
 	root, err := decodeJSON(tokens)
@@ -69,6 +72,12 @@ func readJSONValue(tokens *jsontext.Decoder, scans []jsonScan) error {
 		return err
 	}
 	for i := range scans {
+		if scans[i].usesPlaces() {
+			if err := scans[i].iteratePlaces(root); err != nil {
+				return err
+			}
+			continue
+		}
 		for _, item := range scans[i].iterator.items(root) {
 			if err := scans[i].iterate(item); err != nil {
 				return err
@@ -139,6 +148,9 @@ type jsonScan struct {
 	warn     func(string)
 	warned   bool
 	held     *limits.Reader
+	// top counts the values at the top of the document. place is the item's, if the scan uses places.
+	top   int
+	place *place
 }
 
 // stream follows keys down to an array and iterates over its elements as they arrive.
@@ -198,6 +210,10 @@ func (s *jsonScan) visit(item any) error {
 			continue
 		}
 		path := reference.(*jsonPath)
+		if path.up > 0 || path.isPlace {
+			s.row.Values[i] = s.selectAround(s.row.Values[i][:0], path)
+			continue
+		}
 		s.row.Values[i] = s.selectValues(s.row.Values[i][:0], path, item)
 		if len(array) > 0 && len(path.keys) > 0 && !s.warned {
 			s.warned = true

@@ -19,6 +19,9 @@ type jsonPath struct {
 	// and all but a last [*] if elements is.
 	keys               []string
 	onlyKeys, elements bool
+	// A reference starts from the object that is up levels above the item. With isPlace it stands for where that is.
+	up      int
+	isPlace bool
 }
 
 // Compile takes RFC 9535 JSONPath, and the looser spelling of older RML processors and HeFQUIN.

@@ -17,6 +17,8 @@ type shape struct {
 	// elements is nil unless an array here has one.
 	elements      *shape
 	array, scalar bool
+	// holder is the nearest object around it.
+	holder *shape
 }
 
 // maxOutline is the most keys that an outline holds.
@@ -60,7 +62,7 @@ func (o *jsonOutline) add(tokens *jsontext.Decoder, s *shape) error {
 		s.array = true
 		for tokens.PeekKind() != ']' {
 			if s.elements == nil {
-				s.elements = &shape{}
+				s.elements = &shape{holder: s.holder}
 			}
 			if err := o.add(tokens, s.elements); err != nil {
 				return err
@@ -79,7 +81,7 @@ func (o *jsonOutline) child(s *shape, key string) *shape {
 		s.keys = map[string]*shape{}
 	}
 	if s.keys[key] == nil {
-		s.keys[key] = &shape{}
+		s.keys[key] = &shape{holder: s}
 		o.size++
 	}
 	return s.keys[key]
@@ -99,11 +101,17 @@ func (o *jsonOutline) Fit(iterator, reference Path) Fit {
 		if item.elements != nil && o.SpreadArrays && iterator.(*jsonPath).onlyKeys {
 			item = item.elements
 		}
+		for up := 0; up < path.up && item != nil; up++ {
+			item = item.holder
+		}
+		if item == nil {
+			return Fit{Cause: "it has more ^ than there are objects around the item"}
+		}
 		if item.keys[path.written] != nil {
 			return Fit{Fits: true}
 		}
 		// Reading has warned of an iterator that stops short of the elements.
-		if item.elements == nil || len(path.keys) == 0 {
+		if item.elements == nil || len(path.keys) == 0 || path.up > 0 {
 			rows = append(rows, item)
 		}
 	}

@@ -19,9 +19,13 @@ const (
 	ListStep                   // any number of values: a wildcard, a filter, a slice or a search among descendants
 )
 
-// Steps returns the segments of a compiled query.
+// Steps returns the segments of a compiled query, and none for a reference that leads out of its item.
 func (JSON) Steps(path Path) (steps []Step) {
-	for _, segment := range path.(*jsonPath).query.Query().Segments() {
+	own, ok := path.(*jsonPath)
+	if !ok || own.up > 0 {
+		return nil
+	}
+	for _, segment := range own.query.Query().Segments() {
 		switch selector := onlySelector(segment).(type) {
 		case spec.Name:
 			steps = append(steps, Step{MemberStep, string(selector)})
