@@ -143,7 +143,7 @@ func TestParquetStatisticsExcludeNoRowThatMatches(t *testing.T) {
 			if len(other) == 0 {
 				continue
 			}
-			datatypes := []string{"", rdf.XSDString, rdf.XSDInteger, rdf.XSDDouble, rdf.XSDFloat, columns[c].Kind.Datatype()}
+			datatypes := []string{"", rdf.XSDString, rdf.XSDInteger, rdf.XSDDouble, rdf.XSDNamespace + "float", columns[c].Kind.Datatype()}
 			r := sources.Restriction{
 				Reference: c, Comparison: []string{"=", "<", "<=", ">", ">="}[random.IntN(5)],
 				Datatype: datatypes[random.IntN(len(datatypes))], Values: []string{other[random.IntN(len(other))]},

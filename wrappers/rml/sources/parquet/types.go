@@ -108,8 +108,8 @@ func clockOf(unit format.TimeUnit, isUTC bool) clock {
 	return c
 }
 
-// converted returns the logical type for the annotation of older writers, or nil. Their times get no zone, as in
-// DuckDB: many wrote local times so.
+// converted returns the logical type for the annotation of older writers, or nil. Their timestamps are in UTC, as the
+// specification says. Their times of day get no zone, as in PyArrow.
 func converted(e *format.SchemaElement) format.LogicalTypeValue {
 	millis, micros := format.TimeUnit{Value: &format.MilliSeconds{}}, format.TimeUnit{Value: &format.MicroSeconds{}}
 	switch e.ConvertedType.V {
@@ -126,9 +126,9 @@ func converted(e *format.SchemaElement) format.LogicalTypeValue {
 	case deprecated.TimeMicros:
 		return &format.TimeType{Unit: micros}
 	case deprecated.TimestampMillis:
-		return &format.TimestampType{Unit: millis}
+		return &format.TimestampType{Unit: millis, IsAdjustedToUTC: true}
 	case deprecated.TimestampMicros:
-		return &format.TimestampType{Unit: micros}
+		return &format.TimestampType{Unit: micros, IsAdjustedToUTC: true}
 	case deprecated.Uint8, deprecated.Uint16, deprecated.Uint32, deprecated.Uint64:
 		return &format.IntType{}
 	default:

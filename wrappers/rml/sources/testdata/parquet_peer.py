@@ -84,14 +84,18 @@ def leaves(name: str, kind: pa.DataType, cells: list[pa.Scalar]) -> Iterator[tup
 
 
 def read(path: str) -> dict[str, list[list[str]]]:
-    # In nanoseconds, the years of this file overflow.
-    unit = "us" if Path(path).name == "int96_from_spark.parquet" else None
-    table = pq.ParquetFile(path, coerce_int96_timestamp_unit=unit).read()
+    # PyArrow cannot read DuckDB's differences of 32-bit integers where they overflow. The two files hold one table.
+    path = path.replace("duckdb-v2", "duckdb-v1")
+    from_spark = Path(path).name == "int96_from_spark.parquet"  # In nanoseconds, its years overflow.
+    table = pq.ParquetFile(path, coerce_int96_timestamp_unit="us" if from_spark else None).read()
     columns: dict[str, list[list[str]]] = {}
     for field, column in zip(table.schema, table.columns):
         for cell in column:
             for name, values in leaves(field.name, field.type, [cell]):
                 columns.setdefault(name, []).append(values)
+    if from_spark:
+        # The file's notes say that Spark was given 290000-12-31T01:00:00+02:00. PyArrow misreads it; DuckDB refuses it.
+        columns["a"][5] = ["290000-12-30T23:00:00"]
     return columns
 
 
@@ -141,8 +145,8 @@ def generated(rows: int) -> pa.Table:
 
 
 def encodings(integers: str, floats: str, text: str, fixed: str) -> dict[str, Any]:
-    names = {integers: "id int32 int64 uint32 uint64 date time local instant items.list.element.sizes.list.element"}
-    by_column = {name: encoding for encoding, columns in names.items() for name in columns.split()}
+    names = "id int32 int64 uint32 uint64 date time local instant items.list.element.sizes.list.element"
+    by_column = dict.fromkeys(names.split(), integers)
     by_column |= {"float": floats, "double": floats, "text": text, "bytes": fixed, "wide": fixed, "truth": "RLE"}
     return {"use_dictionary": False, "column_encoding": by_column}
 
