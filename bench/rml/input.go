@@ -38,8 +38,18 @@ func (d *digest) add(line string) {
 	d.sum += maphash.String(digestSeed, line)
 }
 
-// writeInput writes the mapping and a table, and returns the digest of the triples that they should give.
-func writeInput(dir string, rows int) (want digest, err error) {
+// An input writes a mapping and its files. It returns the digest of the triples that they should give, or else the zero
+// digest, and then all processors must give the triples of the first.
+type input struct {
+	name  string
+	write func(dir string) (digest, error)
+}
+
+func cities(rows int) input {
+	return input{fmt.Sprintf("%d rows", rows), func(dir string) (digest, error) { return writeCities(dir, rows) }}
+}
+
+func writeCities(dir string, rows int) (want digest, err error) {
 	if err := os.WriteFile(filepath.Join(dir, mappingFile), mapping, 0o644); err != nil {
 		return want, err
 	}
@@ -73,7 +83,7 @@ func writeInput(dir string, rows int) (want digest, err error) {
 }
 
 // checkOutput compares a run's triples with those wanted.
-func checkOutput(dir string, want digest) error {
+func checkOutput(dir string, want *digest) error {
 	file, err := os.Open(filepath.Join(dir, outputFile))
 	if err != nil {
 		return err
@@ -84,8 +94,11 @@ func checkOutput(dir string, want digest) error {
 	for lines.Scan() {
 		got.add(lines.Text())
 	}
-	if lines.Err() == nil && got != want {
-		return fmt.Errorf("its %d lines are not the %d triples of the table", got.lines, want.lines)
+	if want.lines == 0 {
+		*want = got
+	}
+	if lines.Err() == nil && (got != *want || got.lines == 0) {
+		return fmt.Errorf("its %d lines are not the %d triples of the input", got.lines, want.lines)
 	}
 	return lines.Err()
 }

@@ -24,12 +24,11 @@ type processor struct {
 	command []string
 }
 
-// ours builds fedquery, and returns it alone and with the step that makes its output a set, as Morph-KGC's is.
+// ours builds fedquery, and returns it as it streams and as it gives a set, which Morph-KGC always does.
 func ours(ctx context.Context, dir string) (streaming, distinct processor, err error) {
 	program, err := testbed.Build(ctx, "cmd/fedquery", dir)
-	const sorted = "./fedquery materialize --mapping " + mappingFile + " | LC_ALL=C sort -u -S 64M -o " + outputFile
-	return processor{"fedquery", []string{program, "materialize", "--mapping", mappingFile, "-o", outputFile}},
-		processor{"fedquery, then `sort -u -S 64M`", []string{"sh", "-c", sorted}}, err
+	command := []string{program, "materialize", "--mapping", mappingFile, "-o", outputFile}
+	return processor{"fedquery", command}, processor{"fedquery `--distinct`", append(command, "--distinct")}, err
 }
 
 // morphKGC installs Morph-KGC, and returns it with its defaults and with one process, which may need less memory.
@@ -40,7 +39,7 @@ func morphKGC(ctx context.Context, dir string) (processors []processor, err erro
 	}
 	for i, variant := range []struct{ name, setting string }{{"", ""}, {", one process", "number_of_processes=1\n"}} {
 		path := filepath.Join(dir, fmt.Sprintf("morph-%d.ini", i))
-		settings := "[CONFIGURATION]\noutput_file=" + outputFile + "\n" + variant.setting + "[Cities]\nmappings=" + mappingFile + "\n"
+		settings := "[CONFIGURATION]\noutput_file=" + outputFile + "\n" + variant.setting + "[Input]\nmappings=" + mappingFile + "\n"
 		err = errors.Join(err, os.WriteFile(path, []byte(settings), 0o644))
 		processors = append(processors, processor{"Morph-KGC " + morphVersion + variant.name,
 			[]string{"env", "PYTHONPATH=" + packages, "python3", "-m", "morph_kgc", path}})
@@ -54,7 +53,7 @@ type cost struct {
 	memory    int64
 }
 
-func (p processor) run(ctx context.Context, dir string, want digest) (c cost, err error) {
+func (p processor) run(ctx context.Context, dir string, want *digest) (c cost, err error) {
 	if err := os.Remove(filepath.Join(dir, outputFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return c, err
 	}
@@ -75,16 +74,16 @@ func (p processor) run(ctx context.Context, dir string, want digest) (c cost, er
 	return c, checkOutput(dir, want)
 }
 
-// medians lets the processors take turns on a table, and prints and returns the median cost of each.
-func medians(ctx context.Context, dir string, rows, runs int, processors ...processor) ([]cost, error) {
-	want, err := writeInput(dir, rows)
+// medians lets the processors take turns on an input, and prints and returns the median cost of each.
+func medians(ctx context.Context, dir string, in input, runs int, processors ...processor) ([]cost, error) {
+	want, err := in.write(dir)
 	if err != nil {
 		return nil, err
 	}
 	samples := make([][]cost, len(processors))
 	for range runs {
 		for i, p := range processors {
-			c, err := p.run(ctx, dir, want)
+			c, err := p.run(ctx, dir, &want)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", p.name, err)
 			}
@@ -99,7 +98,8 @@ func medians(ctx context.Context, dir string, rows, runs int, processors ...proc
 			memory: median(samples[i], func(c cost) int64 { return c.memory }),
 		}
 		costs[i] = c
-		fmt.Printf("| %s | %d | %.2f s | %.2f s | %d MiB |\n", p.name, rows, c.wall.Seconds(), c.cpu.Seconds(), c.memory>>10)
+		fmt.Printf("| %s | %s | %d | %.2f s | %.2f s | %d MiB |\n", in.name, p.name, want.lines,
+			c.wall.Seconds(), c.cpu.Seconds(), c.memory>>10)
 	}
 	return costs, nil
 }

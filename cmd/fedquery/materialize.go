@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"sync/atomic"
@@ -9,8 +10,10 @@ import (
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/cmd/fedquery/internal/rmlfiles"
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/lexical"
+	"github.com/fedquery/fedquery/internal/spool"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 )
@@ -22,7 +25,8 @@ const quadFormats = "nquads, ntriples, ttl, trig, jsonld, rdfxml"
 type materializeFlags struct {
 	engine                                engineFlags
 	mapping, base, member, format, output string
-	compress                              bool
+	maxMemory                             string
+	compress, distinct                    bool
 }
 
 func materializeCommand() *cobra.Command {
@@ -30,19 +34,21 @@ func materializeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "materialize (--mapping FILE | --fd FILE --member IRI)",
 		Short: "Write all the RDF of an RML mapping or of a member",
-		Long:  "Write all the RDF of an RML mapping or of a member. The output is streamed, so a statement may come twice.",
+		Long:  "Write all the RDF of a mapping or of a member. Without --distinct, a statement may come twice.",
 		Args:  noArguments,
 		RunE:  func(command *cobra.Command, _ []string) error { return f.run(command.Context()) },
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.mapping, "mapping", "", "run the RML mapping in `FILE` over the files that it names")
+	flags.StringVar(&f.mapping, "mapping", "", "run the RML or YARRRML mapping in `FILE` over the files that it names")
 	flags.StringVar(&f.base, "base", "", "resolve the mapping's relative results against `IRI`")
 	f.engine.addDescriptions(flags)
 	flags.StringVar(&f.member, "member", "", "write the member with this service `IRI`, if there are several")
 	flags.StringVar(&f.format, "results", "", "the `FORMAT`: "+quadFormats+" (default: by the extension of -o, else nquads)")
 	offer(command, "results", quadFormats)
 	addOutputFlag(flags, &f.output)
+	flags.BoolVar(&f.distinct, "distinct", false, "write each statement once")
+	flags.StringVar(&f.maxMemory, "max-memory", "256MiB", "let --distinct use a `SIZE` of memory, and temporary files beyond it")
 	// These are the flags with which hefquin-rmlmat and hefquin-pgmat choose their output.
 	for _, name := range []string{"output", "formatted", "stream"} {
 		flags.StringVar(&f.format, name, "", "")
@@ -61,12 +67,22 @@ func (f *materializeFlags) run(ctx context.Context) error {
 	if err := spareInputs(append(f.engine.inputs(), f.mapping), f.output); err != nil {
 		return err
 	}
+	size, err := parseSize("--max-memory", f.maxMemory)
+	if err != nil {
+		return err
+	}
+	write := func(prefixes map[string]string, produce producer) error {
+		if f.distinct {
+			produce = distinct(ctx, budget.New(size), produce)
+		}
+		return f.write(format, prefixes, produce)
+	}
 	described, base := len(f.engine.options.Descriptions) > 0, bareIRI(f.base)
 	switch {
 	case base != "" && !lexical.IsAbsoluteIRI(base):
 		return diag.Errorf("--base %q is not an absolute IRI such as http://example.org/", f.base)
 	case f.mapping != "" && !described && f.member == "":
-		return f.write(format, nil, func(emit func(rdf.Quad) error) error {
+		return write(nil, func(emit func(rdf.Quad) error) error {
 			return rmlfiles.Materialize(ctx, f.mapping, base, func(message string) { warn(message) }, emit)
 		})
 	case f.mapping != "" || base != "" || !described:
@@ -81,11 +97,31 @@ func (f *materializeFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return f.write(format, engine.Prefixes(), func(emit func(rdf.Quad) error) error {
+	return write(engine.Prefixes(), func(emit func(rdf.Quad) error) error {
 		warnings, err := engine.Materialize(ctx, member.ServiceIRIs[0], emit)
 		warn(warnings...)
 		return err
 	})
+}
+
+// producer gives emit the statements to write.
+type producer func(emit func(rdf.Quad) error) error
+
+// distinct returns a producer of each statement once. The first comes when all have been made.
+func distinct(ctx context.Context, memory *budget.Budget, produce producer) producer {
+	return func(emit func(rdf.Quad) error) error {
+		const width = 4
+		set := spool.NewDistinct(memory, width, width)
+		defer set.Close()
+		outcome := produce(func(q rdf.Quad) error { return set.Add([]rdf.Term{q.Subject, q.Predicate, q.Object, q.Graph}) })
+		if outcome != nil && exitCode(outcome) != exitPartial {
+			return outcome
+		}
+		return cmp.Or(set.Each(ctx, func(rows [][]rdf.Term) error {
+			row := rows[0]
+			return emit(rdf.Quad{Triple: rdf.Triple{Subject: row[0], Predicate: row[1], Object: row[2]}, Graph: row[3]})
+		}), outcome)
+	}
 }
 
 func quadFormat(name, output string) (syntax.Format, error) {
@@ -101,7 +137,7 @@ func quadFormat(name, output string) (syntax.Format, error) {
 	return syntax.NQuads, nil
 }
 
-func (f *materializeFlags) write(format syntax.Format, prefixes map[string]string, produce func(emit func(rdf.Quad) error) error) error {
+func (f *materializeFlags) write(format syntax.Format, prefixes map[string]string, produce producer) error {
 	var written atomic.Int64
 	status := func() string { return count(written.Load(), "statement") }
 	write := func(w io.Writer) error {

@@ -7,18 +7,24 @@ import (
 	"path/filepath"
 )
 
-// Find locates the data: data/world under $FEDQUERY_REFERENCE, or under ../shared from the project's root.
-func Find() (Data, error) {
+// Reference returns the folder of public suites and data: $FEDQUERY_REFERENCE, or ../shared from the project's root.
+func Reference() (string, error) {
 	reference := os.Getenv("FEDQUERY_REFERENCE")
 	if reference == "" {
 		reference = filepath.Join("..", "shared")
 	}
-	if !filepath.IsAbs(reference) {
-		root, err := ProjectRoot()
-		if err != nil {
-			return "", err
-		}
-		reference = filepath.Join(root, reference)
+	if filepath.IsAbs(reference) {
+		return reference, nil
+	}
+	root, err := ProjectRoot()
+	return filepath.Join(root, reference), err
+}
+
+// Find locates the data, which is data/world in the [Reference] folder.
+func Find() (Data, error) {
+	reference, err := Reference()
+	if err != nil {
+		return "", err
 	}
 	dir := filepath.Join(reference, "data", "world")
 	if _, err := os.Stat(dir); err != nil {
