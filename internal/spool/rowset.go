@@ -37,7 +37,8 @@ func (s *rowSet) add(row Block, hash uint64) bool {
 	}
 	last := len(s.pages) - 1
 	if last < 0 || len(s.pages[last])+len(row) > maxPageBytes {
-		s.pages, last = append(s.pages, nil), last+1
+		// Only the first page starts small.
+		s.pages, last = append(s.pages, make(Block, 0, min(last+1, 1)*maxPageBytes)), last+1
 	}
 	s.entries = append(s.entries, setEntry{uint32(last), uint32(len(s.pages[last])), uint32(hash)})
 	s.pages[last], s.slots[slot] = append(s.pages[last], row...), int32(len(s.entries))

@@ -46,7 +46,7 @@ func NewWriter(w io.Writer, format Format, prefixes map[string]string) *Writer {
 	case JSONLD:
 		writer.encoder = &jsonEncoder{}
 	default:
-		writer.encoder = lineEncoder{}
+		writer.encoder = &lineEncoder{}
 	}
 	_, writer.err = writer.out.Write(writer.encoder.begin(nil))
 	return writer
@@ -101,49 +101,64 @@ func (w *Writer) Close() error {
 func (w *Writer) check(quad rdf.Quad) error {
 	switch {
 	case quad.Graph.IsZero():
-		return checkTriple(quad.Triple)
+		return checkTriple(quad.Triple, w.last.Subject)
 	case !w.format.HasGraphs():
 		return errors.New("it has no named graphs; use N-Quads, TriG or JSON-LD")
 	case !isNode(quad.Graph):
 		return errors.New("a graph's name must be an IRI or a blank node")
 	}
-	return errors.Join(checkTerm(quad.Graph), checkTriple(quad.Triple))
+	return errors.Join(checkTerm(quad.Graph), checkTriple(quad.Triple, w.last.Subject))
 }
 
 func isNode(term rdf.Term) bool { return term.IsIRI() || term.IsBlank() }
 
-func checkTriple(triple rdf.Triple) error {
+// checkTriple does not look into a subject that is known to be sound.
+func checkTriple(triple rdf.Triple, sound rdf.Term) error {
 	if !isNode(triple.Subject) {
 		return errors.New("a subject must be an IRI or a blank node")
 	}
 	if !triple.Predicate.IsIRI() {
 		return errors.New("a predicate must be an IRI")
 	}
-	for _, term := range triple.Terms() {
-		if err := checkTerm(term); err != nil {
+	if triple.Subject != sound {
+		if err := checkTerm(triple.Subject); err != nil {
 			return err
 		}
+	}
+	if err := checkTerm(triple.Predicate); err != nil {
+		return err
+	}
+	return checkTerm(triple.Object)
+}
+
+func checkTerm(term rdf.Term) error {
+	switch {
+	case term.IsBlank():
+	case term.IsTriple():
+		return checkTriple(term.Triple(), rdf.Term{})
+	case !utf8.ValidString(term.Value()):
+		return errors.New("its text is not UTF-8")
+	case !term.IsIRI():
+		return checkLiteral(term)
+	case !lexical.IsAbsoluteIRI(term.Value()):
+		return fmt.Errorf("%s is not an absolute IRI", term)
 	}
 	return nil
 }
 
-func checkTerm(term rdf.Term) error {
-	switch language, direction := term.Language(), term.Direction(); {
-	case term.IsBlank():
-	case term.IsTriple():
-		return checkTriple(term.Triple())
-	case !utf8.ValidString(term.Value()):
-		return errors.New("its text is not UTF-8")
-	case term.IsIRI():
-		if !lexical.IsAbsoluteIRI(term.Value()) {
-			return fmt.Errorf("%s is not an absolute IRI", term)
-		}
-	case !term.IsLiteral():
+func checkLiteral(term rdf.Term) error {
+	datatype := term.Datatype()
+	switch {
+	case datatype == rdf.XSDString:
+		return nil
+	case datatype == "":
 		return fmt.Errorf("%s is not an RDF term", term)
-	case language == "" && needsLanguage(term.Datatype()):
-		return errors.New("a literal of this datatype needs a language")
+	case !needsLanguage(datatype):
+		return checkTerm(rdf.IRI(datatype))
+	}
+	switch language, direction := term.Language(), term.Direction(); {
 	case language == "":
-		return checkTerm(rdf.IRI(term.Datatype()))
+		return errors.New("a literal of this datatype needs a language")
 	case !lexical.IsLanguageTag(language):
 		return fmt.Errorf("%q is not a language tag", language)
 	case direction != "" && !isDirection(direction):
@@ -155,13 +170,20 @@ func checkTerm(term rdf.Term) error {
 func isDirection(text string) bool { return text == "ltr" || text == "rtl" }
 
 // lineEncoder writes N-Triples and N-Quads.
-type lineEncoder struct{}
+type lineEncoder struct {
+	// subject is the text of the last statement's, which the next most often shares.
+	subject []byte
+}
 
-func (lineEncoder) begin(b []byte) []byte           { return b }
-func (lineEncoder) end(b []byte, _ rdf.Quad) []byte { return b }
+func (*lineEncoder) begin(b []byte) []byte           { return b }
+func (*lineEncoder) end(b []byte, _ rdf.Quad) []byte { return b }
 
-func (lineEncoder) statement(b []byte, _, quad rdf.Quad) ([]byte, error) {
-	for _, term := range [...]rdf.Term{quad.Subject, quad.Predicate, quad.Object, quad.Graph} {
+func (e *lineEncoder) statement(b []byte, last, quad rdf.Quad) ([]byte, error) {
+	if quad.Subject != last.Subject {
+		e.subject = append(quad.Subject.Append(e.subject[:0]), ' ')
+	}
+	b = append(b, e.subject...)
+	for _, term := range [...]rdf.Term{quad.Predicate, quad.Object, quad.Graph} {
 		if !term.IsZero() {
 			b = append(term.Append(b), ' ')
 		}
