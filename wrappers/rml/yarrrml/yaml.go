@@ -129,6 +129,7 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*node, error) {
 		case !n.isMap():
 			n.items = append(n.items, item)
 		case i%2 == 0 && child.Tag != "!!merge":
+			item.text = strings.TrimSpace(item.text) // YAML itself keeps a no-break space.
 			n.keys = append(n.keys, item)
 		case i%2 == 0:
 		case y.Content[i-1].Tag == "!!merge":
