@@ -63,13 +63,13 @@ func readRML(wrapper resource.Node, protocol Protocol) (mapping *rml.Mapping) {
 		value.Problemf("the mapping reads a database, so its member needs fd:supportedProtocol fq:SQLProtocol")
 	case protocol == SQL:
 		for _, place := range mapping.Computed() {
-			value.Document().Problemf(place, "a mapping of a database cannot have functions, expressions or conditions; "+
-				"write this in the SQL query of its logical source")
+			value.Document().Problemf(place, "a mapping of a database cannot have functions, expressions or "+
+				"conditions; write this in the SQL query of its logical source")
 		}
 	default:
 		for _, place := range mapping.Unstable() {
-			value.Document().Problemf(place, "this function would give the member other triples each time that it is read; "+
-				"use it with materialize --mapping only")
+			value.Document().Problemf(place, "this function would give the member other triples each time that it "+
+				"is read; use it with materialize --mapping only")
 		}
 	}
 	return mapping

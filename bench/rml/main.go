@@ -1,6 +1,6 @@
 // Command rml times "fedquery materialize --mapping" beside Morph-KGC on a generated CSV file, alone on ten times the
-// rows, and beside Morph-KGC again on GTFS-Madrid-Bench, which has joins. It fails if an output is not exactly the input's
-// triples, or a target is missed.
+// rows, and beside Morph-KGC again on GTFS-Madrid-Bench, which has joins. It fails if an output is not exactly the
+// input's triples, or a target is missed.
 //
 //	go run -C bench ./rml [-rows N] [-copies N] [-runs N]
 package main
@@ -93,7 +93,8 @@ func (b bench) tables(ctx context.Context, rows int) error {
 	distinctSpeedUp, distinctShare := compare(small[1], small[2:])
 	fmt.Printf("With --distinct, the figures are %.1f and %.2f.\n", distinctSpeedUp, distinctShare)
 	growth := large[0].wall.Seconds() / small[0].wall.Seconds() / scale
-	fmt.Printf("On %d times the rows, a row takes %.2f times as long (target: at most %v).\n", scale, growth, mostGrowth)
+	fmt.Printf("On %d times the rows, a row takes %.2f times as long (target: at most %v).\n", scale,
+		growth, mostGrowth)
 	if speedUp < leastSpeedUp || share > mostMemory || growth > mostGrowth {
 		return errMissed
 	}

@@ -48,7 +48,8 @@ func materializeCommand() *cobra.Command {
 	offer(command, "results", quadFormats)
 	addOutputFlag(flags, &f.output)
 	flags.BoolVar(&f.distinct, "distinct", false, "write each statement once")
-	flags.StringVar(&f.maxMemory, "max-memory", "256MiB", "let --distinct use a `SIZE` of memory, and temporary files beyond it")
+	flags.StringVar(&f.maxMemory, "max-memory", "256MiB",
+		"let --distinct use a `SIZE` of memory, and temporary files beyond it")
 	// These are the flags with which hefquin-rmlmat and hefquin-pgmat choose their output.
 	for _, name := range []string{"output", "formatted", "stream"} {
 		flags.StringVar(&f.format, name, "", "")

@@ -34,7 +34,8 @@ func (g *generator) compute(terms []rdf.Term, m *termMap) []rdf.Term {
 	if _, isUsage := errors.AsType[*fno.UsageError](err); isUsage {
 		g.fail(m, g.row, err.Error(), "correct the mapping")
 	} else if err != nil {
-		g.reject(m, g.row, err.Error(), "correct the value or its datatype, or leave it out with rml:null or a condition")
+		g.reject(m, g.row, err.Error(),
+			"correct the value or its datatype, or leave it out with rml:null or a condition")
 	}
 	for _, result := range results {
 		switch {
@@ -42,7 +43,8 @@ func (g *generator) compute(terms []rdf.Term, m *termMap) []rdf.Term {
 			g.fail(m, g.row, fmt.Sprintf("the result is longer than %d MiB", maxComputed>>20), "correct the mapping")
 		case result.IsTriple():
 			g.fail(m, g.row, "the result is a triple term", "a mapping gives IRIs, blank nodes and literals")
-		case m.call.keepsTerms, result.IsLiteral() && m.termType == literalType && m.language == nil && m.datatype == nil:
+		case m.call.keepsTerms,
+			result.IsLiteral() && m.termType == literalType && m.language == nil && m.datatype == nil:
 			terms = append(terms, result)
 		case m.call.wantsLiterals && !result.IsLiteral():
 			g.fail(m, g.row, fmt.Sprintf("the result %.80s is no literal", result), "add rml:termType rml:IRI")

@@ -105,7 +105,8 @@ func (p *parser) useCall(m *termMap, node, value resource.Node, source *logicalS
 	}
 	if node.Has(named("return", "returnMap")...) {
 		if output := constantOf(node, "return"); !fno.IsOutput(output.Term.Value()) {
-			output.Problemf("%s is not an output of %s; it has only one, so leave out rml:return", output.Name(), m.written)
+			output.Problemf("%s is not an output of %s; it has only one, so leave out rml:return",
+				output.Name(), m.written)
 		}
 	}
 	m.call = &call{function: function, inputs: p.inputs(function, e, node.Has(named("functionValue")...), source)}
@@ -235,7 +236,8 @@ func (p *parser) equalKeys(condition resource.Node, child, parent *logicalSource
 		}
 	}
 	name := e.function.Term.Value()
-	if name != fno.IDLab+"equal" && name != fno.OldIDLab+"equal" || len(e.inputs) != 2 || childKey == nil || parentKey == nil {
+	if name != fno.IDLab+"equal" && name != fno.OldIDLab+"equal" ||
+		len(e.inputs) != 2 || childKey == nil || parentKey == nil {
 		condition.Problemf("a join condition can only say that a value of the child equals one of the parent")
 		return &termMap{}, &termMap{}
 	}

@@ -27,7 +27,8 @@ var (
 	datatypeRole  = role{"datatype", []termType{iriType, uriType, unsafeType}, nil}
 	languageRole  = role{"language", []termType{keyType, literalType}, nil}
 	keyRole       = role{"join", []termType{keyType, literalType, iriType, uriType, unsafeType}, nil}
-	inputRole     = role{"input", []termType{literalType, iriType, uriType, unsafeType, blankType}, objectRole.properties}
+	inputRole     = role{"input", []termType{literalType, iriType, uriType, unsafeType, blankType},
+		objectRole.properties}
 	conditionRole = role{"condition", []termType{literalType}, nil}
 )
 

@@ -50,8 +50,10 @@ func logicFunctions() library {
 		GREL + "controls_if": whole(choose, flag, parameter("any_true", "param_true"),
 			optional(parameter("any_false", "param_false"))),
 		IDLab + "trueCondition": When,
-		IDLab + "equal":         whole(func(a Arguments) ([]rdf.Term, error) { return boolean(equal(a)) }, value, value2),
-		IDLab + "notEqual":      whole(func(a Arguments) ([]rdf.Term, error) { return boolean(!equal(a)) }, value, value2),
+		IDLab + "equal": whole(func(a Arguments) ([]rdf.Term, error) { return boolean(equal(a)) },
+			value, value2),
+		IDLab + "notEqual": whole(func(a Arguments) ([]rdf.Term, error) { return boolean(!equal(a)) },
+			value, value2),
 		IDLab + "isNull": whole(func(arguments Arguments) ([]rdf.Term, error) {
 			return boolean(!slices.ContainsFunc(arguments(0), isSet))
 		}, str),

@@ -29,7 +29,8 @@ func numberFunctions() library {
 		GREL + "math_log":        arithmetic("math:log10(?a)", n),
 		GREL + "array_sum":       sum,
 		IDLab + "inRange": arithmetic("BOUND(?a) && (!BOUND(?b) || ?a >= ?b) && (!BOUND(?c) || ?a < ?c)",
-			optional(parameter("p_test", "test")), optional(parameter("p_from", "from")), optional(parameter("p_to", "to"))),
+			optional(parameter("p_test", "test")), optional(parameter("p_from", "from")),
+			optional(parameter("p_to", "to"))),
 	}
 }
 

@@ -61,8 +61,8 @@ func textFunctions() library {
 		GREL + "string_replaceChars": each(replaceChars, value, findText, replacement),
 		GREL + "escape":              each(escape, value, mode),
 		GREL + "string_unescape":     each(unescape, value, mode),
-		GREL + "string_md5":          digest(func(b []byte) any { return md5.Sum(b) }),  //nolint:gosec // See the import.
-		GREL + "string_sha1":         digest(func(b []byte) any { return sha1.Sum(b) }), //nolint:gosec // The same.
+		GREL + "string_md5":          digest(func(b []byte) any { return md5.Sum(b) }),  //nolint:gosec // As above.
+		GREL + "string_sha1":         digest(func(b []byte) any { return sha1.Sum(b) }), //nolint:gosec // As above.
 		Morph + "hash":               digest(func(b []byte) any { return sha256.Sum256(b) }),
 		GREL + "string_length": each(func(args []rdf.Term) ([]rdf.Term, error) {
 			return integer(utf8.RuneCountInString(args[0].Value()))
@@ -70,8 +70,9 @@ func textFunctions() library {
 		GREL + "string_chomp": each(func(args []rdf.Term) ([]rdf.Term, error) {
 			return text(strings.TrimSuffix(args[0].Value(), args[1].Value()))
 		}, value, separator),
-		IDLab + "concat":           each(concat, str, parameter("otherStr"), optional(parameter("delimiter"))),
-		Morph + "concat":           each(concat, parameter("valueParameter1", "valueParam1"), value2, optional(separator)),
+		IDLab + "concat": each(concat, str, parameter("otherStr"), optional(parameter("delimiter"))),
+		Morph + "concat": each(concat, parameter("valueParameter1", "valueParam1"), value2,
+			optional(separator)),
 		IDLab + "slugify":          change(slug, str),
 		IDLab + "toUpperCaseURL":   change(upperURL, str),
 		IDLab + "alwaysReturnsABC": each(func([]rdf.Term) ([]rdf.Term, error) { return text("ABC") }),

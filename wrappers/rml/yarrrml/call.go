@@ -85,6 +85,10 @@ func (t *translator) longCall(call *node, depth int) *node {
 			parameter, value = "", argument
 		}
 		parameter, value = strings.TrimSpace(parameter), strings.TrimSpace(value)
+		add := func(parameter string) {
+			argument := t.argument(call.withText(value), depth)
+			parameters = append(parameters, call.withItems(call.withText(parameter), argument))
+		}
 		switch prefix, _, _ := strings.Cut(name, ":"); {
 		case depth > diag.MaxNesting:
 			t.problemf(call, "the call is nested deeper than the limit of %d", diag.MaxNesting)
@@ -93,15 +97,13 @@ func (t *translator) longCall(call *node, depth int) *node {
 		case name == "join":
 			parameters = append(parameters, t.argument(call.withText(value), depth))
 		case name == "equal" && i < 2:
-			parameter = cmp.Or(parameter, []string{"str1", "str2"}[i])
-			parameters = append(parameters, call.withItems(call.withText(parameter), t.argument(call.withText(value), depth)))
+			add(cmp.Or(parameter, []string{"str1", "str2"}[i]))
 		case parameter == "":
 			t.problemf(call, "an argument of %s has no name; write it as parameter = value", name)
+		case strings.Contains(parameter, ":"):
+			add(parameter)
 		default:
-			if !strings.Contains(parameter, ":") {
-				parameter = prefix + ":" + parameter
-			}
-			parameters = append(parameters, call.withItems(call.withText(parameter), t.argument(call.withText(value), depth)))
+			add(prefix + ":" + parameter)
 		}
 	}
 	if name == "join" && len(parameters) > 0 {

@@ -34,7 +34,8 @@ var (
 		"queryFormulation", "credentials", "contentType", "operationType", "security",
 	}}
 	mappingKeys = keys{spellings: []string{
-		"sources source", "subjects subject s", "predicateobjects predicateobject po", graphsKey, conditionsKey, targetsKey,
+		"sources source", "subjects subject s", "predicateobjects predicateobject po", graphsKey,
+		conditionsKey, targetsKey,
 	}}
 	ruleKeys = keys{spellings: []string{
 		"predicates predicate p", "objects object o", inverseKey, graphsKey, conditionsKey, "type", "datatype",
@@ -44,7 +45,8 @@ var (
 		"value v", "function fn f", "parameters pms", "expression", "variables", "type", "datatype", "language",
 		conditionsKey, targetsKey, "quoted", "quotedNonAsserted",
 	}}
-	objectKeys    = keys{hasSettings: true, spellings: append([]string{"mapping mappings", inverseKey}, termKeys.spellings...)}
+	objectKeys = keys{hasSettings: true,
+		spellings: append([]string{"mapping mappings", inverseKey}, termKeys.spellings...)}
 	parameterKeys = keys{hasSettings: true, spellings: append([]string{"parameter pm", "from"}, termKeys.spellings...)}
 )
 

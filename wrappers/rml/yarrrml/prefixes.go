@@ -29,7 +29,8 @@ func (t *translator) iri(n *node) string {
 	prefix, rest, found := strings.Cut(iri, ":")
 	if found && !isPrefixed && lexical.IsPrefix(prefix) && !strings.HasPrefix(rest, "//") &&
 		!slices.Contains(schemes, strings.ToLower(prefix)) {
-		t.problemf(n, `the prefix %s: is not declared; add it under "prefixes", or if it is a scheme, write %[1]s\:`, prefix)
+		t.problemf(n, `the prefix %s: is not declared; add it under "prefixes", or if it is a scheme, write %[1]s\:`,
+			prefix)
 	}
 	return iri
 }

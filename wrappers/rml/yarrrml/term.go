@@ -158,7 +158,8 @@ func (t *translator) addValue(m rdf.Term, value *node, termType string) {
 		texts[i] = strings.ReplaceAll(texts[i], `\:`, ":")
 	}
 	switch {
-	case len(references) == 0 && termType == "IRI" && lexical.IsAbsoluteIRI(texts[0]) && !lexical.HasNonIRIChar(texts[0]):
+	case len(references) == 0 && termType == "IRI" && lexical.IsAbsoluteIRI(texts[0]) &&
+		!lexical.HasNonIRIChar(texts[0]):
 		t.add(m, "constant", rdf.IRI(texts[0]), value)
 	case len(references) == 0 && termType != "IRI" && termType != "BlankNode":
 		t.add(m, "constant", rdf.String(texts[0]), value)

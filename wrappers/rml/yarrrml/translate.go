@@ -22,7 +22,8 @@ func IsFile(path string) bool {
 	return slices.Contains([]string{".yml", ".yaml", ".yarrrml", ".yarrr"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// AddFile adds the RML of a file to a document, and reports whether it has no faults. Those are problems of the document.
+// AddFile adds the RML of a file to a document, and reports whether it has no faults.
+// Those are problems of the document.
 func AddFile(document *resource.Document, path string) bool {
 	text, err := readFile(path)
 	if err != nil {

@@ -68,7 +68,7 @@ func parseYAML(file string, text string) (*node, error) {
 			return nil, syntaxFault(file, err)
 		case document.Content[0].Tag == "!!null":
 		case root != nil:
-			return nil, diag.At(diag.Position{File: file, Line: document.Line}, "a second YAML document starts; keep one")
+			return nil, diag.At(diag.Position{File: file, Line: document.Line}, "a second YAML document; keep one")
 		default:
 			root = document.Content[0]
 		}
