@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"github.com/fedquery/fedquery/internal/budget"
-	"github.com/fedquery/fedquery/sparql/expr"
+	"github.com/fedquery/fedquery/internal/packed"
 )
 
 // planMemory holds the accounts that outlast one run of their operator. They are closed when the plan has ended.
@@ -44,13 +44,13 @@ func (m operandMemory) Reserve(bytes int) bool {
 
 func (m operandMemory) Release(bytes int) { m.x.budget.Release(int64(bytes)) }
 
-// The sizes of a term, of a slice's header and of an entry in a hash table.
-const termBytes, sliceBytes, entryBytes = 24, 24, 48
+// The sizes of a term and of a slice's header.
+const termBytes, sliceBytes = 24, 24
 
 func sizeOfText(row Row) int64 {
 	size := 0
 	for _, term := range row {
-		size += expr.TextBytes(term)
+		size += packed.Len(term)
 	}
 	return int64(size)
 }

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"slices"
 
 	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -64,7 +63,9 @@ type walk struct {
 	step   operator
 	memory *budget.Account
 
+	// nodes numbers the terms.
 	nodes keySet
+	terms []rdf.Term
 	next  [][]int32
 	// absent marks the starts that the graph does not hold. A path between two variables matches none of them.
 	absent map[rdf.Term]bool
@@ -75,7 +76,7 @@ var firstColumn, secondColumn = []int{0}, []int{1}
 func (w *walk) number(row Row, column []int) int {
 	number, added := w.nodes.intern(row, column)
 	if added {
-		w.next = append(w.next, nil)
+		w.terms, w.next = append(w.terms, row[column[0]]), append(w.next, nil)
 	}
 	return number
 }
@@ -89,7 +90,7 @@ func (w *walk) explore(ctx context.Context, starts []rdf.Term, nodes operator) e
 		for _, start := range starts {
 			w.number(Row{start}, firstColumn)
 		}
-		frontier = slices.Clip(w.nodes.keys)
+		frontier = w.nodes.keys.from(0)
 	}
 	var blanks blankWatch
 	visit := func(rows []Row) error {
@@ -108,11 +109,11 @@ func (w *walk) explore(ctx context.Context, starts []rdf.Term, nodes operator) e
 	}
 	firstLevel := frontier
 	for len(frontier) > 0 {
-		known := len(w.nodes.keys)
+		known := len(w.terms)
 		if err := w.step(ctx, w.in.withKeys(frontier), visit); err != nil {
 			return err
 		}
-		frontier = slices.Clip(w.nodes.keys[known:])
+		frontier = w.nodes.keys.from(known)
 		if everywhere || !w.node.More {
 			break
 		}
@@ -151,8 +152,8 @@ func (w *walk) pairs(ctx context.Context, start rdf.Term, report func(start, end
 		return err
 	}
 	if start.IsZero() {
-		for _, node := range w.nodes.keys {
-			if err := w.pairs(ctx, node[0], report); err != nil {
+		for _, node := range w.terms {
+			if err := w.pairs(ctx, node, report); err != nil {
 				return err
 			}
 		}
@@ -171,7 +172,7 @@ func (w *walk) pairs(ctx context.Context, start rdf.Term, report func(start, end
 				continue
 			}
 			seen[next], queue = true, append(queue, next)
-			if err := report(start, w.nodes.keys[next][0]); err != nil {
+			if err := report(start, w.terms[next]); err != nil {
 				return err
 			}
 		}

@@ -49,17 +49,12 @@ func (x *Execution) dropRepeats(ctx context.Context, columns []int, emit emitFun
 		}
 		var fresh []Row
 		for _, row := range rows {
-			number, added := seen.intern(row, columns)
-			if !added {
-				continue
+			if _, added := seen.intern(row, columns); added {
+				fresh = append(fresh, row)
 			}
-			// The row itself would keep the dropped rows of its block in memory, and the key is a copy.
-			if len(row) == len(columns) {
-				row = seen.keys[number]
-			}
-			fresh = append(fresh, row)
 		}
-		if memory.ShouldSpill(sizeOfRows(fresh) + int64(len(fresh))*entryBytes) {
+		fresh = apartFrom(rows, fresh)
+		if memory.ShouldSpill(seen.bytes() - memory.Bytes()) {
 			width = len(rows[0])
 			overflow = x.newPartitions(width+1, maphash.MakeSeed())
 		}

@@ -65,8 +65,9 @@ func (g *grouping) run(ctx context.Context, emit emitFunc, source func(emitFunc)
 			return overflow.add(row, g.keyColumns)
 		}
 		if number < 0 {
+			before := table.groups.bytes()
 			number = table.start(g, row)
-			grown += sizeOfRow(table.groups.keys[number]) + entryBytes + accumulatorBytes*int64(len(g.starters))
+			grown += table.groups.bytes() - before + accumulatorBytes*int64(len(g.starters))
 		}
 		for _, state := range table.statesOf(g, number) {
 			grown += int64(state.Add(row))
@@ -117,7 +118,8 @@ func (t *groupTable) statesOf(g *grouping, number int) []expr.Accumulator {
 
 func (t *groupTable) emit(g *grouping, emit emitFunc) error {
 	out := batcher{emit: emit}
-	for number, key := range t.groups.keys {
+	for number := range t.groups.keys.len() {
+		key := t.groups.keys.row(number)
 		row := out.row(len(key) + len(g.starters))
 		results := row[copy(row, key):]
 		for i, state := range t.statesOf(g, number) {

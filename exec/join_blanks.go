@@ -26,7 +26,11 @@ func (r *joinRun) setAside(b *batch, l *lookup) bool {
 			columns = append(columns, column)
 		}
 	}
-	if !r.merges() || !slices.ContainsFunc(l.right, func(row Row) bool { return hasResponseBlank(row, columns) }) {
+	hasBlanks := false
+	for i := 0; i < l.right.len() && r.merges() && !hasBlanks; i++ {
+		hasBlanks = hasResponseBlank(l.right.view(i), columns)
+	}
+	if !hasBlanks {
 		return false
 	}
 	r.mixed = len(r.aside) > 0 && (r.mixed || r.asideFrom != b)

@@ -118,12 +118,12 @@ type joinIndex struct {
 	byValue *expr.ValueIndex
 }
 
-func (k *joinKey) index(rows []Row) joinIndex {
-	if len(k.operands) == 0 || len(rows) < worthHashing {
+func (k *joinKey) index(rows *rowList) joinIndex {
+	if len(k.operands) == 0 || rows.len() < worthHashing {
 		return joinIndex{byTerm: indexRows(rows, k.columns)}
 	}
-	hash := func(i int, precision expr.Precision) (uint64, bool) { return k.hash(rows[i], precision) }
-	return joinIndex{byValue: expr.NewValueIndex(len(rows), hash)}
+	hash := func(i int, precision expr.Precision) (uint64, bool) { return k.hash(rows.view(i), precision) }
+	return joinIndex{byValue: expr.NewValueIndex(rows.len(), hash)}
 }
 
 // candidates yields the positions of all rows that match probe, and perhaps of others. key is that of probe's side.

@@ -16,7 +16,7 @@ type lookup struct {
 	// left rows wait until the lookup is done. matched is set once right rows have begun to stream past them.
 	left    []Row
 	matched []bool
-	right   []Row
+	right   rowList
 	index   joinIndex
 	done    bool
 	// overflow, unless nil, takes the rows of both sides instead.
@@ -26,7 +26,7 @@ type lookup struct {
 func (r *joinRun) lookupOf(key Row) *lookup {
 	number, added := r.known.intern(key, r.keyColumns)
 	if added {
-		r.lookups = append(r.lookups, &lookup{key: r.known.keys[number]})
+		r.lookups = append(r.lookups, &lookup{key: r.known.keys.row(number)})
 		r.enqueue(r.lookups[number])
 	}
 	return r.lookups[number]
@@ -42,6 +42,9 @@ func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 			r.sortQueues()
 		}
 		return r.streamFetched()
+	}
+	if l := r.fetched; l != nil {
+		l.index.byTerm.prefetch(&l.right, message.rows, r.leftKey.columns)
 	}
 	var held int64
 	for _, row := range message.rows {
@@ -59,7 +62,7 @@ func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 		} else if l := r.lookupFor(key); l.overflow != nil {
 			err = l.overflow.left.add(row)
 		} else if l.done {
-			err = r.match.probe(row, l.right, &l.index)
+			err = r.match.probe(row, &l.right, &l.index)
 		} else {
 			l.left, held = append(l.left, row), held+sizeOfRow(row)
 			r.waiting++
@@ -129,9 +132,15 @@ func (r *joinRun) distribute(b *batch, rows []Row) error {
 			return err
 		}
 		// An operator that ignores keys, such as a table, also gives rows for other keys.
-		if number := b.keys.find(row, b.keyColumns); number >= 0 {
-			l := b.lookups[number]
-			l.right, held = append(l.right, row), held+sizeOfRow(row)
+		number := 0
+		if len(b.keyColumns) > 0 {
+			number = b.keys.find(row, b.keyColumns)
+		}
+		if number >= 0 {
+			right := &b.lookups[number].right
+			held -= right.bytes
+			right.add(row)
+			held += right.bytes
 		}
 	}
 	b.rightBytes += held
@@ -153,11 +162,13 @@ func (r *joinRun) watch(own, other []blankWatch, row Row, columns, echoed []int)
 }
 
 // stream joins the right rows so far and lets them go. The left side must have ended.
-func (r *joinRun) stream(l *lookup) error {
+func (r *joinRun) stream(l *lookup) (err error) {
 	if l.matched == nil {
-		l.matched, l.index = make([]bool, len(l.left)), r.leftKey.index(l.left)
+		l.matched, l.index = make([]bool, len(l.left)), r.leftKey.index(&rowList{plain: l.left})
 	}
-	err := r.match.sweep(l.left, &l.index, l.matched, l.right)
+	for i := 0; i < l.right.len() && err == nil; i++ {
+		err = r.match.sweep(l.left, &l.index, l.matched, l.right.row(i))
+	}
 	r.dropRight(l)
 	return err
 }
@@ -169,8 +180,8 @@ func (r *joinRun) dropLeft(l *lookup) {
 }
 
 func (r *joinRun) dropRight(l *lookup) {
-	r.memory.Refund(sizeOfRows(l.right))
-	l.right = nil
+	r.memory.Refund(l.right.bytes)
+	l.right = rowList{}
 }
 
 // finish joins the waiting rows of a lookup whose right rows have all arrived.
@@ -178,13 +189,13 @@ func (r *joinRun) finish(l *lookup) (err error) {
 	if l.matched != nil {
 		err = r.stream(l)
 	} else {
-		l.index = r.rightKey.index(l.right)
+		l.index = r.rightKey.index(&l.right)
 	}
 	for i := 0; i < len(l.left) && err == nil; i++ {
 		if l.matched != nil {
 			err = r.match.conclude(l.left[i], l.matched[i])
 		} else {
-			err = r.match.probe(l.left[i], l.right, &l.index)
+			err = r.match.probe(l.left[i], &l.right, &l.index)
 		}
 	}
 	r.dropLeft(l)
@@ -193,7 +204,7 @@ func (r *joinRun) finish(l *lookup) (err error) {
 		r.dropRight(l)
 		l.index = joinIndex{}
 	} else if l != r.fetched {
-		r.answerBytes += sizeOfRows(l.right) + lookupBytes
+		r.answerBytes += l.right.bytes + lookupBytes
 	}
 	return err
 }

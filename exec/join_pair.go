@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 
+	"github.com/fedquery/fedquery/internal/packed"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -92,8 +93,9 @@ func (p *pairing) start(ctx context.Context, emit emitFunc) *matcher {
 	return &matcher{pairing: p, ctx: ctx, out: batcher{emit: emit}, scratch: make(Row, len(p.tested.left))}
 }
 
-// pair reports whether two rows match, and emits their merge if the join gives one.
-func (m *matcher) pair(left, right Row) (bool, error) {
+// pair reports whether two rows match, and emits their merge if the join gives one. borrowed says that the right
+// row is the view of a packed one.
+func (m *matcher) pair(left, right Row, borrowed bool) (bool, error) {
 	// A long stretch without matches emits nothing, and would not notice a cancellation.
 	if err := m.ctx.Err(); err != nil {
 		return false, err
@@ -110,7 +112,13 @@ func (m *matcher) pair(left, right Row) (bool, error) {
 		}
 	}
 	if m.merges() {
-		return true, m.out.push(m.output.merge(m.out.row(len(m.output.left)), left, right))
+		row := m.output.merge(m.out.row(len(m.output.left)), left, right)
+		for i := 0; borrowed && i < len(row); i++ {
+			if at(left, m.output.left[i]).IsZero() {
+				row[i] = packed.Clone(row[i])
+			}
+		}
+		return true, m.out.push(row)
 	}
 	for i, column := range m.domain.left {
 		if !at(left, column).IsZero() && !at(right, m.domain.right[i]).IsZero() {
@@ -136,10 +144,10 @@ func (m *matcher) conclude(left Row, matched bool) error {
 }
 
 // probe joins a left row with all the right rows that it can match.
-func (m *matcher) probe(left Row, right []Row, index *joinIndex) error {
+func (m *matcher) probe(left Row, right *rowList, index *joinIndex) error {
 	matched := false
 	for i := range index.candidates(left, m.leftKey) {
-		ok, err := m.pair(left, right[i])
+		ok, err := m.pair(left, right.view(i), right.isPacked(i))
 		if err != nil {
 			return err
 		}
@@ -152,7 +160,7 @@ func (m *matcher) probe(left Row, right []Row, index *joinIndex) error {
 }
 
 // sweep joins some right rows with the left rows, and notes which of those have matched.
-func (m *matcher) sweep(left []Row, index *joinIndex, matched []bool, right []Row) error {
+func (m *matcher) sweep(left []Row, index *joinIndex, matched []bool, right ...Row) error {
 	for _, row := range right {
 		if err := m.ctx.Err(); err != nil {
 			return err
@@ -161,7 +169,7 @@ func (m *matcher) sweep(left []Row, index *joinIndex, matched []bool, right []Ro
 			if matched[i] && !m.merges() {
 				continue
 			}
-			ok, err := m.pair(left[i], row)
+			ok, err := m.pair(left[i], row, false)
 			if err != nil {
 				return err
 			}

@@ -58,8 +58,10 @@ func (r *joinRun) spillIfLarge(b *batch, last bool) error {
 		if err := b.overflow.left.add(l.left...); err != nil {
 			return err
 		}
-		if err := b.overflow.right.add(l.right...); err != nil {
-			return err
+		for i := range l.right.len() {
+			if err := b.overflow.right.add(l.right.view(i)); err != nil {
+				return err
+			}
 		}
 		r.dropLeft(l)
 		r.dropRight(l)
@@ -111,8 +113,8 @@ func (r *joinRun) joinPartition(ctx context.Context, left *spool.Stream, right .
 		if len(l.left) == 0 {
 			return nil
 		}
-		l.matched, l.index = make([]bool, len(l.left)), r.leftKey.index(l.left)
-		sweep := func(rows []Row) error { return r.match.sweep(l.left, &l.index, l.matched, rows) }
+		l.matched, l.index = make([]bool, len(l.left)), r.leftKey.index(&rowList{plain: l.left})
+		sweep := func(rows []Row) error { return r.match.sweep(l.left, &l.index, l.matched, rows...) }
 		for _, stream := range right {
 			if err := replay(ctx, stream, sweep); err != nil {
 				return err

@@ -77,7 +77,7 @@ func TestJoinByEqualityTriesFewPairs(t *testing.T) {
 	}
 	x := New(roomy)
 	leftKey, rightKey := compiler{Execution: x}.joinKeys(joinOf(plan.Inner, left, numbers("b", size), "?b = ?a + 1"))
-	index := rightKey.index(left.Data)
+	index := rightKey.index(&rowList{plain: left.Data})
 	if got := slices.Collect(index.candidates(Row{integer(5)}, leftKey)); !slices.Equal(got, []int{6}) {
 		t.Errorf("%d candidates", len(got))
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // maxMerged bounds the streams that are read at once.
-const maxMerged = 256
+const maxMerged = 1024
 
 // merger merges sorted streams. Rows that tie stay in the order of their streams.
 type merger[K any] struct {

@@ -73,7 +73,7 @@ func groupKeys(keys []Row, columns []int) (values []Row, groups [][]Row) {
 		}
 		groups[number] = append(groups[number], key)
 	}
-	return distinct.keys, groups
+	return distinct.keys.from(0), groups
 }
 
 func (c compiler) planLater(node *plan.Deferred) operator {

@@ -92,13 +92,14 @@ func (a *arena) clone(row Row) Row {
 	return clone
 }
 
-// copyRows copies rows of one width into a block of their own.
-func copyRows(rows []Row) []Row {
-	copies, memory := make([]Row, len(rows)), arena{}
-	if len(rows) > 0 {
-		memory.block = make([]rdf.Term, len(rows)*len(rows[0]))
+// apartFrom returns the rows that were kept of a batch. Rows share blocks of memory, so a few that are kept would keep
+// the many that were dropped, and get a block of their own.
+func apartFrom(batch, kept []Row) []Row {
+	if len(kept) == 0 || len(kept) >= len(batch)/2 {
+		return kept
 	}
-	for i, row := range rows {
+	copies, memory := make([]Row, len(kept)), arena{block: make([]rdf.Term, len(kept)*len(kept[0]))}
+	for i, row := range kept {
 		copies[i] = memory.clone(row)
 	}
 	return copies

@@ -31,11 +31,7 @@ func (c compiler) filter(node *plan.Filter) operator {
 				}
 				kept = append(kept, row)
 			}
-			// Rows share blocks of memory, so a few that are kept would keep the many that were dropped.
-			if len(kept) < len(rows)/2 {
-				kept = copyRows(kept)
-			}
-			return emit(kept)
+			return emit(apartFrom(rows, kept))
 		})
 	}
 }

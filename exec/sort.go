@@ -66,7 +66,12 @@ func (o *sortOrder) compare(a, b []expr.SortKey) int {
 	return 0
 }
 
-// sorter is one run of a stable sort. When memory is short it writes sorted runs to disk and merges them in the end.
+// runRows is the most rows that are sorted at once, but under a limit. More would not fit the processor's caches.
+// Tests lower it.
+var runRows = 1 << 15
+
+// sorter is one run of a stable sort. It encodes many rows as sorted runs, which hold no pointer, and merges those in
+// the end. When memory is short the runs go to disk.
 type sorter struct {
 	*sortOrder
 	x      *Execution
@@ -79,6 +84,8 @@ type sorter struct {
 	// worst, once a limit has cut rows off, holds the keys of the last row that was kept.
 	worst []expr.SortKey
 	runs  []*spool.Stream
+	// heldBytes is the size of the runs that are in memory.
+	heldBytes int64
 }
 
 func (s *sorter) row(i int) Row { return s.terms[i*s.width() : (i+1)*s.width()] }
@@ -128,26 +135,48 @@ func (s *sorter) settle(grown int64) error {
 	if s.memory.ShouldSpill(0) {
 		return s.spill()
 	}
+	if s.Limit <= 0 && s.count >= runRows {
+		return s.endRun(s.x.disk.HeldStream(s.width()))
+	}
 	return nil
 }
 
-// order returns the rows' numbers in their order or, once the run is cancelled, in any order.
-func (s *sorter) order() []int32 {
-	order := make([]int32, s.count)
+// rank is the start of a row's first key, turned round if that descends. Most comparisons need no more.
+type rank struct {
+	major int64
+	class uint32
+	row   int32
+}
+
+// order returns the rows in their order or, once the run is cancelled, in any order.
+func (s *sorter) order() []rank {
+	order := make([]rank, s.count)
 	for i := range order {
-		order[i] = int32(i)
+		r := &order[i]
+		if r.row = int32(i); len(s.columns) == 0 {
+			continue
+		}
+		if r.class, r.major = s.keysAt(i)[0].Rank(); s.Keys[0].Descending {
+			r.class, r.major = ^r.class, ^r.major
+		}
 	}
 	comparisons, cancelled := 0, false
-	slices.SortFunc(order, func(a, b int32) int {
+	slices.SortFunc(order, func(a, b rank) int {
+		if a.class != b.class {
+			return cmp.Compare(a.class, b.class)
+		}
+		if a.major != b.major {
+			return cmp.Compare(a.major, b.major)
+		}
 		comparisons++
 		cancelled = cancelled || comparisons%1024 == 0 && s.ctx.Err() != nil
 		if cancelled {
 			return 0
 		}
-		if order := s.compare(s.keysAt(int(a)), s.keysAt(int(b))); order != 0 {
+		if order := s.compare(s.keysAt(int(a.row)), s.keysAt(int(b.row))); order != 0 {
 			return order
 		}
-		return cmp.Compare(a, b)
+		return cmp.Compare(a.row, b.row)
 	})
 	return order
 }
@@ -159,8 +188,9 @@ func (s *sorter) keepBest() {
 		keys  []expr.SortKey
 		size  int64
 	)
-	for _, i := range s.order()[:s.Limit] {
-		terms, keys, size = append(terms, s.row(int(i))...), append(keys, s.keysAt(int(i))...), size+s.sizeOf(int(i))
+	for _, r := range s.order()[:s.Limit] {
+		i := int(r.row)
+		terms, keys, size = append(terms, s.row(i)...), append(keys, s.keysAt(i)...), size+s.sizeOf(i)
 	}
 	s.memory.Refund(s.memory.Bytes() - size)
 	s.terms, s.keys, s.count = terms, keys, int(s.Limit)
@@ -172,35 +202,50 @@ func (s *sorter) inOrder(take func(Row) error) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
-	for _, i := range order {
-		if err := take(s.row(int(i))); err != nil {
+	for _, r := range order {
+		if err := take(s.row(int(r.row))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *sorter) spill() error {
-	run := s.x.disk.Stream(s.width())
-	if err := s.inOrder(run.Write); err != nil {
+// endRun moves the rows to a run.
+func (s *sorter) endRun(run *spool.Stream) error {
+	if err := cmp.Or(s.inOrder(run.Write), run.Flush()); err != nil {
 		return err
 	}
 	clear(s.terms)
 	clear(s.keys)
 	s.terms, s.keys, s.count, s.runs = s.terms[:0], s.keys[:0], 0, append(s.runs, run)
-	s.memory.Close()
+	s.heldBytes += run.HeldBytes()
+	s.memory.Refund(s.memory.Bytes() - s.heldBytes)
 	// The empty arrays are not counted, so they are kept for the next run only while there is room to spare.
 	if s.x.budget.Used() > s.x.budget.Limit()/4 {
 		s.terms, s.keys = nil, nil
 	}
-	return run.Flush()
+	return nil
+}
+
+func (s *sorter) spill() error {
+	for i := 0; i < len(s.runs) && s.heldBytes > 0; i++ {
+		s.heldBytes -= s.runs[i].HeldBytes()
+		if err := s.runs[i].Spill(); err != nil {
+			return err
+		}
+	}
+	return s.endRun(s.x.disk.Stream(s.width()))
 }
 
 func (s *sorter) finish(take func(Row) error) error {
 	if len(s.runs) == 0 {
 		return s.inOrder(take)
 	}
-	if err := s.spill(); err != nil {
+	last := s.x.disk.Stream(s.width())
+	if s.heldBytes > 0 {
+		last = s.x.disk.HeldStream(s.width())
+	}
+	if err := s.endRun(last); err != nil {
 		return err
 	}
 	s.terms, s.keys = nil, nil

@@ -99,7 +99,13 @@ func (t Term) details() class {
 }
 
 // Kind returns the sort of term that t is.
-func (t Term) Kind() Kind { return t.details().kind }
+func (t Term) Kind() Kind {
+	// The methods that every row needs read their one field, since details would copy them all.
+	if t.IsZero() {
+		return Unbound
+	}
+	return t.class.Value().kind
+}
 
 // IsZero reports whether t is the zero Term.
 func (t Term) IsZero() bool { return t.class == unique.Handle[class]{} }
@@ -129,10 +135,20 @@ func (t Term) Value() string {
 }
 
 // Datatype returns a literal's datatype IRI, and "" for any other term.
-func (t Term) Datatype() string { return t.details().datatype }
+func (t Term) Datatype() string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.class.Value().datatype
+}
 
 // Language returns a literal's language tag in lower case, or "".
-func (t Term) Language() string { return t.details().language }
+func (t Term) Language() string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.class.Value().language
+}
 
 // Direction returns a literal's base direction, or "".
 func (t Term) Direction() string { return t.details().direction }

@@ -8,20 +8,22 @@ import (
 )
 
 // tuneCollector lets a small heap grow by 32 MiB between collections, so that a short query never pays for one.
-// A large heap gets Go's default, and so takes no more memory than it would anyway. GOGC overrides this.
+// A large heap gets Go's default, unless it is mostly without pointers, as packed rows are. Collections are then cheap,
+// and it may grow by as little as a fifth. GOGC overrides this.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		allowGrowth(0)
+		allowGrowth(0, 0)
 	}
 }
 
-func allowGrowth(live uint64) {
+func allowGrowth(live, scanned uint64) {
 	const headroom, smallestHeap = 32 << 20, 4 << 20
-	debug.SetGCPercent(int(max(100, 100*headroom/max(live, smallestHeap))))
+	growth := max(headroom, min(live, live/5+2*scanned))
+	debug.SetGCPercent(int(100 * growth / max(live, smallestHeap)))
 	// The cleanup of an unreachable object runs after the next collection.
 	runtime.AddCleanup(new(*byte), func(struct{}) {
-		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 		metrics.Read(sample)
-		allowGrowth(sample[0].Value.Uint64())
+		allowGrowth(sample[0].Value.Uint64(), sample[1].Value.Uint64())
 	}, struct{}{})
 }

@@ -15,11 +15,14 @@ func textOf(t *rdf.Term) *string { return (*string)(unsafe.Pointer(t)) }
 // Len returns the length of the text that a term keeps in memory.
 func Len(t rdf.Term) int { return len(*textOf(&t)) }
 
-// Clone returns an equal term that shares no memory with t.
-func Clone(t rdf.Term) rdf.Term {
-	*textOf(&t) = strings.Clone(*textOf(&t))
+// WithText returns the term that has the class of t, and another text.
+func WithText(t rdf.Term, text string) rdf.Term {
+	*textOf(&t) = text
 	return t
 }
+
+// Clone returns an equal term that shares no memory with t.
+func Clone(t rdf.Term) rdf.Term { return WithText(t, strings.Clone(*textOf(&t))) }
 
 // Codec writes a term as the number of its class, the length of its text, and the text. Only the Codec that wrote
 // the bytes can read them. The zero Codec is ready to use, and it is safe for concurrent reading.

@@ -3,6 +3,7 @@ package spool
 import (
 	"io"
 	"sync"
+	"time"
 )
 
 const (
@@ -15,8 +16,8 @@ type chunk [chunkSize]byte
 
 var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
 
-// Pipe carries bytes from one writer to one reader. Writes never wait for the reader: what does not fit in 1 MiB of
-// memory goes to a temporary file. The file is removed when the reader reaches the end or closes the pipe.
+// Pipe carries bytes from one writer to one reader. Writes never wait for more than a moment: what does not fit in
+// 1 MiB of memory goes to a temporary file. The file is removed when the reader reaches the end or closes the pipe.
 type Pipe struct {
 	mu      sync.Mutex
 	changed sync.Cond
@@ -28,6 +29,11 @@ type Pipe struct {
 	fileRead int64
 	// end is what the reader gets after the last byte. It is nil while more may come.
 	end error
+	// taken counts the bytes that have been read, and stalledAt is what it was when a writer last waited in vain.
+	taken, stalledAt int64
+	// A writer that waits is woken by closing room, once taken has reached wanted.
+	room   chan struct{}
+	wanted int64
 }
 
 // NewPipe returns an empty pipe.
@@ -41,6 +47,9 @@ func NewPipe() *Pipe {
 func (p *Pipe) Write(data []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if len(data) >= chunkSize/2 && (len(p.chunks) == pipeChunks || p.fileRead < p.file.size) {
+		p.giveWay()
+	}
 	if p.end != nil {
 		return 0, io.ErrClosedPipe
 	}
@@ -54,6 +63,35 @@ func (p *Pipe) Write(data []byte) (int, error) {
 		return kept, err
 	}
 	return len(data), nil
+}
+
+// giveWay waits a moment for a reader that is behind but at work. Without it, all of a reply that comes faster than it
+// can be decoded would go through the file, which slows the reader further. A reader that takes less than 32 MB a
+// second is not waited for, but for a trial now and then.
+func (p *Pipe) giveWay() {
+	const lead, moment = 4 * chunkSize, 4 * time.Millisecond
+	if p.taken < p.stalledAt+lead {
+		return
+	}
+	room := make(chan struct{})
+	p.room, p.wanted = room, p.taken+lead
+	p.mu.Unlock()
+	select {
+	case <-room:
+	case <-time.After(moment):
+	}
+	p.mu.Lock()
+	if p.room != nil {
+		p.room, p.stalledAt = nil, p.taken
+	}
+}
+
+func (p *Pipe) took(n int) int {
+	if p.taken += int64(n); p.room != nil && p.taken >= p.wanted {
+		close(p.room)
+		p.room = nil
+	}
+	return n
 }
 
 // keep copies as much as fits to memory.
@@ -92,11 +130,11 @@ func (p *Pipe) Read(into []byte) (int, error) {
 	for {
 		switch {
 		case len(p.chunks) > 0:
-			return p.readMemory(into), nil
+			return p.took(p.readMemory(into)), nil
 		case p.fileRead < p.file.size:
 			n, err := p.file.readAt(into, p.fileRead)
 			p.fileRead += int64(n)
-			return n, err
+			return p.took(n), err
 		case p.end != nil:
 			p.free()
 			return 0, p.end

@@ -67,10 +67,31 @@ type Stream struct {
 	pendingRows int
 	writing     bool
 	blockMemory int64
+	// held has the data of the blocks while inMemory is set, and heldBytes is its size.
+	inMemory  bool
+	held      [][]byte
+	heldBytes int64
 }
 
 // Stream starts an empty stream.
 func (s *Store) Stream(width int) *Stream { return &Stream{store: s, width: width} }
+
+// HeldStream starts an empty stream that stays in memory, encoded, until Spill is called.
+func (s *Store) HeldStream(width int) *Stream { return &Stream{store: s, width: width, inMemory: true} }
+
+// HeldBytes returns how much of the stream is in memory.
+func (s *Stream) HeldBytes() int64 { return s.heldBytes }
+
+// Spill moves the stream to the file. Nobody may be reading it.
+func (s *Stream) Spill() (err error) {
+	for i, data := range s.held {
+		if s.blocks[i].offset, err = s.store.append(data); err != nil {
+			return err
+		}
+	}
+	s.inMemory, s.held, s.heldBytes = false, nil, 0
+	return nil
+}
 
 // Write appends a row.
 func (s *Stream) Write(row []rdf.Term) error {
@@ -89,8 +110,14 @@ func (s *Stream) Write(row []rdf.Term) error {
 	return s.writeBlock()
 }
 
-func (s *Stream) writeBlock() error {
-	offset, err := s.store.append(s.pending)
+func (s *Stream) writeBlock() (err error) {
+	var offset int64
+	if s.inMemory {
+		data := slices.Clone(s.pending)
+		s.held, s.heldBytes = append(s.held, data), s.heldBytes+int64(cap(data))
+	} else {
+		offset, err = s.store.append(s.pending)
+	}
 	s.blocks = append(s.blocks, block{offset, len(s.pending), s.pendingRows})
 	const termBytes, sliceBytes = 24, 24
 	s.blockMemory = max(s.blockMemory, int64(len(s.pending)+s.pendingRows*(sliceBytes+termBytes*s.width)))
@@ -123,10 +150,12 @@ func (s *Stream) BlockMemory() int64 { return s.blockMemory }
 func (s *Stream) Blocks() int { return len(s.blocks) }
 
 // Block reads one batch.
-func (s *Stream) Block(number int) ([][]rdf.Term, error) {
+func (s *Stream) Block(number int) (_ [][]rdf.Term, err error) {
 	b := s.blocks[number]
-	data, err := s.store.read(b)
-	if err != nil {
+	var data []byte
+	if s.inMemory {
+		data = s.held[number]
+	} else if data, err = s.store.read(b); err != nil {
 		return nil, err
 	}
 	in, terms, rows := decoder{data}, make([]rdf.Term, b.rows*s.width), make([][]rdf.Term, b.rows)

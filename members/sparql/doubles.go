@@ -1,12 +1,14 @@
 package sparql
 
 import (
+	"cmp"
 	"errors"
 	"hash/maphash"
 	"math"
 	"strconv"
 	"strings"
 
+	"github.com/fedquery/fedquery/internal/spool"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -99,7 +101,7 @@ func restored(rounded rdf.Term, digits string) (rdf.Term, bool) {
 // sentRows lets a repeated request pass over the rows that its first reply gave, in whatever order they come.
 type sentRows struct {
 	seed   maphash.Seed
-	hashes []uint64
+	hashes spool.Array[uint64]
 	// awaited counts the rows that the present reply has yet to repeat.
 	awaited map[uint64]int
 }
@@ -107,17 +109,20 @@ type sentRows struct {
 func (s *sentRows) hash(row []rdf.Term) (sum uint64) {
 	const prime = 1099511628211
 	for _, term := range row {
-		sum = sum*prime + maphash.String(s.seed, term.Value()) + maphash.String(s.seed, term.Datatype()+term.Language())
+		sum = sum*prime + maphash.String(s.seed, term.Value())
+		if term.IsLiteral() {
+			sum += maphash.String(s.seed, cmp.Or(term.Language(), term.Datatype()))
+		}
 	}
 	return sum
 }
 
-func (s *sentRows) add(row []rdf.Term) { s.hashes = append(s.hashes, s.hash(row)) }
+func (s *sentRows) add(row []rdf.Term) { s.hashes.Append(s.hash(row)) }
 
 // startOver prepares for another reply to the same request.
 func (s *sentRows) startOver() {
-	s.awaited = make(map[uint64]int, len(s.hashes))
-	for _, hash := range s.hashes {
+	s.awaited = make(map[uint64]int, len(s.hashes.Items))
+	for _, hash := range s.hashes.Items {
 		s.awaited[hash]++
 	}
 }

@@ -37,6 +37,7 @@ func (m *Member) fetch(ctx context.Context, query *algebra.Query, columns []stri
 // a row has gone out.
 func (m *Member) receive(ctx context.Context, columns []string, emit func([]rdf.Term) error, open func() (*reply, error)) error {
 	sent, used := sentRows{seed: maphash.MakeSeed()}, false
+	defer sent.hashes.Free()
 	for left := m.rereads(); ; left-- {
 		r, err := open()
 		if err != nil {

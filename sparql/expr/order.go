@@ -59,6 +59,10 @@ func KeyOf(t rdf.Term) SortKey {
 	return key
 }
 
+// Rank returns the start of a key, which holds no pointer. Where two ranks differ, first by class and then by major,
+// the keys differ in the same way.
+func (k *SortKey) Rank() (class uint32, major int64) { return uint32(k.space)<<16 | uint32(k.kind), k.major }
+
 // orderedBits maps doubles to integers in the same order, with NaN first and both zeros together.
 func orderedBits(f float64) int64 {
 	switch magnitude := int64(math.Float64bits(math.Abs(f))); {
@@ -90,7 +94,10 @@ func CompareKeys(a, b *SortKey) int {
 			return xsd.CompareExactly(numberOf(a.term), numberOf(b.term))
 		}
 	case languageSpace:
-		return cmp.Or(strings.Compare(a.term.Value(), b.term.Value()), cdt.CompareKeys(a.term, b.term))
+		if order := strings.Compare(a.term.Value(), b.term.Value()); order != 0 || a.term == b.term {
+			return order
+		}
+		return cdt.CompareKeys(a.term, b.term)
 	case unknownSpace:
 		return cdt.CompareKeys(a.term, b.term)
 	case listSpace, mapSpace, tripleSpace:

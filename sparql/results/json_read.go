@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/packed"
 	"github.com/fedquery/fedquery/rdf"
 )
 
@@ -17,18 +19,21 @@ import (
 const maxShared = 256
 
 // jsonReader has the decoder check a row at a time, and walks it with a cursor. That is faster than reading tokens.
+// Rows that look like an earlier one take a shorter way still (json_shapes.go).
 type jsonReader struct {
 	*document
 	jsonCursor
 	tokens  *jsontext.Decoder
 	hasRows bool
 	shared  map[string]string
+	shapes
 }
 
-func readJSON(in io.Reader, d *document) error {
+func readJSON(in *bufio.Reader, d *document) error {
+	r := &jsonReader{document: d, shared: map[string]string{}, shapes: shapes{in: in}}
 	// Looking for duplicate names is slow. Half a surrogate pair, which public data sets hold, reads as U+FFFD.
-	tokens := jsontext.NewDecoder(in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	r := &jsonReader{document: d, tokens: tokens, shared: map[string]string{}}
+	tokens := jsontext.NewDecoder(&r.shapes, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	r.tokens = tokens
 	r.top()
 	if r.err == nil {
 		var syntax *jsontext.SyntacticError
@@ -46,7 +51,7 @@ func readJSON(in io.Reader, d *document) error {
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](r.err); ok {
 		rest := io.MultiReader(bytes.NewReader(tokens.UnreadBuffer()), in)
-		return interrupted(fmt.Sprintf("the JSON is invalid after byte %d", syntax.ByteOffset), rest)
+		return interrupted(fmt.Sprintf("the JSON is invalid after byte %d", syntax.ByteOffset+r.bypassed), rest)
 	}
 	return r.err
 }
@@ -102,22 +107,29 @@ func (r *jsonReader) readResults() {
 		r.hasRows = true
 		for r.enter('['); r.next(']'); {
 			r.readRow()
+			if r.err == nil && len(r.tokens.UnreadBuffer()) == 0 {
+				r.err = r.readKnownRows(r.document)
+			}
 		}
 	}
 }
 
 // readRow also takes null for a solution that binds nothing, as QLever writes it, and for an unbound variable.
 func (r *jsonReader) readRow() {
+	r.begin(r.rest)
 	if r.peek() != 'n' {
 		for r.open('{'); r.more('}'); {
 			if column := r.column(r.text()); column >= 0 && r.peek() != 'n' {
 				r.row[column] = r.term(0)
+				r.field.column, r.field.class = column, packed.WithText(r.row[column], "")
+				r.endField()
 			} else {
 				r.value()
 			}
 		}
 	}
 	if r.err == nil {
+		r.learn()
 		r.err = r.endRow()
 	}
 }
@@ -138,7 +150,9 @@ func (r *jsonReader) term(depth int) rdf.Term {
 			if r.peek() == '{' {
 				triple = r.triple(depth + 1)
 			} else {
+				r.field.start = len(r.written) - len(r.rest)
 				value, hasValue = string(r.text()), true
+				r.field.end = len(r.written) - len(r.rest)
 			}
 		case "datatype":
 			datatype = r.sharedText()
@@ -154,7 +168,8 @@ func (r *jsonReader) term(depth int) rdf.Term {
 	case kind == rdf.KindIRI && hasValue:
 		return rdf.IRI(value)
 	case kind == rdf.KindLiteral && hasValue:
-		term, err := r.literal(value, Spelling{Datatype: datatype, Language: language, Legacy: legacy}, direction)
+		r.field.spelling = Spelling{Datatype: datatype, Language: language, Legacy: legacy}
+		term, err := r.literal(value, r.field.spelling, direction)
 		r.fail(err)
 		return term
 	case kind == rdf.KindBlank && hasValue:
@@ -181,6 +196,7 @@ func (r *jsonReader) kind(name []byte) rdf.Kind {
 }
 
 func (r *jsonReader) triple(depth int) rdf.Term {
+	r.irregular = true
 	if depth > diag.MaxNesting {
 		r.fail(errTooDeep)
 	}
