@@ -121,6 +121,7 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 	settings.Summaries, settings.Knobs = e.catalog.Summary, tuning.From(ctx)
 
 	r.ctx, r.cancel = context.WithCancel(ctx)
+	r.journal.EndsWith(r.ctx)
 	if r.plan, err = planner.Make(r.ctx, r.query, settings.Options); err != nil {
 		r.cancel()
 		return nil, inFile(err, settings.parsing.File)

@@ -41,8 +41,8 @@ type join struct {
 	admits func(ctx context.Context, key Row) (bool, error)
 
 	// All runs of a nested join share what they have learned.
-	keysSeen atomic.Int64
-	fetching atomic.Bool
+	keysSeen, batchesSent atomic.Int64
+	fetching              atomic.Bool
 }
 
 func (c compiler) join(node *plan.Join) operator {

@@ -118,6 +118,7 @@ func (r *joinRun) dispatch(ctx context.Context, partial bool) (started bool) {
 		}
 		r.inFlight++
 		r.started++
+		r.batchesSent.Add(1)
 		started = true
 		r.tasks.Go(func() { r.ask(ctx, b) })
 	}

@@ -16,6 +16,10 @@ import (
 // estimateAfter is the cost of keys, in round trips, beyond which an estimate is worth its own request.
 const estimateAfter = 3
 
+// maxScans is how many batches a member that scans is sent before it is asked for everything, which takes about as
+// long as they did.
+const maxScans = 4
+
 // fetchChoice is a run's state in choosing between keys and a full fetch.
 type fetchChoice struct {
 	// fetched is the lookup of the key that binds nothing, once there is one.
@@ -81,7 +85,7 @@ func (r *joinRun) considerFetch(ctx context.Context) {
 	}
 	cheaper := r.estimate != nil &&
 		plan.FetchCost(request.Member, float64(r.estimate.Rows), float64(r.estimate.Requests)) < cost
-	if cheaper || r.fetching.Load() {
+	if cheaper || r.fetching.Load() || request.Member.Traits.Scans && r.batchesSent.Load() >= maxScans {
 		r.lookupOf(make(Row, len(r.key)))
 	}
 }

@@ -89,7 +89,7 @@ func (c compiler) condition(e algebra.Expr, vars algebra.Vars) func(Row) bool {
 func (c compiler) conjunct(e algebra.Expr, vars algebra.Vars) func(Row) bool {
 	env := c.environment(vars)
 	test, columns := expr.CompileTest(e, env), columnsOf(vars, algebra.ExprVars(e))
-	watch := c.watch(func() string { return "FILTER(" + expr.Show(e) + ") was an error on every row, so none passed" })
+	watch := c.watch(func() string { return expr.FilterSlip(e) })
 	return func(row Row) bool {
 		passes, isError := test(row)
 		if !isError {
@@ -118,10 +118,7 @@ func (c compiler) watchConstant(pattern rdf.Triple) *constantWatch {
 	if !pattern.Object.IsLiteral() {
 		return nil
 	}
-	return &constantWatch{slipWatch: c.watch(func() string {
-		return "the pattern " + expr.ShowTerm(pattern.Subject) + " " + expr.ShowTerm(pattern.Predicate) + " " +
-			expr.ShowTerm(pattern.Object) + " matched nothing"
-	})}
+	return &constantWatch{slipWatch: c.watch(func() string { return expr.ConstantSlip(pattern) })}
 }
 
 // see looks, if the graph lacks the wanted triples, for ones whose object only looks like the wanted one.
@@ -137,8 +134,8 @@ func (w *constantWatch) see(g *graph.Graph, wanted rdf.Triple) {
 		if !w.needsCause() || w.searched.Add(1) > maxLookalikeSearch {
 			return
 		}
-		if expr.Resembles(t.Object, wanted.Object) {
-			w.cause.Store(new("the data has " + expr.ShowTerm(t.Object) + ", which is a different term"))
+		if cause, ok := expr.Lookalike(t.Object, wanted.Object); ok {
+			w.cause.Store(&cause)
 		}
 	}
 }

@@ -31,6 +31,9 @@ type Traits struct {
 	// Metered is set if requests are scarce, as at a web API with a quota. The engine then waits for full batches of
 	// keys and, under a LIMIT, for the rows of one response to be used before it lets the member fetch the next.
 	Metered bool
+	// Scans is set if a request takes as long with few keys as with many, because the member reads all its data for
+	// each. A join then sends it few and full batches.
+	Scans bool
 	// Parameters are the inputs of a [Loader], which a query gives with PARAMS.
 	Parameters []Parameter
 }

@@ -41,6 +41,8 @@ var (
 	decimalClass  = literalClass(XSDDecimal)
 	doubleClass   = literalClass(XSDDouble)
 	booleanClass  = literalClass(XSDBoolean)
+	dateClass     = literalClass(XSDNamespace + "date")
+	dateTimeClass = literalClass(XSDNamespace + "dateTime")
 )
 
 func literalClass(datatype string) unique.Handle[class] {
@@ -72,6 +74,10 @@ func Literal(lexical, datatype string) Term {
 		return Term{lexical, doubleClass}
 	case XSDBoolean:
 		return Term{lexical, booleanClass}
+	case XSDNamespace + "date":
+		return Term{lexical, dateClass}
+	case XSDNamespace + "dateTime":
+		return Term{lexical, dateTimeClass}
 	}
 	return Term{lexical, literalClass(datatype)}
 }

@@ -30,6 +30,9 @@ func connect(descriptor federation.Member, client *access.Client, cacheDir strin
 	if err != nil {
 		return nil, err
 	}
+	if files, ok := member.(*file.Member); ok {
+		member = files.Scanning()
+	}
 	return client.WithHandlers(member), nil
 }
 

@@ -52,6 +52,8 @@ type Journal struct {
 	requests []Request
 	totals   map[string]Totals
 	scratch  sync.Map
+	// lifetime, unless nil, ends with the query.
+	lifetime context.Context
 }
 
 type contextKey struct{}
@@ -236,4 +238,17 @@ func PerQuery[T any](ctx context.Context, key any) *T {
 	}
 	value, _ := j.scratch.LoadOrStore(key, new(T))
 	return value.(*T)
+}
+
+// EndsWith names a context that ends with the query. It comes before the query's work.
+func (j *Journal) EndsWith(ctx context.Context) { j.lifetime = ctx }
+
+// AtEnd has a function called once the context's query has ended. It reports false if there is no such query.
+func AtEnd(ctx context.Context, f func()) bool {
+	j := From(ctx)
+	if j == nil || j.lifetime == nil {
+		return false
+	}
+	context.AfterFunc(j.lifetime, f)
+	return true
 }

@@ -23,7 +23,7 @@ func CSV(input io.Reader, options Options) (*Reader, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	reader := &Reader{options: options}
+	reader := &Reader{options: options, warned: &warned{}, limit: row}
 	if bytes.HasPrefix(sample, []byte("PK\x03\x04")) {
 		return nil, reader.errorf(0, "this is a workbook or a zip archive, not CSV; save the table as CSV%s", clause(", or ", options.Remedies.Workbook))
 	}
@@ -49,6 +49,7 @@ func CSV(input io.Reader, options Options) (*Reader, error) {
 	}
 	rows.trimStart = rows.trimStart || found.padded() && !options.KeepStart
 	rows.lenient = found.delimiter == '\t' || len(found.header.Cells) == 1
+	reader.lines = rows
 	reader.next = func() (Row, error) {
 		row.Restart()
 		return reader.split(rows)
@@ -78,8 +79,7 @@ func (r *Reader) checkSpan(line int, tabs []int) error {
 		return r.errorf(line, "%s, but each of those lines could be a row of its own; remove the quotes, "+
 			"or save the table as CSV%s", cause, remedy)
 	}
-	if !r.spanSeen {
-		r.spanSeen = true
+	if !r.warned.span.Swap(true) {
 		r.warnf("line %d: %s, and is read as one cell%s", line, cause, remedy)
 	}
 	return nil

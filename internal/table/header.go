@@ -55,13 +55,8 @@ func isEmpty(cells []string) bool {
 }
 
 // isTotal reports whether a row's first value is a label for sums.
-func isTotal(cells []string) bool {
-	for _, cell := range cells {
-		if cell != "" {
-			label := strings.TrimSuffix(strings.TrimSpace(cell), ":")
-			return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"},
-				func(word string) bool { return len(word) == len(label) && strings.EqualFold(word, label) })
-		}
-	}
-	return false
+func isTotal(value string) bool {
+	label := strings.TrimSuffix(strings.TrimSpace(value), ":")
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"},
+		func(word string) bool { return len(word) == len(label) && strings.EqualFold(word, label) })
 }

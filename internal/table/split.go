@@ -3,8 +3,10 @@ package table
 import (
 	"bufio"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"io"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
@@ -17,7 +19,10 @@ var (
 
 // splitter cuts delimited text into rows. Unlike encoding/csv, it takes any quote and either way to escape it.
 type splitter struct {
-	text                      *bufio.Reader
+	// If text is nil, the lines come from unread.
+	text   *bufio.Reader
+	unread string
+
 	delimiter, quote, comment string
 	backslash                 bool
 	// trimStart and trimEnd allow space outside a cell's quotes.
@@ -43,12 +48,23 @@ func newSplitter(text *bufio.Reader, d Dialect) *splitter {
 }
 
 func (s *splitter) readLine() error {
-	line, err := s.text.ReadString('\n')
-	if err != nil && (line == "" || !errors.Is(err, io.EOF)) {
-		return err
+	var line string
+	switch end := strings.IndexByte(s.unread, '\n'); {
+	case end >= 0:
+		line, s.unread = s.unread[:end], s.unread[end+1:]
+	case s.unread != "":
+		line, s.unread = s.unread, ""
+	case s.text == nil:
+		return io.EOF
+	default:
+		read, err := s.text.ReadString('\n')
+		if err != nil && (read == "" || !errors.Is(err, io.EOF)) {
+			return err
+		}
+		line = strings.TrimSuffix(read, "\n")
 	}
 	s.line++
-	s.rest = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+	s.rest = strings.TrimSuffix(line, "\r")
 	return nil
 }
 
@@ -63,6 +79,11 @@ func (s *splitter) next() (Row, error) {
 		return row, nil
 	}
 	plain := !s.hasQuote(s.rest) && (!s.backslash || !strings.Contains(s.rest, `\`))
+	if plain && len(s.delimiter) == 1 && !s.trimStart {
+		s.cells = cutAtByte(s.cells, s.rest, s.delimiter[0])
+		row.Cells = s.cells
+		return row, nil
+	}
 	if !plain {
 		s.delimiters = append(s.delimiters, strings.Count(s.rest, s.delimiter))
 	}
@@ -82,6 +103,25 @@ func (s *splitter) next() (Row, error) {
 	}
 	row.Cells = s.cells
 	return row, nil
+}
+
+// cutAtByte appends the cells of a line. It looks at eight bytes at a time, since a scan spends most of its time here.
+func cutAtByte(cells []string, line string, delimiter byte) []string {
+	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	start, at := 0, 0
+	for ; at+8 <= len(line); at += 8 {
+		word := binary.LittleEndian.Uint64([]byte(line[at:at+8])) ^ ones*uint64(delimiter)
+		for found := ^(word&low + low | word | low); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			cells, start = append(cells, line[start:end]), end+1
+		}
+	}
+	for ; at < len(line); at++ {
+		if line[at] == delimiter {
+			cells, start = append(cells, line[start:at]), at+1
+		}
+	}
+	return append(cells, line[start:])
 }
 
 func (s *splitter) hasQuote(text string) bool {

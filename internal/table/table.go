@@ -1,14 +1,17 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/limits"
 )
 
 // Options say what is known about a table. The zero value leaves everything to be found out.
@@ -45,14 +48,23 @@ type Reader struct {
 	next       func() (Row, error)
 	// ragged is set for sheets, whose rows end at their last value and cannot be split at a wrong place.
 	ragged bool
-	// totalLine is the line of the last row given, if that starts with a word such as "Total".
-	totalLine int
+	// lastLabel is the first value of the last row given, and lastLine its line.
+	lastLabel string
+	lastLine  int
 	// peeked are the rows that were read ahead, and afterPeeked is the error that ended them.
 	peeked      []Row
 	afterPeeked error
-	// spanSeen and repeatSeen keep a warning from being given for each row.
-	spanSeen, repeatSeen bool
+	warned      *warned
+
+	// lines and limit are set for delimited text.
+	lines *splitter
+	limit *limits.Reader
+	// A reader of a part knows whether more of the table follows, and whether all its text is valid UTF-8.
+	goesOn, valid bool
 }
+
+// warned keeps a warning from being given for each row.
+type warned struct{ span, repeat atomic.Bool }
 
 // FromRows reads a sheet. The function next returns its rows in order, then io.EOF.
 func FromRows(rows func() (Row, error), options Options) (*Reader, error) {
@@ -76,7 +88,7 @@ func FromRows(rows func() (Row, error), options Options) (*Reader, error) {
 		at, _ := findHeader(top, options.Columns)
 		top = top[at:]
 	}
-	reader := &Reader{options: options, ragged: true, next: func() (Row, error) {
+	reader := &Reader{options: options, ragged: true, warned: &warned{}, next: func() (Row, error) {
 		if len(top) == 0 {
 			return next()
 		}
@@ -178,22 +190,19 @@ func (r *Reader) Next() (Row, error) {
 func (r *Reader) read() (Row, error) {
 	row, err := r.nextFilled()
 	for err == nil && r.repeatsHeader(row.Cells) {
-		if !r.repeatSeen {
-			r.repeatSeen = true
+		if !r.warned.repeat.Swap(true) {
 			r.warnf("line %d repeats the header, so it is left out, as are later rows that do", row.Line)
 		}
 		row, err = r.nextFilled()
 	}
-	if errors.Is(err, io.EOF) && r.totalLine > 0 {
-		r.warnf("line %d looks like a row of totals and is read as data; remove it if it is none", r.totalLine)
+	if errors.Is(err, io.EOF) && !r.goesOn && isTotal(r.lastLabel) {
+		r.warnf("line %d looks like a row of totals and is read as data; remove it if it is none", r.lastLine)
 	}
-	r.totalLine = 0
+	r.lastLabel = ""
 	if err != nil {
 		return Row{}, err
 	}
-	if isTotal(row.Cells) {
-		r.totalLine = row.Line
-	}
+	r.lastLabel, r.lastLine = cmp.Or(row.Cells...), row.Line
 	width := len(r.Header)
 	if !r.ragged && (len(row.Cells) < width || !isEmpty(row.Cells[width:])) {
 		return Row{}, r.errorf(row.Line,
@@ -218,8 +227,8 @@ func (r *Reader) nextFilled() (Row, error) {
 		if err != nil {
 			return Row{}, err
 		}
-		for _, cell := range row.Cells {
-			if !utf8.ValidString(cell) {
+		for i := 0; i < len(row.Cells) && !r.valid; i++ {
+			if cell := row.Cells[i]; !utf8.ValidString(cell) {
 				return Row{}, r.errorf(row.Line, "%+.40q is not UTF-8; save the file as UTF-8%s", cell, clause(", or ", r.options.Remedies.Encoding))
 			}
 		}

@@ -28,18 +28,8 @@ func (v *visit) load(ctx context.Context, predicates []rdf.Term, add func(rdf.Qu
 	if err != nil {
 		return err
 	}
-	// A file that may be skipped is tried first, so that none of its quads go out if it has a fault further down.
-	for _, f := range intact(needed) {
-		if !v.settings.SkipFailed {
-			break
-		}
-		_, failure := r.read(journal.With(ctx, nil), []*File{f}, func(rdf.Quad) error { return nil })
-		if failure != nil && ctx.Err() == nil {
-			f.content.forget()
-		}
-		if err := v.leaveOut(ctx, f, failure); err != nil {
-			return err
-		}
+	if err := r.leaveOutFaulty(ctx, needed); err != nil {
+		return err
 	}
 	var refusal error
 	culprit, err := r.read(ctx, intact(needed), func(quad rdf.Quad) error {
@@ -50,6 +40,23 @@ func (v *visit) load(ctx context.Context, predicates []rdf.Term, add func(rdf.Qu
 		return err
 	}
 	return culprit.unreadable(err)
+}
+
+// leaveOutFaulty tries the files that may be skipped, so that nothing of one goes out if it has a fault further down.
+func (r *reading) leaveOutFaulty(ctx context.Context, files []*File) error {
+	if !r.settings.SkipFailed {
+		return nil
+	}
+	for _, f := range intact(files) {
+		_, failure := r.read(journal.With(ctx, nil), []*File{f}, func(rdf.Quad) error { return nil })
+		if failure != nil && ctx.Err() == nil {
+			f.content.forget()
+		}
+		if err := r.leaveOut(ctx, f, failure); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // unreadable names the file in the error of reading it, and forgets its download.

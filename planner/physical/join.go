@@ -121,7 +121,10 @@ func (b *Builder) paceJoin(node *plan.Join, right logical.Node) {
 	}
 	node.FullBatchesOnly = plan.Any(node.Right, func(n plan.Node) bool {
 		request, ok := n.(*plan.Request)
-		return ok && len(request.Member.Each) > sources.ManyMembers
+		if ok && request.Member.Traits.Scans {
+			node.MaxKeys = max(node.MaxKeys, request.Member.Traits.MaxKeys)
+		}
+		return ok && (len(request.Member.Each) > sources.ManyMembers || request.Member.Traits.Scans)
 	})
 	if limit := b.Sources.MaxKeys; limit > 0 {
 		node.MaxKeys = min(node.MaxKeys, limit)

@@ -189,7 +189,7 @@ func (e *extreme) add(t rdf.Term) int {
 		return 0
 	}
 	grown := TextBytes(t) - TextBytes(e.best.term)
-	e.best = key
+	e.best, e.best.term = key, Detached(t)
 	return max(0, grown)
 }
 

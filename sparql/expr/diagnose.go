@@ -180,3 +180,22 @@ func Resembles(a, b rdf.Term) bool {
 	}
 	return equalTerms(a, b) == yes
 }
+
+// FilterSlip starts the warning of a condition that never had a value.
+func FilterSlip(condition algebra.Expr) string {
+	return "FILTER(" + Show(condition) + ") was an error on every row, so none passed"
+}
+
+// ConstantSlip starts the warning of a pattern whose literal object never matched.
+func ConstantSlip(pattern rdf.Triple) string {
+	return "the pattern " + ShowTerm(pattern.Subject) + " " + ShowTerm(pattern.Predicate) + " " +
+		ShowTerm(pattern.Object) + " matched nothing"
+}
+
+// Lookalike ends that warning, if a term of the data only looks like the wanted one.
+func Lookalike(found, wanted rdf.Term) (cause string, ok bool) {
+	if !Resembles(found, wanted) {
+		return "", false
+	}
+	return "the data has " + ShowTerm(found) + ", which is a different term", true
+}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/fedquery/fedquery/internal/lexical"
@@ -125,4 +126,19 @@ func makeTriple(site call, subject, predicate, object value) value {
 		}
 	}
 	return value{term: rdf.TripleTerm(rdf.Triple{Subject: subject.term, Predicate: predicate.term, Object: object.asTerm()})}
+}
+
+// Detached returns the same term with a text of its own. One that is kept for long must not be a slice of a file.
+func Detached(t rdf.Term) rdf.Term {
+	switch text := t.Value(); {
+	case t.IsIRI():
+		return rdf.IRI(strings.Clone(text))
+	case t.IsBlank():
+		return rdf.Blank(strings.Clone(text))
+	case t.Language() != "":
+		return rdf.DirLangString(strings.Clone(text), t.Language(), t.Direction())
+	case t.IsLiteral():
+		return rdf.Literal(strings.Clone(text), t.Datatype())
+	}
+	return t
 }

@@ -3,6 +3,7 @@ package rml
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/fedquery/fedquery/internal/spelling"
 )
@@ -27,7 +28,7 @@ type column struct {
 
 	// These say what numbers later rows have had, where the first rows left it open: one such as 1.200 that was taken as
 	// written, one such as 1.5, and one such as 1,5. They change no value, but the last contradicts the others.
-	assumed, sawPoint, sawComma bool
+	assumed, sawPoint, sawComma atomic.Bool
 }
 
 func newColumn(kind valueKind, declared notation, sample []string) *column {
@@ -72,11 +73,11 @@ func (c *column) decide(sample []string) {
 // had one of the other way.
 func (c *column) contradicts(text string) bool {
 	if _, hasPoint := c.read(c.fitting[0], text); hasPoint {
-		c.sawPoint = true
+		c.sawPoint.Store(true)
 	} else {
-		c.sawComma = true
+		c.sawComma.Store(true)
 	}
-	return c.sawComma && (c.sawPoint || c.assumed)
+	return c.sawComma.Load() && (c.sawPoint.Load() || c.assumed.Load())
 }
 
 func (c *column) addNumberWays(declared spelling.Numbers) {

@@ -70,6 +70,24 @@ func (f *faults) count(m *termMap, row *sources.Row, cause, remedy, outcome stri
 	f.tallies = append(f.tallies, &tally{m.position, outcome, f.describe(m, row, cause, remedy), 1})
 }
 
+// merge adds the tallies of another part of the same file.
+func (f *faults) merge(other *faults) {
+	for _, added := range other.tallies {
+		at := slices.IndexFunc(f.tallies, func(t *tally) bool {
+			return t.position == added.position && t.outcome == added.outcome
+		})
+		if at < 0 {
+			f.tallies = append(f.tallies, added)
+			continue
+		}
+		t := f.tallies[at]
+		t.count += added.count
+		if added.first.Line < t.first.Line {
+			t.first = added.first
+		}
+	}
+}
+
 // withdraw drops the warning about a term map's values that had an outcome.
 func (f *faults) withdraw(m *termMap, outcome string) {
 	f.tallies = slices.DeleteFunc(f.tallies, func(t *tally) bool {

@@ -1,9 +1,11 @@
 package rml
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fedquery/fedquery/internal/spelling"
 	"github.com/fedquery/fedquery/rdf"
@@ -121,16 +123,19 @@ func (g *generator) respell(m *termMap, kind valueKind, text string, valid bool)
 // openNumber reads a number on which the ways differ that the first rows have left.
 func (g *generator) openNumber(m *termMap, c *column, text string, valid bool) (string, outcome) {
 	readings, byAll := c.readings(c.fitting, text)
-	c.assumed = c.assumed || byAll && valid
-	if !byAll && c.contradicts(text) || c.assumed && c.sawComma {
+	if byAll && valid {
+		c.assumed.Store(true)
+	}
+	if !byAll && c.contradicts(text) || c.assumed.Load() && c.sawComma.Load() {
 		g.contradict(m, c, text)
 		return "", refused
 	}
-	if c.sawPoint {
+	sawPoint := c.sawPoint.Load()
+	if sawPoint {
 		g.withdraw(m, readAsWritten)
 	}
 	switch {
-	case valid && c.sawPoint:
+	case valid && sawPoint:
 		return "", unread
 	case !byAll && !c.open:
 		return readings[0], read
@@ -207,9 +212,15 @@ func (g *generator) mayBeStoredNumber(kind valueKind, text string) bool {
 
 func (g *generator) columnOf(m *termMap, kind valueKind) *column {
 	key := columnKey{m, kind}
-	if g.columns[key] == nil {
-		g.columns[key] = newColumn(kind, m.notation, g.sample(m, kind))
+	if c := g.columns[key]; c != nil {
+		return c
 	}
+	shared := cmp.Or(g.sharedColumns, &sync.Map{})
+	c, known := shared.Load(key)
+	if !known {
+		c, _ = shared.LoadOrStore(key, newColumn(kind, m.notation, g.sample(m, kind)))
+	}
+	g.columns[key] = c.(*column)
 	return g.columns[key]
 }
 

@@ -132,6 +132,10 @@ func (r *run) withDocument(ctx context.Context, d *document, source Source, use 
 	if r.stopped != nil || err == nil {
 		return r.stopped
 	}
+	return dataError(source, err)
+}
+
+func dataError(source Source, err error) error {
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
 		return &DataError{source, fault.Line, fault.Message}
 	}
@@ -156,13 +160,19 @@ func (w watchedReader) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-func (r *run) visit(s *scan, row *sources.Row) error {
-	r.row, r.nulls = row, s.source.nulls
-	if nulls := s.source.nulls; len(nulls) > 0 {
+// moveTo makes a row the current one, without the values that mean none.
+func (r *run) moveTo(row *sources.Row) {
+	r.row = row
+	if nulls := r.nulls; len(nulls) > 0 {
 		for i, values := range row.Values {
 			row.Values[i] = slices.DeleteFunc(values, func(v sources.Value) bool { return slices.Contains(nulls, v.Text) })
 		}
 	}
+}
+
+func (r *run) visit(s *scan, row *sources.Row) error {
+	r.nulls = s.source.nulls
+	r.moveTo(row)
 	for _, join := range s.parents {
 		r.index(join)
 	}
@@ -220,11 +230,17 @@ func (r *run) allTerms(terms []rdf.Term, maps []*termMap) []rdf.Term {
 	return terms
 }
 
+// graphOf returns the zero Term for the name of the default graph.
+func graphOf(name rdf.Term) rdf.Term {
+	if name.Value() == vocab.RML+"defaultGraph" || name.Value() == vocab.R2RML+"defaultGraph" {
+		return rdf.Term{}
+	}
+	return name
+}
+
 func (r *run) emitAll(predicate rdf.Term) error {
 	for _, graph := range r.graphs {
-		if name := graph.Value(); name == vocab.RML+"defaultGraph" || name == vocab.R2RML+"defaultGraph" {
-			graph = rdf.Term{}
-		}
+		graph = graphOf(graph)
 		for _, subject := range r.subjects {
 			start := rdf.Quad{Triple: rdf.Triple{Subject: subject, Predicate: predicate}, Graph: graph}
 			if err := r.emitEach(start, r.objects); err != nil {

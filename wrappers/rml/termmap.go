@@ -3,6 +3,7 @@ package rml
 import (
 	"fmt"
 	"strconv"
+	"sync"
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/rdf"
@@ -53,6 +54,8 @@ type generator struct {
 	nulls []string
 	// columns are those of the file that is being read.
 	columns map[columnKey]*column
+	// sharedColumns, unless nil, has the same for all generators that read parts of the file.
+	sharedColumns *sync.Map
 	// buffer, datatypes and languages are reused between calls.
 	buffer               []byte
 	datatypes, languages []rdf.Term

@@ -50,46 +50,105 @@ func tableOptions(document Document, scans []Scan, dialect table.Dialect) table.
 	return options
 }
 
+// Split implements [Splitter].
+func (c CSV) Split(document Document, scan Scan, each func(Part) error) error {
+	reader, err := table.CSV(document.text(), tableOptions(document, []Scan{scan}, c.Dialect))
+	if err != nil {
+		return err
+	}
+	columns, err := findColumns(reader, scan, false)
+	if err != nil {
+		return err
+	}
+	return reader.Split(func(rows *table.Reader) error { return each(tablePart{rows, columns}) })
+}
+
+type tablePart struct {
+	rows    *table.Reader
+	columns tableColumns
+}
+
+func (p tablePart) Read(needed []bool, visit func(*Row) error) error {
+	return eachTableRow(p.rows, []*tableScan{p.columns.scan(needed, visit)})
+}
+
+// tableColumns says where a scan's references are in a table.
+type tableColumns struct {
+	places []int
+	sample [][]string
+	sheet  bool
+}
+
+func findColumns(reader *table.Reader, scan Scan, sheet bool) (tableColumns, error) {
+	c := tableColumns{sheet: sheet}
+	for _, reference := range scan.References {
+		place, err := reader.Column(reference.(string))
+		if err != nil {
+			return c, err
+		}
+		c.places = append(c.places, place)
+	}
+	for _, next := range reader.Peek(sampleRows, sampleBytes) {
+		cells := make([]string, len(c.places))
+		for reference, place := range c.places {
+			cells[reference] = next.Cells[place]
+		}
+		c.sample = append(c.sample, cells)
+	}
+	return c, nil
+}
+
+// tableScan copies cells into the values of a row.
+type tableScan struct {
+	row    Row
+	places []int
+	values []Value
+	visit  func(*Row) error
+	// references are the needed ones, and places their columns.
+	references []int
+}
+
+func (c tableColumns) scan(needed []bool, visit func(*Row) error) *tableScan {
+	s := &tableScan{row: Row{Values: make([][]Value, len(c.places)), Sample: c.sample, Sheet: c.sheet}, visit: visit}
+	for reference, place := range c.places {
+		if needed[reference] {
+			s.references, s.places, s.values = append(s.references, reference), append(s.places, place), append(s.values, Value{})
+		}
+	}
+	return s
+}
+
 func scanTable(reader *table.Reader, scans []Scan, sheet bool) error {
-	columns, rows := make([][]int, len(scans)), make([]*Row, len(scans))
+	running := make([]*tableScan, len(scans))
 	for i, scan := range scans {
-		rows[i] = scan.newRow()
-		for _, reference := range scan.References {
-			column, err := reader.Column(reference.(string))
-			if err != nil {
-				return err
-			}
-			columns[i] = append(columns[i], column)
-		}
-	}
-	top := reader.Peek(sampleRows, sampleBytes)
-	for i, row := range rows {
-		row.Sheet = sheet
-		for _, next := range top {
-			cells := make([]string, len(columns[i]))
-			for reference, column := range columns[i] {
-				cells[reference] = next.Cells[column]
-			}
-			row.Sample = append(row.Sample, cells)
-		}
-	}
-	for {
-		next, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		columns, err := findColumns(reader, scan, sheet)
+		if err != nil {
 			return err
 		}
-		for i, row := range rows {
-			row.Number, row.Line = row.Number+1, next.Line
-			for reference, column := range columns[i] {
-				value := Value{Text: next.Cells[column]}
-				if value.Text == "" {
-					value.Kind = EmptyCell
-				}
-				row.Values[reference] = append(row.Values[reference][:0], value)
+		running[i] = columns.scan(scan.Needed, scan.Visit)
+	}
+	return eachTableRow(reader, running)
+}
+
+func eachTableRow(reader *table.Reader, scans []*tableScan) error {
+	for {
+		next, err := reader.Next()
+		if err != nil {
+			if errors.Is(err, io.EOF) {
+				return nil
 			}
-			if err := scans[i].Visit(row); err != nil {
+			return err
+		}
+		for _, s := range scans {
+			s.row.Number, s.row.Line = next.Line, next.Line
+			for i, place := range s.places {
+				s.values[i] = Value{Text: next.Cells[place]}
+				if next.Cells[place] == "" {
+					s.values[i].Kind = EmptyCell
+				}
+				s.row.Values[s.references[i]] = s.values[i : i+1 : i+1]
+			}
+			if err := s.visit(&s.row); err != nil {
 				return err
 			}
 		}

@@ -51,7 +51,7 @@ type Scan struct {
 
 // Row is one iteration.
 type Row struct {
-	// Number counts from 1. Line is the place in the document, or 0.
+	// Line is the place in the document, or 0. Number tells the row from the others, and counts from 1 if Line is 0.
 	Number, Line int
 	// Values holds what each reference selects, without nulls.
 	Values [][]Value
@@ -68,6 +68,9 @@ type Value struct {
 	Text string
 	Kind Kind
 }
+
+// IsScalar reports whether the value is neither an empty cell, a List nor a Map.
+func (v Value) IsScalar() bool { return v.Kind != EmptyCell && v.Kind != List && v.Kind != Map }
 
 // Kind is the type that a value has in its source.
 type Kind uint8

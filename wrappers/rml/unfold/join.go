@@ -195,7 +195,7 @@ func joinsLikeSubstitution(op algebra.Op, outer algebra.Vars) bool {
 	switch op := op.(type) {
 	case *algebra.BGP, *algebra.PathPattern:
 		return true
-	case *algebra.Join, *algebra.Union:
+	case *algebra.Join, *algebra.Union, *algebra.Graph:
 		return all(algebra.Inputs(op), func(input algebra.Op) bool { return joinsLikeSubstitution(input, outer) })
 	case *algebra.Filter, *algebra.LeftJoin:
 		left := algebra.Inputs(op)[0]

@@ -1,0 +1,212 @@
+package rml
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/wrappers/rml/sources"
+)
+
+// File is one document of a logical source, for a caller that picks term maps and rows itself, and reads parts of the
+// document side by side.
+type File struct {
+	input  Input
+	source Source
+	scan   *scan
+	// opener has the document open, and notes failures to read it.
+	opener  *run
+	columns sync.Map
+
+	mu     sync.Mutex
+	faults faults
+	found  matches
+}
+
+// NewFile returns the file at a path, for the evaluation of some term maps. It opens nothing.
+// The input's Files and Predicates are not used.
+func NewFile(input Input, source *LogicalSource, path string, maps []*TermMap) *File {
+	input.Base = cmp.Or(input.Base, DefaultBase)
+	f := &File{input: input, source: source.Source, scan: scanFor(source.own, maps), opener: &run{input: input}}
+	f.source.Path, f.found.references = path, make([]bool, len(f.scan.needed))
+	return f
+}
+
+func scanFor(source *logicalSource, maps []*TermMap) *scan {
+	s := &scan{source: source, needed: make([]bool, len(source.references))}
+	for _, m := range maps {
+		s.need(m.own)
+	}
+	return s
+}
+
+// Index returns the number that a reference has in rows and restrictions.
+func (s *LogicalSource) Index(reference string) int { return slices.Index(s.own.references, reference) }
+
+// Part is a run of a file's rows.
+type Part struct {
+	file *File
+	// Part is also a [sources.Bounded] if the format keeps statistics.
+	sources.Part
+}
+
+// Split opens the file and gives each its parts in order, or the whole as one part. It then calls wait with whether
+// those were all, and wait must not return while a part is being read. Errors are those of [Mapping.Run].
+func (f *File) Split(ctx context.Context, each func(Part) error, wait func(complete bool)) error {
+	s, format := f.scan.source, f.scan.source.document.format
+	scan := sources.Scan{Iterator: s.compiled, References: s.paths, Needed: f.scan.needed}
+	var refusal error
+	give := func(part sources.Part) error {
+		refusal = each(Part{f, part})
+		return refusal
+	}
+	err := f.opener.withDocument(ctx, s.document, f.source, func(document sources.Document) (err error) {
+		complete := false
+		defer func() { wait(complete) }()
+		if splitter, ok := format.(sources.Splitter); ok {
+			err = splitter.Split(document, scan, give)
+		} else {
+			err = give(whole{format, document, scan, f.opener})
+		}
+		complete = err == nil
+		return err
+	})
+	return cmp.Or(refusal, err)
+}
+
+// whole is the one part of a document that cannot be split.
+type whole struct {
+	format   sources.Format
+	document sources.Document
+	scan     sources.Scan
+	opener   *run
+}
+
+func (w whole) Read(_ []bool, visit func(*sources.Row) error) error {
+	w.scan.Visit = visit
+	return w.format.Read(w.document, []sources.Scan{w.scan})
+}
+
+// Rows visits the part's rows, in which some of the file's term maps can be evaluated. It returns the errors of visit
+// as they are.
+func (p Part) Rows(maps []*TermMap, visit func(*Row) error) error {
+	f, source := p.file, p.file.scan.source
+	needed, found := scanFor(source, maps).needed, matches{references: make([]bool, len(source.references))}
+	row := &Row{run{input: f.input}}
+	row.generator = generator{faults: &faults{source: f.source, strict: f.input.Strict}, part: f.input.Part,
+		nulls: source.nulls, columns: map[columnKey]*column{}, sharedColumns: &f.columns}
+	defer f.merge(row.faults, &found)
+	var stopped error
+	err := p.Read(needed, func(next *sources.Row) error {
+		found.note(next)
+		row.moveTo(next)
+		stopped = visit(row)
+		if row.fatal != nil {
+			stopped = row.fatal
+		}
+		return stopped
+	})
+	if w, ok := p.Part.(whole); ok && stopped == nil {
+		stopped = w.opener.stopped
+	}
+	if stopped != nil || err == nil || errors.Is(err, context.Canceled) {
+		return cmp.Or(stopped, err)
+	}
+	return dataError(f.source, err)
+}
+
+func (f *File) merge(faults *faults, found *matches) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.faults.merge(faults)
+	f.found.iterator = f.found.iterator || found.iterator
+	for i, matched := range found.references {
+		f.found.references[i] = f.found.references[i] || matched
+	}
+}
+
+// Report warns of the faulty values in the rows that were read, once for each query. If those were all the rows, it
+// also warns of iterators and references that matched nothing.
+func (f *File) Report(ctx context.Context, allRows bool) error {
+	for key, c := range f.columns.Range {
+		if c.(*column).sawPoint.Load() {
+			f.faults.withdraw(key.(columnKey).termMap, readAsWritten)
+		}
+	}
+	type reported struct {
+		source *logicalSource
+		part   string
+		tally  tally
+	}
+	f.faults.tallies = slices.DeleteFunc(f.faults.tallies, func(t *tally) bool {
+		first := false
+		key := reported{f.scan.source, f.input.Part, tally{position: t.position, outcome: t.outcome}}
+		journal.PerQuery[sync.Once](ctx, key).Do(func() { first = true })
+		return !first
+	})
+	f.faults.report(f.input.Warn)
+	if !allRows {
+		return nil
+	}
+	return f.opener.warnUnmatched(ctx, f.scan, &f.found, f.source)
+}
+
+// Row is the current row of a part.
+type Row struct{ run }
+
+// Terms appends the terms that a term map gives. Their texts may share memory with the whole part.
+func (r *Row) Terms(terms []rdf.Term, m *TermMap) []rdf.Term {
+	r.base = cmp.Or(m.Base, r.input.Base)
+	return r.terms(terms, m.own)
+}
+
+// Values returns what a reference selects.
+func (r *Row) Values(reference int) []sources.Value { return r.row.Values[reference] }
+
+// JoinKeys returns a key for each combination of the values of one side of some join conditions.
+// The next call overwrites them.
+func (r *Row) JoinKeys(side []*TermMap) []string {
+	var few [4]*termMap
+	own := few[:0]
+	for _, m := range side {
+		own = append(own, m.own)
+	}
+	return r.keysOf(own)
+}
+
+// Cell returns the number of the reference that fills a template, if the template has only that one and gives an IRI
+// for every text but the empty one. Rows then have the same IRI exactly if they have the same text.
+func (m *TermMap) Cell() (reference int, ok bool) {
+	if m.Computed || !m.own.alwaysValid || len(m.own.references) != 1 {
+		return 0, false
+	}
+	return m.own.references[0], true
+}
+
+// Graphs appends the graphs that some graph maps give. The zero Term is the default graph, which is also what no
+// graph stands for.
+func (r *Row) Graphs(graphs []rdf.Term, maps []*TermMap) []rdf.Term {
+	start := len(graphs)
+	for _, m := range maps {
+		graphs = r.Terms(graphs, m)
+	}
+	if len(graphs) == start {
+		return append(graphs, rdf.Term{})
+	}
+	for i, graph := range graphs[start:] {
+		graphs[start+i] = graphOf(graph)
+	}
+	return graphs
+}
+
+// Statistics returns what is worth keeping of a part after it has been read: nothing, unless it is bounded.
+func (p Part) Statistics() Part {
+	if _, ok := p.Part.(sources.Bounded); !ok {
+		return Part{}
+	}
+	return p
+}
