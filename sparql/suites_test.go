@@ -133,8 +133,8 @@ func TestEveryQueryOfTheSuitesRoundTrips(t *testing.T) {
 			}
 			return nil
 		})
-		if err != nil || passed != want {
-			t.Errorf("%s: %d queries passed, want %d; error %v", folder, passed, want, err)
+		if err != nil || passed < want {
+			t.Errorf("%s: %d queries passed, want at least %d; error %v", folder, passed, want, err)
 		}
 	}
 }

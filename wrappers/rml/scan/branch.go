@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
-	"slices"
 
 	"github.com/fedquery/fedquery/internal/spool"
 	"github.com/fedquery/fedquery/rdf"
