@@ -23,6 +23,9 @@ var (
 	MappedFile Size = 1 << 30
 )
 
+// PartBytes is the usual size of the parts of a text file that are read side by side. A test can lower it too.
+var PartBytes = 256 << 10
+
 // Error is the refusal of input that is past a limit.
 type Error struct{ message string }
 

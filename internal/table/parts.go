@@ -9,9 +9,6 @@ import (
 	"github.com/fedquery/fedquery/internal/limits"
 )
 
-// PartBytes is the usual size of a part. It is a variable so that a test can lower it before it starts any work.
-var PartBytes = 256 << 10
-
 // Split takes the place of Next for delimited text. It gives each readers for one run of rows after the other, which
 // can be used side by side, and returns its errors unchanged.
 func (r *Reader) Split(each func(*Reader) error) error {
@@ -53,7 +50,7 @@ func (r *Reader) Split(each func(*Reader) error) error {
 func (r *Reader) readOn(start string) (string, error) {
 	r.limit.Restart()
 	var text strings.Builder
-	size := max(PartBytes, min(len(start), int(limits.Record)/2))
+	size := max(limits.PartBytes, min(len(start), int(limits.Record)/2))
 	text.Grow(len(start) + size)
 	text.WriteString(start)
 	for size > 0 {

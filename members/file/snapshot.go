@@ -155,6 +155,8 @@ func (s *snapshot) scanned(ctx context.Context, f *File, number int) scan.File {
 	}
 	return scan.File{Path: f.Name, Input: input, Done: func(failure error) error {
 		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
 		case f.stamp() != stamp:
 			return fmt.Errorf("%s: %w", f.shown, errChanged)
 		case failure != nil:

@@ -120,3 +120,10 @@ func (o outcome) fails(t *testing.T, parts ...string) {
 		}
 	}
 }
+
+func contentOf(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	must(t, err)
+	return string(content)
+}

@@ -114,19 +114,21 @@ func (o *Optimizer) aggregateAt(group *logical.Group, at site) logical.Node {
 		}
 		requests = append(requests, request)
 	}
-	read := at.around.With(group.Keys...)
+	read, staysInEngine := at.around.With(group.Keys...), false
 	split := &split{Optimizer: o, optional: at.optional, hasKeys: len(read) > 0}
 	for _, a := range group.Aggregates {
 		switch {
 		case isAlgebraic(a) && (!a.Distinct || a.Name == "MIN" || a.Name == "MAX") && (len(a.Args) == 0 || at.owns(a.Args[0])):
 			split.add(a)
 		case a.IgnoresRepeats() && len(a.Args) > 0:
-			split.final = append(split.final, a)
+			split.final, staysInEngine = append(split.final, a), true
 			read = read.With(logical.VarsOf(slices.Concat(a.Args, logical.SortExprs(a.Order))...)...)
 		default:
 			return nil
 		}
 	}
+	// An aggregate that stays in the engine would take the row of a member without solutions for one.
+	split.hasKeys = split.hasKeys || staysInEngine
 	keys := at.node.Props().Possible.Only(read)
 	if len(split.partial) == 0 || len(keys) == len(at.node.Props().Possible) {
 		return nil
@@ -145,7 +147,7 @@ func (o *Optimizer) aggregateAt(group *logical.Group, at site) logical.Node {
 type split struct {
 	*Optimizer
 	optional bool
-	// hasKeys is set if the partial results are joined or grouped.
+	// hasKeys is set if the partial results are joined or grouped, or other aggregates see their rows.
 	hasKeys        bool
 	partial, final []logical.Aggregate
 	averages       []average

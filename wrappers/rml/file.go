@@ -18,6 +18,7 @@ type File struct {
 	input  Input
 	source Source
 	scan   *scan
+	blame  func(error) error
 	// opener has the document open, and notes failures to read it.
 	opener  *run
 	columns sync.Map
@@ -27,11 +28,12 @@ type File struct {
 	found  matches
 }
 
-// NewFile returns the file at a path, for the evaluation of some term maps. It opens nothing.
-// The input's Files and Predicates are not used.
-func NewFile(input Input, source *LogicalSource, path string, maps []*TermMap) *File {
+// NewFile returns the file at a path, for the evaluation of some term maps. It opens nothing. The input's Files and
+// Predicates are not used. A failure to read the file, or a fault in it, is returned as blame words it.
+func NewFile(input Input, source *LogicalSource, path string, maps []*TermMap, blame func(error) error) *File {
 	input.Base = cmp.Or(input.Base, DefaultBase)
-	f := &File{input: input, source: source.Source, scan: scanFor(source.own, maps), opener: &run{input: input}}
+	f := &File{input: input, source: source.Source, scan: scanFor(source.own, maps), opener: &run{input: input},
+		blame: blame}
 	f.source.Path, f.found.references = path, make([]bool, len(f.scan.needed))
 	return f
 }
@@ -55,7 +57,7 @@ type Part struct {
 }
 
 // Split opens the file and gives each its parts in order, or the whole as one part. It then calls wait with whether
-// those were all, and wait must not return while a part is being read. Errors are those of [Mapping.Run].
+// those were all, and wait must not return while a part is being read. It returns the errors of each as they are.
 func (f *File) Split(ctx context.Context, each func(Part) error, wait func(complete bool)) error {
 	s, format := f.scan.source, f.scan.source.document.format
 	scan := sources.Scan{Iterator: s.compiled, References: s.paths, Needed: f.scan.needed}
@@ -68,14 +70,17 @@ func (f *File) Split(ctx context.Context, each func(Part) error, wait func(compl
 		complete := false
 		defer func() { wait(complete) }()
 		if splitter, ok := format.(sources.Splitter); ok {
-			err = splitter.Split(document, scan, give)
+			err = sources.Split(splitter, document, scan, give)
 		} else {
-			err = give(whole{format, document, scan, f.opener})
+			err = give(whole{format, document, scan})
 		}
 		complete = err == nil
 		return err
 	})
-	return cmp.Or(refusal, err)
+	if refusal != nil || err == nil || ctx.Err() != nil {
+		return cmp.Or(refusal, ctx.Err())
+	}
+	return f.blame(err)
 }
 
 // whole is the one part of a document that cannot be split.
@@ -83,12 +88,11 @@ type whole struct {
 	format   sources.Format
 	document sources.Document
 	scan     sources.Scan
-	opener   *run
 }
 
 func (w whole) Read(_ []bool, visit func(*sources.Row) error) error {
 	w.scan.Visit = visit
-	return w.format.Read(w.document, []sources.Scan{w.scan})
+	return sources.Read(w.format, w.document, []sources.Scan{w.scan})
 }
 
 // Rows visits the part's rows, in which some of the file's term maps can be evaluated. It returns the errors of visit
@@ -102,21 +106,30 @@ func (p Part) Rows(maps []*TermMap, visit func(*Row) error) error {
 	defer f.merge(row.faults, &found)
 	var stopped error
 	err := p.Read(needed, func(next *sources.Row) error {
-		found.note(next)
+		if !found.all {
+			found.note(next, needed)
+		}
 		row.moveTo(next)
-		stopped = visit(row)
-		if row.fatal != nil {
-			stopped = row.fatal
+		if stopped = visit(row); stopped == nil && row.fatal != nil {
+			return row.fatal
 		}
 		return stopped
 	})
-	if w, ok := p.Part.(whole); ok && stopped == nil {
-		stopped = w.opener.stopped
+	failure, isRanged := errors.AsType[*sources.ReadError](err)
+	_, isWhole := p.Part.(whole)
+	switch {
+	case row.fatal != nil:
+		return f.blame(row.fatal)
+	case stopped != nil:
+		return stopped
+	case isWhole && f.opener.stopped != nil:
+		return f.blame(f.opener.stopped)
+	case isRanged:
+		return f.blame(failure.Err)
+	case err != nil:
+		return f.blame(dataError(f.source, err))
 	}
-	if stopped != nil || err == nil || errors.Is(err, context.Canceled) {
-		return cmp.Or(stopped, err)
-	}
-	return dataError(f.source, err)
+	return nil
 }
 
 func (f *File) merge(faults *faults, found *matches) {
@@ -152,7 +165,10 @@ func (f *File) Report(ctx context.Context, allRows bool) error {
 	if !allRows {
 		return nil
 	}
-	return f.opener.warnUnmatched(ctx, f.scan, &f.found, f.source)
+	if err := f.opener.warnUnmatched(ctx, f.scan, &f.found, f.source); err != nil {
+		return f.blame(err)
+	}
+	return nil
 }
 
 // Row is the current row of a part.

@@ -94,7 +94,7 @@ func (r *run) read(ctx context.Context, p *pass, source Source) error {
 		visit := func(row *sources.Row) error {
 			r.stopped = cmp.Or(r.stopped, ctx.Err())
 			if r.stopped == nil {
-				found[i].note(row)
+				found[i].note(row, s.needed)
 				r.stopped = r.visit(s, row)
 			}
 			return r.stopped

@@ -21,12 +21,15 @@ const theIterator = -1
 type matches struct {
 	iterator   bool
 	references []bool
+	// all is set once every needed one has.
+	all bool
 }
 
-func (m *matches) note(row *sources.Row) {
-	m.iterator = true
+func (m *matches) note(row *sources.Row, needed []bool) {
+	m.iterator, m.all = true, true
 	for i, values := range row.Values {
 		m.references[i] = m.references[i] || len(values) > 0
+		m.all = m.all && (m.references[i] || !needed[i])
 	}
 }
 

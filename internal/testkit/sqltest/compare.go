@@ -9,8 +9,8 @@ import (
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/internal/standin"
+	"github.com/fedquery/fedquery/internal/tuning"
 	"github.com/fedquery/fedquery/members"
-	"github.com/fedquery/fedquery/members/sql"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/graph"
 	"github.com/fedquery/fedquery/sparql"
@@ -43,21 +43,30 @@ func Parse(t testing.TB, text string) *algebra.Query {
 	return query
 }
 
-// comparison checks a database's answers against those over its dump.
-type comparison struct {
-	member *sql.Member
-	engine *fedquery.Engine
-	view   *graph.Dataset
+// Member answers patterns over tables, and can give its whole view.
+type Member interface {
+	members.Evaluator
+	members.Explainer
+	Dump(ctx context.Context, add func(rdf.Quad) error) error
 }
 
-func newComparison(t *testing.T, member *sql.Member) *comparison {
+// comparison checks a member's answers against those over its dump.
+type comparison struct {
+	member Member
+	engine *fedquery.Engine
+	view   *graph.Dataset
+	// alsoWithoutPushdown has the engine ask each query once more, one triple pattern at a time.
+	alsoWithoutPushdown bool
+}
+
+func newComparison(t *testing.T, member Member) *comparison {
 	t.Helper()
 	engine, err := fedquery.Open(fedquery.Options{Custom: map[string]members.Member{Service: member}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = engine.Close() })
-	return &comparison{member, engine, &graph.Dataset{Default: graph.Of(View(t, member)...)}}
+	return &comparison{member: member, engine: engine, view: &graph.Dataset{Default: graph.Of(View(t, member)...)}}
 }
 
 // check puts a query to the engine and, if the member takes all of it, to the member. If ordered is set, the rows
@@ -81,6 +90,12 @@ func (c *comparison) check(t *testing.T, text string, ordered bool) (want [][]rd
 	got, err := Ask(t.Context(), c.engine, Prefixes+text, vars)
 	if difference := differenceOf(got, want, ordered); err != nil || difference != "" {
 		t.Errorf("%s\nthrough the engine: error %v\n%s", text, err, difference)
+	}
+	if c.alsoWithoutPushdown {
+		got, err := Ask(tuning.With(t.Context(), tuning.Knobs{NoPushdown: true}), c.engine, Prefixes+text, vars)
+		if difference := differenceOf(got, want, ordered); err != nil || difference != "" {
+			t.Errorf("%s\nwithout pushdown: error %v\n%s", text, err, difference)
+		}
 	}
 	return want, whole
 }

@@ -30,19 +30,8 @@ func runGenerated(t *testing.T, server Server) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			d := dice{rand.New(rand.NewPCG(uint64(seed), 0))}
 			script, mapping := generateWorld(d, server.Dialect)
-			c := newComparison(t, MustOpen(t, server.Create(t, script), mapping))
-			q := &queries{dice: d, view: View(t, c.member)}
-			for i := 0; i < perWorld && !t.Failed(); i++ {
-				text, ordered := q.query()
-				rows, whole := c.check(t, text, ordered)
-				if whole {
-					taken++
-					c.checkKeys(t, d, text, rows)
-				}
-				if len(rows) > 0 {
-					answered++
-				}
-			}
+			whole, solved := CheckQueries(t, MustOpen(t, server.Create(t, script), mapping), d.Rand, perWorld)
+			taken, answered = taken+whole, answered+solved
 			if t.Failed() {
 				t.Logf("%s\n%s", script, mapping)
 			}
@@ -52,6 +41,26 @@ func runGenerated(t *testing.T, server Server) {
 	if !t.Failed() && min(taken, answered) < worlds*perWorld/3 {
 		t.Error("too few queries test the translation")
 	}
+}
+
+// CheckQueries compares the answers to generated queries with those over the member's dump. The queries have the
+// predicates of generateWorld. It returns how many the member took whole, and how many have solutions.
+func CheckQueries(t *testing.T, member Member, random *rand.Rand, count int) (taken, answered int) {
+	d, c := dice{random}, newComparison(t, member)
+	q := &queries{dice: d, view: View(t, member)}
+	for i := 0; i < count && !t.Failed(); i++ {
+		text, ordered := q.query()
+		c.alsoWithoutPushdown = i%4 == 0
+		rows, whole := c.check(t, text, ordered)
+		if whole {
+			taken++
+			c.checkKeys(t, d, text, rows)
+		}
+		if len(rows) > 0 {
+			answered++
+		}
+	}
+	return taken, answered
 }
 
 // checkKeys asks again with the keys of some of the right rows.

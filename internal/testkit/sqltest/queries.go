@@ -146,7 +146,7 @@ func (q *queries) query() (text string, ordered bool) {
 		return fmt.Sprintf("SELECT DISTINCT %s %s", strings.Join(slices.Compact([]string{v, q.variable()}), " "),
 			where), false
 	case 1, 2:
-		aggregate := pick(q.dice, "COUNT(%s)", "COUNT(DISTINCT %s)", "SUM(%s)", "SUM(%s)", "MIN(%s)", "MAX(%s)",
+		aggregate := pick(q.dice, "COUNT(%s)", "COUNT(DISTINCT %s)", "COUNT(DISTINCT COALESCE(%s, 1))", "SUM(%s)", "SUM(%s)", "MIN(%s)", "MAX(%s)",
 			"AVG(%s)")
 		text = fmt.Sprintf("(COUNT(*) AS ?n) ("+aggregate+" AS ?result) %s", q.value(q.variable()), where)
 		if q.oneIn(3) {

@@ -120,7 +120,7 @@ func MustOpen(t testing.TB, address, mapping string, settings ...string) *sql.Me
 }
 
 // Dump returns the quads of a member.
-func Dump(t testing.TB, member *sql.Member) (quads []rdf.Quad, err error) {
+func Dump(t testing.TB, member Member) (quads []rdf.Quad, err error) {
 	t.Helper()
 	err = member.Dump(t.Context(), func(quad rdf.Quad) error {
 		quads = append(quads, quad)
@@ -130,7 +130,7 @@ func Dump(t testing.TB, member *sql.Member) (quads []rdf.Quad, err error) {
 }
 
 // View returns the triples of a member, each once.
-func View(t testing.TB, member *sql.Member) []rdf.Triple {
+func View(t testing.TB, member Member) []rdf.Triple {
 	t.Helper()
 	quads, err := Dump(t, member)
 	if err != nil {

@@ -3,7 +3,6 @@ package scan
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime"
 	"slices"
 	"sync"
@@ -125,7 +124,7 @@ func (p *pass) deal(ctx context.Context, lanes []lane) (err error) {
 		if err != nil {
 			return err
 		}
-		f := &openedFile{File: rml.NewFile(file.Input, p.source, file.Path, p.maps), done: file.Done}
+		f := &openedFile{File: rml.NewFile(file.Input, p.source, file.Path, p.maps, file.Done), done: file.Done}
 		p.opened = append(p.opened, f)
 		split := make(chan bool, 2)
 		splitting.Go(func() {
@@ -160,10 +159,10 @@ func (f *openedFile) split(ctx context.Context, next chan<- bool, each func(rml.
 		next <- complete
 		f.reading.Wait()
 	})
-	if ctx.Err() != nil {
-		return ctx.Err()
+	if err != nil {
+		return err
 	}
-	return f.done(err)
+	return f.done(nil)
 }
 
 func (p *pass) work(ctx context.Context, l lane) {
@@ -182,9 +181,6 @@ func (p *pass) work(ctx context.Context, l lane) {
 				}
 				return w.read(t.part)
 			})
-			if _, inData := errors.AsType[*rml.DataError](err); inData {
-				err = t.file.done(err)
-			}
 			t.file.reading.Done()
 			err = cmp.Or(err, out.flush())
 			err = cmp.Or(out.send(message{err: err}), err)
@@ -207,7 +203,7 @@ func (p *pass) work(ctx context.Context, l lane) {
 func (p *pass) report(ctx context.Context, complete bool) error {
 	for _, f := range p.opened {
 		if err := f.Report(ctx, complete && !f.skipped); err != nil {
-			return f.done(err)
+			return err
 		}
 	}
 	return nil

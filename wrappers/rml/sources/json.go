@@ -26,12 +26,22 @@ func (JSON) MediaType() string { return "application/json" }
 
 // Read streams a single scan over the elements of an array, and holds the document in memory for any other.
 func (j JSON) Read(document Document, scans []Scan) error {
-	held := limits.MappedFile.Reader(document.text(), "the JSON that must be read at once")
-	tokens := jsontext.NewDecoder(held, jsontext.AllowDuplicateNames(true))
 	running := make([]jsonScan, len(scans))
 	for i, scan := range scans {
-		running[i] = jsonScan{JSON: j, Scan: scan, iterator: scan.Iterator.(*jsonPath), row: scan.newRow(), warn: document.Warn, held: held}
+		running[i] = jsonScan{JSON: j, Scan: scan, iterator: scan.Iterator.(*jsonPath), row: scan.newRow(), warn: document.Warn}
 	}
+	return eachTopValue(document, func(tokens *jsontext.Decoder, held *limits.Reader) error {
+		for i := range running {
+			running[i].top, running[i].held = running[i].top+1, held
+		}
+		return readJSONValue(tokens, running)
+	})
+}
+
+// eachTopValue has read take one value after the other from the top of a document.
+func eachTopValue(document Document, read func(*jsontext.Decoder, *limits.Reader) error) error {
+	held := limits.MappedFile.Reader(document.text(), "the JSON that must be read at once")
+	tokens := jsontext.NewDecoder(held, jsontext.AllowDuplicateNames(true))
 	for first := true; ; first = false {
 		if tokens.PeekKind() == 0 {
 			_, err := tokens.ReadToken()
@@ -43,10 +53,7 @@ func (j JSON) Read(document Document, scans []Scan) error {
 			return nil
 		}
 		held.Restart()
-		for i := range running {
-			running[i].top++
-		}
-		if err := readJSONValue(tokens, running); err != nil {
+		if err := read(tokens, held); err != nil {
 			return explainJSON(held.Cause(err))
 		}
 	}
@@ -68,20 +75,20 @@ func readJSONValue(tokens *jsontext.Decoder, scans []jsonScan) error {
 		return scans[0].stream(tokens, scans[0].iterator.keys)
 	}
 	root, err := decodeJSON(tokens)
-	if err != nil {
-		return err
+	for i := 0; i < len(scans) && err == nil; i++ {
+		err = scans[i].iterateIn(root)
 	}
-	for i := range scans {
-		if scans[i].usesPlaces() {
-			if err := scans[i].iteratePlaces(root); err != nil {
-				return err
-			}
-			continue
-		}
-		for _, item := range scans[i].iterator.items(root) {
-			if err := scans[i].iterate(item); err != nil {
-				return err
-			}
+	return err
+}
+
+// iterateIn visits what the iterator selects in a value from the top of the document.
+func (s *jsonScan) iterateIn(root any) error {
+	if s.usesPlaces() {
+		return s.iteratePlaces(root)
+	}
+	for _, item := range s.iterator.items(root) {
+		if err := s.iterate(item); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -151,19 +158,23 @@ type jsonScan struct {
 	// top counts the values at the top of the document. place is the item's, if the scan uses places.
 	top   int
 	place *place
+	// deal, unless nil, gets the text of each streamed element in place of a visit.
+	deal func(element []byte) error
 }
 
 // stream follows keys down to an array and iterates over its elements as they arrive.
 func (s *jsonScan) stream(tokens *jsontext.Decoder, keys []string) error {
 	switch kind := tokens.PeekKind(); {
 	case kind == '[' && len(keys) == 0:
-		if _, err := tokens.ReadToken(); err != nil {
-			return err
-		}
-		return eachElement(tokens, func(element any) error {
+		_, err := tokens.ReadToken()
+		for err == nil && tokens.PeekKind() != ']' {
+			err = s.takeElement(tokens)
 			s.held.Restart()
-			return s.iterate(element)
-		})
+		}
+		if err == nil {
+			_, err = tokens.ReadToken()
+		}
+		return err
 	case kind == '{' && len(keys) > 0:
 		if _, err := tokens.ReadToken(); err != nil {
 			return err
@@ -177,13 +188,30 @@ func (s *jsonScan) stream(tokens *jsontext.Decoder, keys []string) error {
 	case kind == '{':
 		node, err := decodeJSON(tokens)
 		for _, value := range children(node) {
-			if err == nil {
+			if err == nil && s.deal != nil {
+				err = s.deal([]byte(jsonText(value)))
+			} else if err == nil {
 				err = s.iterate(value)
 			}
 		}
 		return err
 	}
 	return tokens.SkipValue()
+}
+
+func (s *jsonScan) takeElement(tokens *jsontext.Decoder) error {
+	if s.deal != nil {
+		element, err := tokens.ReadValue()
+		if err != nil {
+			return err
+		}
+		return s.deal(element)
+	}
+	element, err := decodeJSON(tokens)
+	if err != nil {
+		return err
+	}
+	return s.iterate(element)
 }
 
 func (s *jsonScan) iterate(item any) error {
