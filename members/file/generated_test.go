@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/parquet-go/parquet-go"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/fedquery/fedquery/internal/limits"
@@ -25,20 +24,19 @@ var (
 	worlds    = flag.Uint64("worlds", 4, "how many worlds to generate for each format")
 )
 
-// record is a row of a generated table. JSON and Parquet have Tags as a list, and the others have its first element.
+// record is a row of a generated table. JSON has Tags as a list, and the others have its first element.
 type record struct {
-	ID   *int64   `json:"id" parquet:"id,optional"`
-	Code string   `json:"code" parquet:"code"`
-	Ref  *int64   `json:"ref,omitempty" parquet:"ref,optional"`
-	Text *string  `json:"text" parquet:"text,optional"`
-	Int  *int64   `json:"int,omitempty" parquet:"int,optional"`
-	Dec  string   `json:"dec" parquet:"dec"`
-	Dbl  *float64 `json:"dbl,omitempty" parquet:"dbl,optional"`
-	Bool bool     `json:"bool" parquet:"bool"`
-	Date string   `json:"date" parquet:"-"`
-	Day  int32    `json:"-" parquet:"date,date"`
-	Time string   `json:"time" parquet:"time"`
-	Tags []string `json:"tags" parquet:"tags,list"`
+	ID   *int64   `json:"id"`
+	Code string   `json:"code"`
+	Ref  *int64   `json:"ref,omitempty"`
+	Text *string  `json:"text"`
+	Int  *int64   `json:"int,omitempty"`
+	Dec  string   `json:"dec"`
+	Dbl  *float64 `json:"dbl,omitempty"`
+	Bool bool     `json:"bool"`
+	Date string   `json:"date"`
+	Time string   `json:"time"`
+	Tags []string `json:"tags"`
 }
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
@@ -58,7 +56,7 @@ func generateRecords(random *rand.Rand) (records []record) {
 		r := record{ID: &i, Code: pick(random, words...), Ref: maybe[int64](random, 0, 1, 2, 3, 7), Bool: random.IntN(2) == 0,
 			Text: maybe(random, words...), Int: maybe(random, i, i, 2, -1), Dbl: maybe(random, 0.5, 1, -2.5, 10),
 			Dec: pick(random, "0.1", "1", "1.50", "-2.5", "10", ""), Date: day.Format(time.DateOnly),
-			Day: int32(day.Unix() / 86400), Time: pick(random, "2020-01-01T00:00:00", "2019-12-31 23:30:00", "")}
+			Time: pick(random, "2020-01-01T00:00:00", "2019-12-31 23:30:00", "")}
 		for range random.IntN(3) {
 			r.Tags = append(r.Tags, pick(random, "1", "2", "a"))
 		}
@@ -88,12 +86,12 @@ func cellsOf(records []record) [][]string {
 	return rows
 }
 
-type format struct {
+type tableFormat struct {
 	source, tags string
 	encode       func(t *testing.T, out *bytes.Buffer, records []record)
 }
 
-var formats = map[string]format{
+var formats = map[string]tableFormat{
 	"csv": {"rml:referenceFormulation rml:CSV", "tags", func(t *testing.T, out *bytes.Buffer, records []record) {
 		must(t, csv.NewWriter(out).WriteAll(cellsOf(records)))
 	}},
@@ -115,7 +113,7 @@ var formats = map[string]format{
 		must(t, book.Write(out))
 	}},
 	"parquet": {"rml:referenceFormulation fq:Parquet", "tags", func(t *testing.T, out *bytes.Buffer, records []record) {
-		must(t, parquet.Write(out, records, parquet.MaxRowsPerRowGroup(3)))
+		writeParquet(t, out, cellsOf(records), 3)
 	}},
 }
 
