@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
@@ -74,7 +75,8 @@ func (m *Member) readFiles(iface resource.Node) {
 			value.Problemf("credentials, headers and TLS settings are for one origin, and this location is at another; make it a member of its own")
 		}
 	}
-	if m.Address != "" && !isHTTP(m.Address) && !slices.ContainsFunc(m.Files.Further, isHTTP) {
+	overHTTP := func(address string) bool { return isHTTP(address) || strings.HasPrefix(originOf(address), "s3:") }
+	if m.Address != "" && !overHTTP(m.Address) && !slices.ContainsFunc(m.Files.Further, overHTTP) {
 		for _, predicate := range httpSettings {
 			for _, value := range iface.All(predicate) {
 				value.Warnf("%s has no effect, since no location is reached over HTTP; remove it", short(predicate))
@@ -109,8 +111,14 @@ func (m *Member) readFileLocation(value resource.Node) string {
 	}
 	auth := m.Access.Auth.Scheme
 	switch address, err := url.Parse(text); {
+	case scheme == "s3" && (!lexical.IsBucket(strings.SplitN(text, "/", 4)[2]) || strings.Contains(text, "*")):
+		value.Problemf("an S3 location is s3://bucket or s3://bucket/prefix; AWS_ENDPOINT_URL names the server, " +
+			"and fq:nameFilter picks among the files")
+	case scheme == "s3" && auth != Basic && auth != "":
+		value.Problemf("S3 takes its keys from the AWS_* variables, or from a wotsec:BasicSecurityScheme")
+	case scheme == "s3":
 	case !slices.Contains([]string{"http", "https", "ftp", "sftp"}, scheme):
-		value.Problemf("fq:location must be a path, or start with http://, https://, ftp:// or sftp://")
+		value.Problemf("fq:location must be a path, or start with http://, https://, s3://, ftp:// or sftp://")
 	case err != nil || address.Hostname() == "":
 		value.Problemf("the address is not a valid URL; check its host, its port and its %% escapes")
 	case scheme == "sftp" && auth != Basic && auth != SSHKey:

@@ -37,7 +37,7 @@ type Member struct {
 	ServiceIRIs []string
 	Protocol    Protocol
 	// Address is the endpoint or, for TPF and brTPF, any fragment. It is "" where there is a Template.
-	// For a file member it is the path or the HTTP(S), FTP or SFTP address of a file or a directory.
+	// For a file member it is the path or the HTTP(S), S3, FTP or SFTP address of a file or a directory.
 	Address string
 	// Template is the RFC 6570 template of a web API's addresses.
 	Template string

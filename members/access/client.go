@@ -46,6 +46,10 @@ func New(member string, settings federation.Access, address string) *Client {
 	c.limiter = newLimiter(&c.policy)
 	c.breaker = newBreaker()
 	fixed, _, _ := strings.Cut(address, "{")
+	if rest, isBucket := strings.CutPrefix(fixed, "s3://"); isBucket {
+		name, _, _ := strings.Cut(rest, "/") // a key is not percent-encoded
+		fixed = "s3://" + name
+	}
 	if home, err := url.Parse(fixed); err == nil && home.Host != "" {
 		c.home = home
 	}

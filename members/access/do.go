@@ -36,6 +36,9 @@ type Request struct {
 	StayHome bool
 	// Unrepeatable marks a request whose answer is meant to differ each time. Like a write, it is neither shared nor cached.
 	Unrepeatable bool
+	// Sign, unless nil, completes each attempt that goes to the origin of URL. For a member at an s3: address, that
+	// origin is its own.
+	Sign func(*http.Request)
 	// Classify, unless nil, tells throttled and final replies that the status does not show to be so.
 	Classify Classifier
 }
@@ -60,8 +63,8 @@ type Response struct {
 	endUnsure bool
 }
 
-// Do sends a request under the member's limits, follows redirects and retries. A final status of 206, or outside 200 to 299, is a
-// [*StatusError], unless the member's handlers say otherwise. Ending the context or closing the body ends the request.
+// Do sends a request under the member's limits, follows redirects and retries. A final status outside 200 to 299, or 206
+// without a Range, is a [*StatusError], unless the member's handlers say otherwise. Ending the context or closing the body ends the request.
 // The reply may come from the cache, or from the same request of another caller; see [Response.Keep].
 func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 	defer placeOf(ctx).leave()
@@ -72,7 +75,7 @@ func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 	if request.Method == "" {
 		request.Method = http.MethodGet
 	}
-	call := call{Request: request, client: c, target: target, retries: retrier{policy: &c.policy, off: request.NoRetry}}
+	call := call{Request: request, client: c, target: target, first: target, retries: retrier{policy: &c.policy, off: request.NoRetry}}
 	if c.flights == nil || request.Write || request.Unrepeatable {
 		return call.send(ctx)
 	}
@@ -116,8 +119,10 @@ func (c *call) send(ctx context.Context) (_ *Response, err error) {
 // call is the state of one Do.
 type call struct {
 	Request
-	client    *Client
-	target    *url.URL
+	client *Client
+	target *url.URL
+	// first is the target before any redirect.
+	first     *url.URL
 	retries   retrier
 	redirects int
 	// renewed is set once an access token has been refused and replaced.
@@ -129,7 +134,8 @@ type call struct {
 
 // try makes one attempt. With neither a response nor an error, another is due.
 func (c *call) try(ctx context.Context) (_ *Response, err error) {
-	home := c.client.IsHome(c.target)
+	signed := c.Sign != nil && SameOrigin(c.first, c.target)
+	home := c.client.IsHome(c.target) || signed && c.client.home != nil && c.client.home.Scheme == "s3"
 	request, err := c.client.prepare(ctx, c.Request, c.target, home)
 	if err != nil {
 		return nil, err
@@ -152,6 +158,9 @@ func (c *call) try(ctx context.Context) (_ *Response, err error) {
 		}
 	}()
 	defer panics.Catch(&err)
+	if signed {
+		c.Sign(request) // only now, since the wait for a slot may outlast a signature
+	}
 	x, err = a.send(transport, request, c.Body)
 	if err != nil {
 		return nil, c.failed(err)
@@ -202,7 +211,8 @@ func (c *call) replied(x *exchange, home bool) (*Response, error) {
 	default:
 		c.wait, c.isRetry = c.retries.afterReply(status, class)
 	}
-	isData := accepts(handler, status) || status == http.StatusNotModified && c.isConditional()
+	isData := accepts(handler, status) || status == http.StatusNotModified && c.isConditional() ||
+		status == http.StatusPartialContent && c.Header.Get("Range") != ""
 	if handler.Action == "" && (class.Throttled || class.Final) {
 		isData = false
 	}

@@ -143,6 +143,9 @@ type redactedError struct {
 func (e *redactedError) Error() string { return e.message }
 func (e *redactedError) Unwrap() error { return e.cause }
 
+// Hide adds a secret that the member's protocol has found for itself.
+func (c *Client) Hide(secret string) { c.secrets.add(secret) }
+
 // Redact returns the text with the client's secrets hidden, in plain, base64, URL, JSON and HTML spelling,
 // and in the last three however they are nested.
 func (c *Client) Redact(text string) string { return c.secrets.redact(text) }

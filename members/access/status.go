@@ -67,7 +67,7 @@ func (c *Client) Settle(ctx context.Context, err error, parameters map[string]st
 	return err
 }
 
-// accepts reports whether a reply is data. Status 206 marks a part of it, and no request asks for a part.
+// accepts reports whether a reply is data. Status 206 marks a part of it, which few requests ask for.
 func accepts(handler federation.StatusHandler, status int) bool {
 	return handler.Action == federation.MapBody || handler.Action == "" && status/100 == 2 && status != http.StatusPartialContent
 }

@@ -155,7 +155,7 @@ func TestFaultySettingsAreNamed(t *testing.T) {
 		`fq:location "data/*.csv"`:                 `add fq:nameFilter "*.csv"`,
 		`fq:location "." ; fq:nameFilter "[a"`:     "must be a pattern",
 		`fq:location "." ; fq:contentType "a/csv"`: "give an fd:wrapper",
-		`fq:location <s3://bucket/a.ttl>`:          "must be a path, or start with",
+		`fq:location <gs://bucket/a.ttl>`:          "must be a path, or start with",
 		`fq:location <ftp://ann:pw@127.0.0.1/a>`:   "holds credentials",
 		`fq:location <sftp://127.0.0.1/a.ttl>`:     "SFTP needs a login",
 

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fedquery/fedquery/internal/lexical"
 	"github.com/fedquery/fedquery/wrappers/rml/sources"
 )
 
@@ -29,9 +30,17 @@ func parseLocation(text string) (location, error) {
 		absolute, err := filepath.Abs(text)
 		return location{url.URL{Path: absolute}}, err
 	}
+	// As in Amazon's own tools, a key is written as it is, without percent-encoding.
+	if scheme, rest, _ := strings.Cut(text, "://"); strings.EqualFold(scheme, "s3") {
+		name, key, _ := strings.Cut(rest, "/")
+		if !lexical.IsBucket(name) {
+			return location{}, errors.New("an S3 location must be s3://bucket or s3://bucket/prefix")
+		}
+		return location{url.URL{Scheme: "s3", Host: name, Path: "/" + key}}, nil
+	}
 	address, err := url.Parse(text)
 	if err != nil || address.User != nil || address.Hostname() == "" || !slices.Contains([]string{"http", "https", "ftp", "sftp"}, address.Scheme) {
-		return location{}, errors.New("a location must be a path, or an HTTP(S), FTP or SFTP address without credentials")
+		return location{}, errors.New("a location must be a path, or an HTTP(S), S3, FTP or SFTP address without credentials")
 	}
 	address.Fragment, address.RawFragment = "", ""
 	return location{*address}, nil
@@ -80,22 +89,40 @@ type File struct {
 	// content is where it is on the disk, and failed is set once it has been left out.
 	content content
 	failed  bool
+	// ranges, unless nil, takes the place of content.
+	ranges *ranges
 }
 
 // Open returns the file's bytes, as they came. They are also a [sources.Ranged], and have the file's Path.
 func (f *File) Open() (io.ReadCloser, error) {
+	if f.ranges != nil {
+		section, err := f.ranges.open()
+		if err != nil {
+			return nil, err
+		}
+		return &opened{Ranged: section, Closer: io.NopCloser(nil), path: f.shown, step: rangeStep}, nil
+	}
 	_, section, file, err := f.content.open()
 	if err != nil {
 		return nil, err
 	}
-	return &opened{bufio.NewReaderSize(section, 64<<10), section, file, f.shown}, nil
+	return &opened{Ranged: section, Closer: file, path: f.shown, step: 64 << 10}, nil
 }
 
 type opened struct {
-	io.Reader
 	sources.Ranged
 	io.Closer
 	path string
+	// inOrder is made by the first Read, with a buffer of step bytes.
+	inOrder *bufio.Reader
+	step    int
+}
+
+func (o *opened) Read(into []byte) (int, error) {
+	if o.inOrder == nil {
+		o.inOrder = bufio.NewReaderSize(io.NewSectionReader(o.Ranged, 0, o.Size()), o.step)
+	}
+	return o.inOrder.Read(into)
 }
 
 func (o *opened) Path() string { return o.path }

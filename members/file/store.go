@@ -85,6 +85,8 @@ func (m *Member) fetch(ctx context.Context, server remote, f *File) error {
 	case err != nil:
 		d.discard()
 		return err
+	case f.ranges != nil:
+		return nil
 	case unchanged:
 		d.discard()
 		f.content, known.Next = kept, cmp.Or(d.label.Next, known.Next)

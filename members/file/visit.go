@@ -14,6 +14,7 @@ import (
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/members/access"
 )
 
 // maxDepth ends a directory tree that a server makes up as it goes.
@@ -47,8 +48,10 @@ func (v *visit) originOf(place location) origin {
 		return newFTP(v.Member, place)
 	case "sftp":
 		return newSFTP(v.Member, place)
+	case "s3":
+		return newBucket(v.Member, place)
 	}
-	return web{v.Member, place}
+	return web{Member: v.Member, place: place}
 }
 
 // list finds the files of all locations, each once, in the order of the locations and then of their names.
@@ -95,8 +98,11 @@ func (v *visit) list(ctx context.Context) error {
 func (v *visit) add(o origin, place location, relative string, e entry) {
 	f := place.fileAt(relative)
 	f.origin, f.listedVersion = o, e.version
-	if disk, ok := o.(local); ok {
-		disk.place(f)
+	switch o := o.(type) {
+	case local:
+		o.place(f)
+	case *bucket:
+		f.origin = o.originOf(f)
 	}
 	v.files = append(v.files, f)
 }
@@ -113,7 +119,10 @@ func (v *visit) walk(ctx context.Context, o origin, place location, directory st
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.name, b.name) })
 	for _, e := range entries {
 		switch relative := path.Join(directory, e.name); {
-		case isHidden(e.name):
+		case e.name == "_delta_log" && v.readsParquet():
+			return fmt.Errorf("%s is a Delta Lake table, whose files hold rows that its log has removed; export it as Parquet",
+				place.fileAt(directory).shown)
+		case isHidden(e.name), v.isBookkeeping(e.name):
 		case strings.Contains(e.name, "/"):
 			return fmt.Errorf("%s: the server lists %q, which is not the name of a file", place.shown(), e.name)
 		case e.isDirectory && e.link:
@@ -135,6 +144,12 @@ func isHidden(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || slices.Contains([]string{"", "__MACOSX", "Thumbs.db", "desktop.ini"}, name)
 }
 
+// isBookkeeping knows what Spark and Hive leave beside their data, such as _SUCCESS, _metadata and _temporary.
+func (v *visit) isBookkeeping(name string) bool {
+	return name == "_SUCCESS" || strings.HasPrefix(name, "_") && !strings.Contains(name, "=") &&
+		path.Ext(name) == "" && v.readsParquet()
+}
+
 func (v *visit) passesFilter(relative string) bool {
 	return len(v.settings.NameFilters) == 0 || slices.ContainsFunc(v.settings.NameFilters, func(pattern string) bool {
 		name := relative
@@ -147,16 +162,20 @@ func (v *visit) passesFilter(relative string) bool {
 }
 
 // download brings files onto the disk: those of one location in turn, and locations side by side.
+// Of a file that can be read by ranges it brings at most the end, and ctx must then last until it has been read.
 func (v *visit) download(ctx context.Context, files []*File) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(v.client.Limit())
 	meter, byOrigin := journal.DownloadsOf(ctx), map[remote][]*File{}
 	for _, f := range files {
-		if server, ok := f.origin.(remote); ok && !f.failed && f.content.path == "" {
+		if server, ok := f.origin.(remote); ok && !f.failed && f.content.path == "" && f.ranges == nil {
 			byOrigin[server] = append(byOrigin[server], f)
 			meter.Wanted.Add(1)
+			if _, overHTTP := server.(interface{ request(string) access.Request }); overHTTP && v.wantsRanges(f) {
+				f.ranges = &ranges{ctx: ctx}
+			}
 		}
 	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(v.client.Limit())
 	for server, files := range byOrigin {
 		group.Go(func() (err error) {
 			defer server.close()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/members/file/s3"
 	"github.com/fedquery/fedquery/rdf/syntax"
 )
 
@@ -20,6 +21,16 @@ const gzipMark = "\x1f\x8b"
 type web struct {
 	*Member
 	place location
+	// bucket, unless nil, has the file under key.
+	bucket *s3.Bucket
+	key    string
+}
+
+func (w web) do(ctx context.Context, request access.Request) (*access.Response, error) {
+	if w.bucket != nil {
+		return w.bucket.Do(ctx, w.key, nil, request)
+	}
+	return w.client.Do(ctx, request)
 }
 
 func (m *Member) accept() string {
@@ -48,13 +59,36 @@ func (w web) version(ctx context.Context, _ *File) (string, error) {
 	return condition(response.Header), response.Body.Close()
 }
 
-func (w web) download(ctx context.Context, _ *File, known label, to *draft) (unchanged bool, err error) {
+// get returns the whole file, or no reply if its ranges are wanted and can be had.
+func (w web) get(ctx context.Context, f *File, known label) (*access.Response, error) {
 	request := w.request(http.MethodGet)
 	if name, value, ok := strings.Cut(known.Validator, ": "); ok {
 		request.Header.Set(name, value)
 	}
-	response, err := w.client.Do(ctx, request)
-	if err != nil {
+	parts := f.ranges
+	if f.ranges = nil; parts == nil {
+		return w.do(ctx, request)
+	}
+	response, err := w.do(ctx, ask(request, -tailSize, 0))
+	switch statusOf(err) {
+	case http.StatusBadRequest, http.StatusRequestedRangeNotSatisfiable, http.StatusNotImplemented:
+		return w.get(ctx, f, known)
+	}
+	if err != nil || response.Status != http.StatusPartialContent {
+		return response, err
+	}
+	usable, err := parts.probe(response)
+	response.Body.Close()
+	if !usable {
+		return w.get(ctx, f, known)
+	}
+	f.ranges, parts.server = parts, w
+	return nil, err
+}
+
+func (w web) download(ctx context.Context, f *File, known label, to *draft) (unchanged bool, err error) {
+	response, err := w.get(ctx, f, known)
+	if response == nil {
 		return false, err
 	}
 	defer response.Body.Close()
@@ -67,6 +101,9 @@ func (w web) download(ctx context.Context, _ *File, known label, to *draft) (unc
 	}
 	l := label{Validator: condition(response.Header), Name: access.FileName(response.Header, w.place.Path), MediaType: response.Header.Get("Content-Type")}
 	l.Next = new(nextOf(response))
+	if w.bucket != nil {
+		l.Name = f.Name
+	}
 	// Some servers call a .gz file's own compression its encoding, which the client has then undone.
 	// Others compress it a second time.
 	body := bufio.NewReader(response.Body)
