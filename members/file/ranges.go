@@ -23,8 +23,6 @@ const (
 	rangeStep = 8 << 20
 )
 
-var errChanged = errors.New("the file changed while it was being read; run the query again")
-
 func (m *Member) readsParquet() bool {
 	return m.mapping != nil && slices.Contains(m.mapping.MediaTypes(), sources.ParquetMediaType)
 }
