@@ -132,7 +132,7 @@ func Open(options Options) (*Engine, error) {
 		}
 	}
 	if len(options.At) == 0 {
-		e.at = e.catalog.Parameterless()
+		e.at = e.catalog.Union()
 	} else if data != nil {
 		e.warnings = append(e.warnings, "patterns outside SERVICE match the local data, so --at has no effect")
 	}

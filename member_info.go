@@ -29,24 +29,41 @@ func (e *Engine) Members() []MemberInfo {
 	return infos
 }
 
-// Probe makes a small request to see whether a member answers. It returns [errors.ErrUnsupported] for a member that
-// cannot be asked without parameters.
+// Probe makes a small request to see whether a member answers, and a few more to test the pagination and filters of a
+// web API. It returns [errors.ErrUnsupported] for a member that cannot be asked without parameters.
 func (e *Engine) Probe(ctx context.Context, serviceIRI string) error {
 	member, err := e.catalog.Find(serviceIRI)
 	if err != nil {
 		return err
 	}
-	if catalog.NeedsParameters(member) {
+	checker, verifies := members.As[verifier](member.Source)
+	if catalog.NeedsParameters(member) && !verifies {
 		return errors.ErrUnsupported
 	}
-	ctx, cancel := context.WithCancel(journal.With(ctx, &journal.Journal{}))
+	if journal.From(ctx) == nil {
+		ctx = journal.With(ctx, &journal.Journal{})
+	}
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	err = panics.Call(func() error { return askForOne(ctx, member.Source) })
+	err = panics.Call(func() error {
+		if verifies {
+			return checker.Verify(ctx)
+		}
+		return askForOne(ctx, member.Source)
+	})
+	if verifies && errors.Is(err, errors.ErrUnsupported) {
+		return errors.ErrUnsupported
+	}
 	// To know that a pattern is out of reach, the member has been asked for its schema.
 	if err == nil || errors.Is(err, errStopped) || errors.Is(err, members.ErrUnreachable) {
 		return nil
 	}
 	return &MemberError{Member: member.Name, Err: e.catalog.RedactError(err)}
+}
+
+// verifier is a member that tests its description against its replies.
+type verifier interface {
+	Verify(ctx context.Context) error
 }
 
 // pinger is a member that has a cheaper sign of life than its first triple.

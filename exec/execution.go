@@ -312,5 +312,8 @@ func blame(ctx context.Context, member string, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if errors.Is(err, budget.ErrMemory) { // That is the query's fault, which neither SILENT nor skipping may hide.
+		return err
+	}
 	return &MemberError{member, err}
 }

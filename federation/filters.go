@@ -66,6 +66,9 @@ func (m *Member) readFilter(node resource.Node, wrapped bool) (f Filter, usable 
 	default:
 		comparison.Problemf(`fq:comparison must be "<", "<=", ">" or ">=", not %s`, comparison.Name())
 	}
+	if m.Call.Pagination.Kind == FirstPage {
+		most.Problemf("with fq:FirstPage, the items of some values would be cut off; remove fq:maxValues, or page")
+	}
 	if !most.Exists() {
 		separator.Problemf("fq:separator stands between several values; add fq:maxValues, or remove it")
 	} else if f.Separator == "" {

@@ -14,7 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/sparql"
@@ -142,18 +144,26 @@ func (f *checkFlags) members(ctx context.Context, engine *fedquery.Engine) (stri
 		return "", nil
 	}
 	lines, failures := make([]string, len(members)), make([]error, len(members))
+	logs := make([]journal.Journal, len(members))
 	var probes sync.WaitGroup
 	for i, member := range members {
 		lines[i] = fmt.Sprintf("  %s\t%s\t%s", oneLine(strings.Join(member.ServiceIRIs, ", ")), member.Kind, limitsOf(member))
 		if f.probe {
 			probes.Go(func() {
 				var outcome string
-				outcome, failures[i] = f.probeMember(ctx, engine, member.ServiceIRIs[0])
+				outcome, failures[i] = f.probeMember(ctx, engine, member.ServiceIRIs[0], &logs[i])
 				lines[i] += "\t" + outcome
 			})
 		}
 	}
 	probes.Wait()
+	for i := range logs {
+		for _, warning := range logs[i].Warnings() {
+			if members[i].Kind == string(federation.WebAPI) {
+				warn(warning)
+			}
+		}
+	}
 	return count(len(members), "member") + "\n" + aligned(lines), errors.Join(failures...)
 }
 
@@ -172,9 +182,10 @@ func limitsOf(member fedquery.MemberInfo) string {
 	return text
 }
 
-func (f *checkFlags) probeMember(ctx context.Context, engine *fedquery.Engine, iri string) (string, error) {
+func (f *checkFlags) probeMember(ctx context.Context, engine *fedquery.Engine, iri string, log *journal.Journal,
+) (string, error) {
 	began := time.Now()
-	err := within(ctx, f.timeout, func(ctx context.Context) error { return engine.Probe(ctx, iri) })
+	err := within(journal.With(ctx, log), f.timeout, func(ctx context.Context) error { return engine.Probe(ctx, iri) })
 	switch {
 	case errors.Is(err, errTimeout):
 		return "FAILED", &fedquery.MemberError{Member: iri, Err: err}

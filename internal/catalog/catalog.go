@@ -60,13 +60,13 @@ func New(descriptors []federation.Member, options Options) (*Catalog, error) {
 		allowUnlisted: options.AllowUnlisted, restrictForwarding: options.RestrictForwarding, sources: options.Sources,
 	}
 	problems := []error{setUpReuse(&c.clients, options)}
-	for _, descriptor := range descriptors {
-		source, err := connect(descriptor, clientOf(&c.clients, descriptor), options.CacheDir)
-		if err == nil {
-			err = c.list(descriptor, withMappings(source, descriptor, &c.clients))
+	sources, faults := connect(descriptors, &c.clients, options.CacheDir)
+	for i, descriptor := range descriptors {
+		if faults[i] == nil {
+			faults[i] = c.list(descriptor, sources[i])
 		}
-		problems = append(problems, err)
 	}
+	problems = append(problems, faults...)
 	for _, iri := range slices.Sorted(maps.Keys(options.Custom)) {
 		problems = append(problems, c.list(federation.Member{ServiceIRIs: []string{iri}}, options.Custom[iri]))
 	}
@@ -133,14 +133,20 @@ func (c *Catalog) Listed(iri string) *plan.Member {
 	return nil
 }
 
-// Parameterless returns the listed members that need no parameters.
-func (c *Catalog) Parameterless() (found []*plan.Member) {
+// Union returns the listed members that can be asked without PARAMS.
+func (c *Catalog) Union() (found []*plan.Member) {
 	for _, member := range c.listed {
-		if !NeedsParameters(member.Member) {
+		if !needsParams(member.Member) {
 			found = append(found, member.Member)
 		}
 	}
 	return found
+}
+
+// needsParams reports whether a member has a required parameter that only PARAMS can give.
+func needsParams(member *plan.Member) bool {
+	isOpen := func(p members.Parameter) bool { return p.Required && !p.Filled }
+	return slices.ContainsFunc(member.Traits.Parameters, isOpen)
 }
 
 // NeedsParameters reports whether a member has a required parameter.

@@ -21,19 +21,37 @@ func clientOf(pool *access.Pool, descriptor federation.Member) *access.Client {
 	return pool.Client(descriptor)
 }
 
-// connect returns the member for a descriptor. It makes no request.
-func connect(descriptor federation.Member, client *access.Client, cacheDir string) (members.Member, error) {
-	if len(descriptor.ServiceIRIs) == 0 {
-		return nil, diag.Errorf("a member needs a service IRI")
+// connect returns the member for each descriptor, or its fault. It makes no request.
+func connect(descriptors []federation.Member, pool *access.Pool, cacheDir string) ([]members.Member, []error) {
+	sources, faults := make([]members.Member, len(descriptors)), make([]error, len(descriptors))
+	clients := make([]*access.Client, len(descriptors))
+	var apis []*webapi.Member
+	for i, descriptor := range descriptors {
+		if len(descriptor.ServiceIRIs) == 0 {
+			faults[i] = diag.Errorf("a member needs a service IRI")
+			continue
+		}
+		clients[i] = clientOf(pool, descriptor)
+		sources[i], faults[i] = ofProtocol(descriptor, clients[i], cacheDir)
+		if api, ok := sources[i].(*webapi.Member); ok && faults[i] == nil {
+			apis = append(apis, api)
+		}
 	}
-	member, err := ofProtocol(descriptor, client, cacheDir)
-	if err != nil {
-		return nil, err
+	for i, source := range sources {
+		if faults[i] != nil {
+			continue
+		}
+		switch member := source.(type) {
+		case *webapi.Member: // It obeys its status handlers itself.
+			source = member.WithFilters(apis)
+		case *file.Member:
+			source = clients[i].WithHandlers(member.Scanning())
+		default:
+			source = clients[i].WithHandlers(member)
+		}
+		sources[i] = withMappings(source, descriptors[i], pool)
 	}
-	if files, ok := member.(*file.Member); ok {
-		member = files.Scanning()
-	}
-	return client.WithHandlers(member), nil
+	return sources, faults
 }
 
 // withMappings returns a member as seen through its vocabulary mappings, if it has any.

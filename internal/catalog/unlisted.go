@@ -86,7 +86,7 @@ func (c *Catalog) notListed(iri string) error {
 // Home returns the member for an IRI of Options.At, which needs no description. It is called before the first query.
 func (c *Catalog) Home(iri string) (*plan.Member, error) {
 	if member := c.Listed(iri); member != nil {
-		if NeedsParameters(member) {
+		if needsParams(member) {
 			return nil, diag.Errorf("member <%s> needs parameters, so it can only be asked in a SERVICE clause with PARAMS", iri)
 		}
 		return member, nil

@@ -124,7 +124,13 @@ func (t *Address) expand(values map[string]rdf.Term, change func(string) string)
 	for _, e := range t.expressions {
 		given := uritemplate.Values{}
 		for _, s := range e.specs {
-			if value := values[s.name]; !value.IsZero() {
+			if value := values[s.name]; isList(value) {
+				elements := elementsOf(value)
+				for i, element := range elements {
+					elements[i] = bytesAsRunes(change(element), s.prefix)
+				}
+				given.Set(s.alias, uritemplate.List(elements...))
+			} else if !value.IsZero() {
 				given.Set(s.alias, uritemplate.String(bytesAsRunes(change(value.Value()), s.prefix)))
 			}
 		}

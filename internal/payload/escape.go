@@ -67,7 +67,7 @@ func escapeJSON(value rdf.Term, inString bool) (string, error) {
 		return "", errors.New("is neither true nor false")
 	case isXSD && slices.Contains(numberTypes, local):
 		return jsonNumber(text)
-	case datatype == rdf.RDFNamespace+"JSON", datatype == cdt+"List", datatype == cdt+"Map":
+	case datatype == rdf.RDFNamespace+"JSON", datatype == cdt+"List", datatype == cdt+"Map", datatype == listType:
 		if !json.Valid([]byte(text)) {
 			return "", errors.New("is not JSON")
 		}

@@ -86,7 +86,7 @@ func Parse(text, contentType string) (*Template, error) {
 		t.fields = append(t.fields, t.split(text))
 	}
 	if t.syntax == jsonSyntax && mediaType != "application/graphql" && !strings.HasSuffix(mediaType, "ndjson") && text != "" {
-		sample, _ := t.fields[0].fill(nil, escapeJSON) // only a value can fail
+		sample, _ := t.fields[0].fill(nil, escapeJSON, true) // only a value can fail
 		if err := json.Unmarshal([]byte(sample), new(any)); err != nil {
 			return nil, fmt.Errorf("the body is not JSON (%w); write a placeholder as {{name}}, where a value or text belongs", err)
 		}
@@ -122,7 +122,7 @@ func (t *Template) Fill(values map[string]rdf.Term) ([]byte, error) {
 		if t.syntax == formSyntax && slices.ContainsFunc(f.holes, func(h hole) bool { return values[h.name].IsZero() }) {
 			continue
 		}
-		text, err := f.fill(values, escape)
+		text, err := f.fill(values, escape, t.syntax == jsonSyntax)
 		if err != nil {
 			return nil, err
 		}
@@ -139,10 +139,14 @@ func (t *Template) Fill(values map[string]rdf.Term) ([]byte, error) {
 	return []byte(body), nil
 }
 
-func (f field) fill(values map[string]rdf.Term, escape escaper) (string, error) {
+func (f field) fill(values map[string]rdf.Term, escape escaper, hasArrays bool) (string, error) {
 	var text strings.Builder
 	for _, h := range f.holes {
-		escaped, err := escape(values[h.name], h.enclosed)
+		value := values[h.name]
+		if isList(value) && (!hasArrays || h.enclosed) {
+			value = rdf.String(Text(value))
+		}
+		escaped, err := escape(value, h.enclosed)
 		if err != nil {
 			return "", fmt.Errorf("the value of %q %w", h.name, err)
 		}

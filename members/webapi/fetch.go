@@ -25,6 +25,8 @@ type Input struct {
 	enough func() bool
 	// oneByOne asks for no page before it is needed.
 	oneByOne bool
+	// gap, unless nil, is told why items are missing, in place of the query.
+	gap func(string)
 }
 
 // WithoutBody returns a member whose calls bring their own bodies. The parameters of the described one fall away.

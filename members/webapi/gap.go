@@ -12,6 +12,10 @@ import (
 )
 
 func (w *walk) warnPartial(ctx context.Context, gap string) {
+	if w.input.gap != nil {
+		w.input.gap(w.client.Redact(gap))
+		return
+	}
 	journal.From(ctx).WarnPartial("%s %s", w.client.Member(), w.client.Redact(gap))
 }
 

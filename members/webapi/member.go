@@ -13,6 +13,7 @@ import (
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/payload"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/members/internal/paging"
@@ -34,11 +35,16 @@ type Member struct {
 	inspector *paging.Inspector
 	// maps202 is set if the description says that a reply with status 202 is data.
 	maps202 bool
+	route   *route
+	// names are its service IRIs, and lookupOf is that of its listing.
+	names    []string
+	lookupOf string
 }
 
 // New returns the member that a descriptor describes. It makes no request. Its error is a *diag.Error.
 func New(descriptor federation.Member, client *access.Client) (*Member, error) {
 	m := &Member{client: client, parameters: descriptor.Parameters}
+	m.names, m.lookupOf = descriptor.ServiceIRIs, descriptor.Call.LookupOf
 	accept := syntax.Accept
 	if descriptor.Mapping != nil {
 		if m.mapping, _ = descriptor.Mapping.(*rml.Mapping); m.mapping == nil {
@@ -56,6 +62,9 @@ func New(descriptor federation.Member, client *access.Client) (*Member, error) {
 	}
 	if err == nil {
 		m.errorSigns, err = newErrorSigns(descriptor.Call.Errors)
+	}
+	if err == nil {
+		m.route, err = newRoute(m, descriptor.Call.Filters)
 	}
 	if err != nil {
 		return nil, diag.Errorf("%s: %v", client.Member(), err)
@@ -120,7 +129,7 @@ func (m *Member) settle(ctx context.Context, arguments map[string]rdf.Term, err 
 	}
 	values := make(map[string]string, len(arguments))
 	for name, value := range arguments {
-		values[name] = value.Value()
+		values[name] = payload.Text(value)
 	}
 	if unsendable, ok := errors.AsType[unsendableError](err); ok {
 		if err := journal.Reject(ctx, journal.Rejection{Member: m.client.Member(), Parameters: values, Reason: unsendable.Error()}); err != nil {

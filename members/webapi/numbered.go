@@ -135,3 +135,16 @@ func (w *walk) window() []position {
 	}
 	return positions
 }
+
+// pagesAfter guesses how many pages follow a reply, or returns 0.
+func (w *walk) pagesAfter(reply *Reply) int {
+	if w.pagination.counts() {
+		return w.ahead
+	}
+	found := w.inspect(reply)
+	total, pages := found.Totals()
+	if size := w.first.Items(); pages == 0 && size > 0 {
+		pages = (total + size - 1) / size
+	}
+	return max(pages-w.page, 0)
+}

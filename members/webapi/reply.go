@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/limits"
@@ -41,6 +42,8 @@ type Reply struct {
 
 	body    io.Reader
 	content []byte
+	// memory counts the content.
+	memory *budget.Account
 	// parsed is set once a parser has been given the body. If that ends well, the reply is fit for the cache.
 	parsed bool
 	// findings is nil until the reply has been inspected.
@@ -58,7 +61,7 @@ func (r *Reply) Open() io.Reader {
 // Bytes returns the whole body, of at most 256 MiB.
 func (r *Reply) Bytes() ([]byte, error) {
 	if r.content == nil {
-		content, err := io.ReadAll(io.LimitReader(r.body, int64(limits.Document)+1))
+		content, err := io.ReadAll(r.memory.Reader(io.LimitReader(r.body, int64(limits.Document)+1)))
 		if err != nil {
 			return nil, err
 		}

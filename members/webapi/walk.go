@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fedquery/fedquery/federation"
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/limits"
 	"github.com/fedquery/fedquery/internal/panics"
@@ -127,6 +128,8 @@ func (w *walk) step(ctx context.Context, page fetched, visit func(*Reply) error)
 		return false, w.failed(request, page.err)
 	}
 	reply := &Reply{Request: request, Page: w.page, Status: response.Status, Header: response.Header, URL: response.URL, body: response.Body}
+	reply.memory = budget.From(ctx).Open()
+	defer reply.memory.Close()
 	if w.page == 1 {
 		w.origin = response.URL
 	}

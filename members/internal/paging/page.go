@@ -193,3 +193,11 @@ func (f Findings) Totals() (items, pages int) {
 
 // SaysMore reports whether the page states that another follows.
 func (f Findings) SaysMore() bool { return f.More.Kind == Flag }
+
+// Items returns the length of the page's longest list. The zero Findings has none.
+func (f Findings) Items() int {
+	if f.envelope == nil {
+		return 0
+	}
+	return f.envelope.items
+}
