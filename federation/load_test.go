@@ -171,7 +171,7 @@ func TestProblems(t *testing.T) {
 		{member("fd:wrapper [ fd:rmlTriplesMaps () ]", template("http://127.0.0.1/", "")), "is empty"},
 		{member("", bolt+"fd:endpointAddress <bolt://127.0.0.1>"), "fd:wrapper is missing"},
 		{member(wrapper, bolt+"fd:endpointAddress <tcp://127.0.0.1>"), "must start with one of bolt://"},
-		{member(`fd:vocabularyMappingsFile "m.ttl" ;`+wrapper, bolt+"fd:endpointAddress <bolt://127.0.0.1>"), "is for SPARQL, TPF and brTPF members"},
+		{member(`fd:vocabularyMappingsFile "m.ttl" ;`+wrapper, bolt+"fd:endpointAddress <bolt://127.0.0.1>"), "is not for databases"},
 		{member(`fd:vocabularyMappingsFile "gone.ttl"`, endpoint), "does not exist; looked for "},
 		{member(`fd:vocabularyMappingsFile "fed.ttl"`, endpoint) + `ex:G owl:unionOf ex:A .`, "is not a list"},
 	} {

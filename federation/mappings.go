@@ -97,12 +97,8 @@ func readMappingFile(value resource.Node) (mapping *rml.Mapping) {
 // vocabularyMappings returns the address or absolute path of the member's mappings. A local file is checked now.
 func (r reader) vocabularyMappings(member resource.Node, protocol Protocol) string {
 	value := member.Optional(vocab.FDVocabularyMappingsFile)
-	if protocol == File && !member.Has(vocab.FDWrapper) {
-		value.Problemf("fd:vocabularyMappingsFile is for SPARQL, TPF and brTPF members; remove it, and use the file's own terms")
-		return ""
-	}
-	if protocol.rule().memberClass == vocab.FDWrappedFederationMember {
-		value.Problemf("fd:vocabularyMappingsFile is for SPARQL, TPF and brTPF members; remove it, and use the global terms in the wrapper")
+	if protocol == SQL || protocol == Bolt {
+		value.Problemf("fd:vocabularyMappingsFile is not for databases; remove it, and use the global terms in the wrapper")
 		return ""
 	}
 	if isHTTP(strings.TrimSpace(value.Term.Value())) {

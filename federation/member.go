@@ -70,8 +70,8 @@ type Member struct {
 	// Relational is the rest of an SQL member's settings.
 	Relational Relational
 
-	// VocabularyMappings is the path or HTTP(S) address of a file that maps the terms of a SPARQL, TPF or brTPF
-	// member to global ones.
+	// VocabularyMappings is the path or HTTP(S) address of a file that maps the member's terms to global ones.
+	// SQL and Bolt members have none.
 	VocabularyMappings string
 	// Mapping defines the RDF view of a web API, file, SQL, Bolt or GraphQL member. It is opaque: [Load] sets it, and
 	// it may be copied to another Member of the same Protocol. If it is nil, replies and files must be RDF, and the others

@@ -176,7 +176,12 @@ func (p *parser) params() (params []algebra.Param) {
 	p.expect("(")
 	seen := map[string]bool{}
 	for more := true; more; more = p.accept(",") || p.isVariable() {
-		value := rdf.Variable(p.variable())
+		var value rdf.Term
+		if p.isVariable() {
+			value = rdf.Variable(p.variable())
+		} else {
+			value = p.constant("a variable, an IRI or a literal")
+		}
 		p.expect("AS")
 		start := p.token.start
 		name := p.quoted()

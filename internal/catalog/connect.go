@@ -49,17 +49,9 @@ func connect(descriptors []federation.Member, pool *access.Pool, cacheDir string
 		default:
 			source = clients[i].WithHandlers(member)
 		}
-		sources[i] = withMappings(source, descriptors[i], pool)
+		sources[i] = mapped.Around(source, descriptors[i], pool)
 	}
 	return sources, faults
-}
-
-// withMappings returns a member as seen through its vocabulary mappings, if it has any.
-func withMappings(member members.Member, descriptor federation.Member, clients *access.Pool) members.Member {
-	if evaluator, ok := member.(members.Evaluator); ok {
-		return mapped.New(evaluator, descriptor, clients)
-	}
-	return member
 }
 
 // Direct builds one member with no cache of replies and no decorator, for a caller that needs its concrete type.

@@ -117,7 +117,7 @@ func (c *Catalog) publicEndpoint(
 		Access: federation.Access{ParallelLimit: unlistedLimit},
 	}
 	client := newClient(descriptor)
-	source, err := connect(descriptor, client, "")
+	source, err := ofProtocol(descriptor, client, "")
 	if err != nil {
 		return nil, nil, err
 	}

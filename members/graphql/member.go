@@ -100,6 +100,9 @@ func (m *Member) MayMatch(ctx context.Context, pattern rdf.Triple) (bool, error)
 	return err != nil || view.MayMatch(pattern), err
 }
 
+// CanHave is MayMatch as far as it is known without a request.
+func (m *Member) CanHave(pattern rdf.Triple) bool { return m.config.MayMatch(pattern) }
+
 // Evaluate implements [members.Evaluator].
 func (m *Member) Evaluate(ctx context.Context, request members.Request, out members.Sink) error {
 	plan, err := m.plan(ctx, request.Pattern, request.KeyVars)

@@ -3,7 +3,6 @@ package mapped
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -22,34 +21,53 @@ func New(inner members.Evaluator, descriptor federation.Member, clients *access.
 	if descriptor.VocabularyMappings == "" {
 		return inner
 	}
-	return &member{inner, newSource(descriptor, clients)}
+	m := &member{translated{inner, newSource(descriptor, clients)}, inner}
+	if api, ok := members.As[filler](inner); ok {
+		return filled{restricted{m}, api}
+	}
+	if _, ok := members.As[members.Restricted](inner); ok {
+		return restricted{m}
+	}
+	return m
+}
+
+// Around is [New] for any member. Files are then loaded whole and translated, even those that could be scanned.
+func Around(inner members.Member, descriptor federation.Member, clients *access.Pool) members.Member {
+	_, loads := inner.(members.Loader)
+	switch _, fills := members.As[filler](inner); {
+	case descriptor.VocabularyMappings == "":
+		return inner
+	case loads && !fills:
+		return loader{translated{inner, newSource(descriptor, clients)}}
+	}
+	return New(inner.(members.Evaluator), descriptor, clients)
 }
 
 // member translates patterns and terms, so it has no Unwrap method: each ability of the inner member is passed on by
 // a method of its own.
 type member struct {
-	inner  members.Evaluator
-	source *source
+	translated
+	inner members.Evaluator
 }
 
-func (m *member) Traits() members.Traits { return m.inner.Traits() }
-
-func (m *member) Version(ctx context.Context) (string, error) {
-	if versioned, ok := members.As[members.Versioned](m.inner); ok {
-		return versioned.Version(ctx)
+// rewrite leaves out the local spellings that the inner member knows, with no request, that it lacks.
+func (m *member) rewrite(mapping *vocabmap.Mapping, request members.Request) (*vocabmap.Query, bool) {
+	canHave := func(rdf.Triple) bool { return true }
+	if inner, ok := members.As[interface{ CanHave(rdf.Triple) bool }](m.inner); ok {
+		canHave = inner.CanHave
 	}
-	return "", nil
+	return mapping.Rewrite(request.Pattern, request.KeyVars, request.Keys, canHave)
 }
 
-// Offer judges what the inner member would be sent. It is never inexact: the top operator of the local pattern is not
-// that of the global one.
+// Offer judges what the inner member would be sent. Only a filter can be inexact: no other operator is at the top of
+// both the local pattern and the global one.
 func (m *member) Offer(pattern algebra.Op) members.Support {
 	mapping := m.source.atHand()
 	isLoaded := mapping != nil
 	if !isLoaded {
 		mapping = new(vocabmap.Mapping)
 	}
-	query, ok := mapping.Rewrite(pattern, nil, nil)
+	query, ok := m.rewrite(mapping, members.Request{Pattern: pattern})
 	switch {
 	case !ok:
 		return members.Declined
@@ -58,10 +76,16 @@ func (m *member) Offer(pattern algebra.Op) members.Support {
 	case !isLoaded:
 		return members.Undecided
 	}
-	if support := members.Offer(m.inner, query.Pattern); support != members.Inexact {
+	if support := members.Offer(m.inner, query.Pattern); support != members.Inexact || m.filtersLoosely(pattern) {
 		return support
 	}
 	return members.Declined
+}
+
+// filtersLoosely reports whether a pattern is a filter that may be passed on although it is inexact.
+func (m *member) filtersLoosely(pattern algebra.Op) bool {
+	_, isFilter := pattern.(*algebra.Filter)
+	return isFilter && m.inner.Traits().Metered
 }
 
 // Learn reads the mappings, and lets the inner member learn.
@@ -93,19 +117,12 @@ func (m *member) BuiltinBinds(iri, variable string) (from string, ok bool) {
 	return "", false
 }
 
-func (m *member) Close() error {
-	if closer, ok := members.As[io.Closer](m.inner); ok {
-		return closer.Close()
-	}
-	return nil
-}
-
 func (m *member) Accepts(pattern algebra.Op) bool {
 	mapping := m.source.atHand()
 	if mapping == nil {
 		return m.acceptsUnderAnyRules(pattern)
 	}
-	query, ok := mapping.Rewrite(pattern, nil, nil)
+	query, ok := m.rewrite(mapping, members.Request{Pattern: pattern})
 	return ok && (query.Pattern == nil || m.inner.Accepts(query.Pattern) || query.Parts() != nil)
 }
 
@@ -116,7 +133,7 @@ func (m *member) acceptsUnderAnyRules(pattern algebra.Op) bool {
 			return false
 		}
 	}
-	query, ok := new(vocabmap.Mapping).Rewrite(pattern, nil, nil)
+	query, ok := m.rewrite(new(vocabmap.Mapping), members.Request{Pattern: pattern})
 	return ok && (query.Parts() != nil || m.speaksSPARQL() && m.inner.Accepts(query.Pattern))
 }
 
@@ -132,7 +149,7 @@ func (m *member) translate(ctx context.Context, request members.Request) (*vocab
 	if err != nil {
 		return nil, nil, err
 	}
-	query, ok := mapping.Rewrite(request.Pattern, request.KeyVars, request.Keys)
+	query, ok := m.rewrite(mapping, request)
 	if !ok {
 		return nil, nil, errNotAccepted
 	}
@@ -140,7 +157,8 @@ func (m *member) translate(ctx context.Context, request members.Request) (*vocab
 		return query, nil, nil
 	}
 	patterns := []algebra.Op{query.Pattern}
-	if members.Offer(m.inner, query.Pattern) != members.Exact {
+	support := members.Offer(m.inner, query.Pattern)
+	if support != members.Exact && (support != members.Inexact || !m.filtersLoosely(request.Pattern)) {
 		if parts := query.Parts(); parts != nil {
 			patterns = parts
 		} else if !m.inner.Accepts(query.Pattern) {
@@ -151,6 +169,7 @@ func (m *member) translate(ctx context.Context, request members.Request) (*vocab
 	for i, pattern := range patterns {
 		requests[i] = members.Request{
 			Pattern: pattern, Vars: query.Vars, KeyVars: request.KeyVars, Keys: query.Keys, Dataset: request.Dataset,
+			Wanted: request.Wanted,
 		}
 	}
 	return query, requests, nil

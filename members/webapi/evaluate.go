@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -41,6 +43,7 @@ func (it *Items) Evaluate(ctx context.Context, request members.Request, out memb
 	}
 	e := &evaluation{Items: it, matcher: newMatcher(ctx, star, request, out), oneByOne: request.Wanted > 0}
 	defer e.memory.Close()
+	defer it.warnOfUnmatched(ctx, star)
 	keys, err := e.recall(ctx, request)
 	if err != nil || len(keys) == 0 {
 		return err
@@ -66,6 +69,33 @@ func (it *Items) Evaluate(ctx context.Context, request members.Request, out memb
 		calls.Go(panics.Guard(func() error { return e.read(ctx, way.route, call) }))
 	}
 	return calls.Wait()
+}
+
+// warnOfUnmatched passes on the doubts about the references that a star reads. Pages are mapped whole, and a few
+// items may well lack a field that the query does not ask for.
+func (it *Items) warnOfUnmatched(ctx context.Context, star *unfold.Star) {
+	for _, r := range it.routes {
+		for matched, message := range r.store(ctx).unmatched.Range {
+			matched, message := matched.(*atomic.Bool), message.(string)
+			if !matched.Load() && (!strings.HasPrefix(message, "the reference ") || r.readsQuoted(star, message)) {
+				journal.From(ctx).WarnUnless(matched, "%s: %s", r.client.Member(), r.client.Redact(message))
+			}
+		}
+	}
+}
+
+// readsQuoted reports whether a star reads the reference that a message starts with.
+func (r *route) readsQuoted(star *unfold.Star, message string) bool {
+	for _, reading := range slices.Concat(r.stars.Branches(star, members.Request{})...) {
+		for _, rule := range slices.Concat(reading.Rules...) {
+			for _, reference := range rule.References() {
+				if strings.HasPrefix(message, fmt.Sprintf("the reference %q", reference)) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // recall answers the keys whose subjects an earlier page had, and returns the others.

@@ -46,6 +46,8 @@ type Reply struct {
 	memory *budget.Account
 	// parsed is set once a parser has been given the body. If that ends well, the reply is fit for the cache.
 	parsed bool
+	// unmatched, unless nil, is told of the iterators and references that match nothing, in place of the query.
+	unmatched func(matched *atomic.Bool, message string)
 	// findings is nil until the reply has been inspected.
 	findings *paging.Findings
 }
@@ -132,6 +134,9 @@ func (m *Member) graph(ctx context.Context, reply *Reply, predicates []rdf.Term,
 	if reply.Status < http.StatusMultipleChoices {
 		input.WarnUnless = func(matched *atomic.Bool, message string) {
 			journal.From(ctx).WarnUnless(matched, "%s: %s", m.client.Member(), m.client.Redact(message))
+		}
+		if reply.unmatched != nil {
+			input.WarnUnless = reply.unmatched
 		}
 	}
 	err = m.mapping.Run(ctx, input, add)

@@ -221,3 +221,13 @@ func (m *Member) IRIPrefixes(pattern rdf.Triple, position int) (prefixes []strin
 	}
 	return prefixes
 }
+
+// CanHave returns false if the mapping gives no match of a pattern, in which a zero term stands for any.
+func (it *Items) CanHave(pattern rdf.Triple) bool {
+	open := anyTriple.Patterns[0]
+	star, ok := unfold.StarOf(&algebra.BGP{Patterns: []rdf.Triple{{
+		Subject: cmp.Or(pattern.Subject, open.Subject), Predicate: cmp.Or(pattern.Predicate, open.Predicate),
+		Object: cmp.Or(pattern.Object, open.Object),
+	}}})
+	return !ok || len(it.route.stars.Branches(star, members.Request{})) > 0
+}

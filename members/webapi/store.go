@@ -24,6 +24,9 @@ type store struct {
 	full     bool
 	// spent counts the calls that a listing might have saved.
 	spent int
+	// unmatched holds the messages about iterators and references that have matched nothing so far, by the flags
+	// that are set once they do.
+	unmatched sync.Map
 	// answered is set once a call has had a reply that was no refusal.
 	answered atomic.Bool
 }
@@ -208,6 +211,8 @@ func (rd *reader) next(ctx context.Context, oneByOne bool, memory *budget.Accoun
 	w.input.oneByOne = oneByOne
 	memory.Add(callBytes)
 	more, err := w.advance(ctx, func(reply *Reply) error {
+		seen := w.route.store(ctx)
+		reply.unmatched = func(matched *atomic.Bool, message string) { seen.unmatched.LoadOrStore(matched, message) }
 		p, err := w.pageOf(ctx, reply, rd.labels, memory)
 		if err == nil {
 			pages, rd.pages, rd.ahead = append(pages, p), rd.pages+1, w.pagesAfter(reply)

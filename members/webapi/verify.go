@@ -118,8 +118,9 @@ func (r *route) itemsIn(g *graph.Graph) (items []sampled) {
 			places[t.Subject], items = len(items), append(items, sampled{t.Subject, make(want, len(r.filters))})
 		}
 		for i, values := range inclusive.wantOf(readings[0]) {
-			if item := items[places[t.Subject]]; item.values[i] == nil && len(values) == 1 {
-				item.values[i] = values
+			if item := items[places[t.Subject]]; values != nil &&
+				!slices.Contains(item.values[i], values[0]) {
+				item.values[i] = append(item.values[i], values[0])
 			}
 		}
 	}
@@ -145,7 +146,7 @@ func (r *route) checkFilter(ctx context.Context, i int, items []sampled) error {
 	middle, call := items[len(items)/2], make(want, len(r.filters))
 	for n, other := range r.filters {
 		if n == i || other.parameter.Required {
-			call[n] = middle.values[n]
+			call[n] = middle.values[n][:1]
 		}
 	}
 	// A batch is as large as the sample allows, but leaves something out.
@@ -182,12 +183,15 @@ func (r *route) checkFilter(ctx context.Context, i int, items []sampled) error {
 // passes reports whether a call is declared to keep an item.
 func (r *route) passes(item, call want) bool {
 	for i, f := range r.filters {
-		if call[i] != nil && !slices.ContainsFunc(call[i], func(value string) bool {
-			order := compareValues(item[i][0], value)
-			return map[string]bool{
-				"": item[i][0] == value, "<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0,
-			}[f.Comparison]
-		}) {
+		keeps := func(own string) bool {
+			return slices.ContainsFunc(call[i], func(value string) bool {
+				order := compareValues(own, value)
+				return map[string]bool{
+					"": own == value, "<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0,
+				}[f.Comparison]
+			})
+		}
+		if call[i] != nil && !slices.ContainsFunc(item[i], keeps) {
 			return false
 		}
 	}

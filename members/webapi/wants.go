@@ -1,6 +1,7 @@
 package webapi
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -108,6 +109,11 @@ func (f filter) valuesFor(restriction unfold.Restriction) []string {
 	}
 	for i, value := range values {
 		values[i] = plainSpelling(value, restriction.Datatype)
+		// The API may hold 007 as a number or as a text.
+		if f.Comparison == "" && values[i] != value && strings.Trim(value, "0123456789") == "" &&
+			restriction.Datatype != rdf.XSDBoolean {
+			values = append(values, value)
+		}
 		// A parameter that leaves its own value out must be given one beyond.
 		if len(f.Comparison) == 1 && restriction.Comparison != f.Comparison {
 			values[i] = beyond(values[i], restriction.Datatype, f.Comparison == "<")
@@ -125,7 +131,7 @@ func xsdName(datatype string) string { return strings.TrimPrefix(datatype, rdf.X
 func plainSpelling(value, datatype string) string {
 	kind := xsd.KindOf(xsdName(datatype))
 	switch number := xsd.ParseNumber(value, "decimal"); {
-	case kind != xsd.NoNumber && number.Valid() && strings.ContainsAny(value, "+."):
+	case kind != xsd.NoNumber && number.Valid():
 		return number.Plain()
 	case datatype == rdf.XSDBoolean && value == "1":
 		return "true"
@@ -162,12 +168,8 @@ func beyond(value, datatype string, above bool) string {
 
 // takes reports whether the API would read a value as it is meant. An empty one most often means none.
 func (f filter) takes(value string) bool {
-	separator := f.Separator
-	if separator == "" {
-		separator = ","
-	}
 	return value != "" && !strings.ContainsFunc(value, unicode.IsControl) &&
-		(f.MaxValues == 1 || !strings.Contains(value, separator))
+		(f.MaxValues == 1 || !strings.Contains(value, cmp.Or(f.Separator, ",")))
 }
 
 // fits reports whether a value has the datatype that the description gives the parameter.
@@ -189,9 +191,7 @@ func (r *route) arguments(call want) map[string]rdf.Term {
 		f := r.filters[i]
 		terms := make([]rdf.Term, len(values))
 		for n, value := range values {
-			if terms[n] = rdf.String(value); f.parameter.Datatype != "" {
-				terms[n] = rdf.Literal(value, f.parameter.Datatype)
-			}
+			terms[n] = f.term(value)
 		}
 		switch {
 		case values == nil:
@@ -204,4 +204,28 @@ func (r *route) arguments(call want) map[string]rdf.Term {
 		}
 	}
 	return arguments
+}
+
+// Arguments returns the single values that a pattern gives to parameters, for a call that has the others from PARAMS.
+func (m *Member) Arguments(pattern algebra.Op) (params []algebra.Param) {
+	r, triples := m.route, pattern
+	if filter, ok := pattern.(*algebra.Filter); ok {
+		triples = filter.Input
+	}
+	star, ok := unfold.StarOf(pattern)
+	if _, isBGP := triples.(*algebra.BGP); !ok || !isBGP || len(r.filters) == 0 || !r.answersByItem(star) {
+		return nil
+	}
+	wants := r.wants(star, nil)
+	for i, f := range r.filters {
+		values := valuesAt(wants, i)
+		if len(values) == 1 && f.fits(values[0]) && (f.MaxValues == 1 || r.template.body == nil) {
+			params = append(params, algebra.Param{Name: f.Parameter, Value: f.term(values[0])})
+		}
+	}
+	return params
+}
+
+func (f filter) term(value string) rdf.Term {
+	return rdf.Literal(value, cmp.Or(f.parameter.Datatype, rdf.XSDString))
 }

@@ -21,6 +21,25 @@ func fillsParameters(member *plan.Member) bool {
 	return isEvaluator(member) && slices.ContainsFunc(member.Traits.Parameters, isFilled)
 }
 
+// argumentSource is the ability of a Loader that can take values of parameters from a pattern.
+type argumentSource interface {
+	// Arguments returns the values with which a call gives all matches of the pattern.
+	Arguments(pattern algebra.Op) []algebra.Param
+}
+
+// withConstants returns a clause's PARAMS, and what the constants and filters in it give to the other parameters.
+func withConstants(member *plan.Member, service *algebra.Service) []algebra.Param {
+	params := slices.Clip(service.Params)
+	if source, ok := members.As[argumentSource](member.Source); ok {
+		for _, filled := range source.Arguments(service.Input) {
+			if !slices.ContainsFunc(params, func(given algebra.Param) bool { return given.Name == filled.Name }) {
+				params = append(params, filled)
+			}
+		}
+	}
+	return params
+}
+
 // BindParameters has each request to such a member wait for the variables that its parameters come from. Where nothing
 // binds them, it leaves the member out of the union with a warning, or fails. The rules must have run, since they
 // gather the patterns and filters that give the values.

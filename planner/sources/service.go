@@ -23,7 +23,7 @@ func (s *Selection) service(service *algebra.Service) logical.Node {
 	filled := fillsParameters(member) && len(service.Params) == 0
 	var params []algebra.Param
 	if !filled {
-		params = s.checkParams(member, service.Params)
+		params = s.checkParams(member, withConstants(member, service))
 	}
 	s.checkPredicates(member, service.Input)
 	if !isEvaluator(member) || len(params) > 0 {

@@ -71,7 +71,7 @@ type Service struct {
 	Input  Op
 }
 
-// Param is one entry of PARAMS. Value is a variable until substitution replaces it.
+// Param is one entry of PARAMS. Value is a variable or a constant.
 type Param struct {
 	Name  string
 	Value rdf.Term

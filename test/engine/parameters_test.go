@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -35,11 +37,11 @@ func TestRequestsOfFilledParameters(t *testing.T) {
 		{all, `{ VALUES ?c { ` + customerIRIs(644) + ` } ?c :name ?name }`, 644, 7, "ids=1,2,3,"},
 		{all, `{ :c5 :name ?name }`, 1, 1, "/customers?ids=5&"},
 		{all, `{ ?c :country "SE" ; :tag "t1" ; :name ?name }`, 34, 1, "country=SE&tag=t1"},
-		{all, `{ ?c :id ?id ; :country ?k FILTER(?id IN (3, 4.0, 9999)) }`, 2, 2, "ids=3,4,9999"},
+		{all, `{ ?c :id ?id ; :country ?k FILTER(?id IN (3, 4.0, 9999)) }`, 2, 1, "ids=3,4,9999"},
 		{all, `{ ?o :status ?s ; :day ?d FILTER(?s IN ("open", "sent") && ?d > "2026-01-27"^^xsd:date) }`,
 			50, 1, "status=open&status=sent&since=2026-01-27"},
 		{all, `{ ?o :total ?t FILTER(?t <= 0) }`, 82, 1, "below=1&"},
-		{all, `{ ?o :day "2026-01-28"^^xsd:date ; :customer ?c . ?c :name ?name OPTIONAL { ?c :email ?email } }`, 50, 2, "since="},
+		{all, `{ ?o :day "2026-01-28"^^xsd:date ; :customer ?c . ?c :name ?name OPTIONAL { ?c :email ?email } }`, 49, 2, "since="},
 		{all, `{ ?c :name "Name 7" ; :country "AT" . ?o :customer ?c ; :total ?t }`, 2, 2, "customer_id=7&"},
 		{all, `{ :c7 :address [ :city ?city ] ; :notes ?notes }`, 1, 2, "/customers/7"},
 		{all, `{ :o1 :name ?name }`, 0, 0, ""},
@@ -52,7 +54,7 @@ func TestRequestsOfFilledParameters(t *testing.T) {
 		{lookups, `{ VALUES ?c { ` + customerIRIs(3) + ` } ?c :name ?name }`, 3, 3, "/customers/3"},
 		{lookups, `{ VALUES ?c { :c601 :c602 :c603 :c604 :c605 } ?c :name ?name }`, 5, 6, "/customers/605"},
 		{lookups, `{ VALUES ?c { ` + customerIRIs(644) + ` } ?c :name ?name }`, 644, 7, "/customers?page=7"},
-		{all, `{ ?c :country "SE" . ?o :customer ?c }`, 200, 15, "/orders?page=14"},
+		{all, `{ ?c :country "SE" . ?o :customer ?c }`, 199, 15, "/orders?page=14"},
 	} {
 		o := s.describe(c.chosen...).run(t.Context(), "SELECT * "+c.where)
 		asked := s.requests("shop")
@@ -72,6 +74,12 @@ func TestRequiredParametersInTheUnion(t *testing.T) {
 	s.expect(`SELECT ?notes { SERVICE :customer PARAMS("2" AS "id") { ?c :notes ?notes } }`, `"Notes 2"`)
 	s.expect(`SELECT ?notes { VALUES ?id { 2 99 } SERVICE :customer { ?c :id ?id ; :notes ?notes } }`, `"Notes 2"`)
 
+	s.describe("customer_id", "required", "status")
+	s.expect(`SELECT ?o { SERVICE :orders PARAMS(6 AS "customer_id") { ?o :status "sent" } }`, ":o7")
+	s.mentions(s.expectRequests("shop", 1)[0], "customer_id=6&status=sent")
+
+	s.describe("lookup", "customer_id", "required")
+	s.mentions(s.expect(`SELECT * { :c1 :email ?email }`).warnings, `the reference "email"`)
 	s.mentions(s.expect(`SELECT * { ?c :notes ?notes }`).warnings,
 		`<http://example.org/customer> was left out: nothing binds its required parameter "id"; give ?c or the <http://example.org/id>`)
 	s.expectError(`SELECT * { SERVICE :customer { ?c :notes ?notes } }`, `nothing binds its required parameter "id"`)
@@ -220,4 +228,34 @@ func TestProbeTestsFiltersAndPages(t *testing.T) {
 	s.mentions(probe("orders", "status"), "<nil>", `seems to ignore the parameter "status"`)
 	ignore("page")
 	s.mentions(probe("orders"), "its pages run in a loop")
+}
+
+func TestVocabularyMappingsOfAPIsAndFiles(t *testing.T) {
+	s := newShop(t, 9, 20, 100)
+	folder := t.TempDir()
+	for name, text := range map[string]string{
+		"people.ttl": `:p1 :name "File" ; a :Customer .`,
+		"rules.ttl": `PREFIX owl: <http://www.w3.org/2002/07/owl#> :name owl:equivalentProperty :label .
+			:country owl:equivalentProperty :land . :Customer owl:equivalentClass :Person . :c1 owl:sameAs :ada .`,
+		"more.ttl": `PREFIX fd: <http://w3id.org/hefquin/feddesc#> PREFIX fq: <https://w3id.org/fedquery/ns#>
+			:customers fd:vocabularyMappingsFile "rules.ttl" .
+			:file fd:serviceURI :file ; fd:interface [ a fq:FileInterface ; fq:location "people.ttl" ] ;
+				fd:vocabularyMappingsFile "rules.ttl" .`,
+	} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte("PREFIX : <"+ns+">\n"+text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, chosen := range [][]string{nil, shopFilters} {
+		s.describe(chosen...)
+		s.options.Descriptions = append(s.options.Descriptions, filepath.Join(folder, "more.ttl"))
+		s.expect(`SELECT ?c { ?c a :Person ; :label ?n FILTER(?n IN ("File", "Name 1", "Name 2")) }`, ":p1", ":ada", ":c2")
+		s.expect(`SELECT * { ?c :name ?n }`)
+		s.expect(`SELECT ?n { :ada :label ?n }`, `"Name 1"`)
+		s.expect(`SELECT ?n { SERVICE :customers { ?c a :Person ; :land ?k ; :label ?n FILTER(?k = "SE") } }`, `"Name 1"`, `"Name 8"`)
+		if asked := s.expectRequests("shop", 1)[0]; strings.Contains(asked, "country=SE") != (chosen != nil) {
+			t.Errorf("with %v it asked for %s", chosen, asked)
+		}
+		s.expect(`SELECT ?c { SERVICE :customers PARAMS("1" AS "ids") { ?c a :Person } }`, ":ada")
+	}
 }

@@ -125,6 +125,23 @@ func (m *Mapping) down(at position, global rdf.Term) []rdf.Term {
 	return []rdf.Term{global}
 }
 
+// Globals yields the triples that a local one stands for.
+func (m *Mapping) Globals(local rdf.Triple) iter.Seq[rdf.Triple] { return translations(local, m.up) }
+
+// Locals yields the local spellings of a triple pattern.
+func (m *Mapping) Locals(global rdf.Triple) iter.Seq[rdf.Triple] { return translations(global, m.down) }
+
+func translations(t rdf.Triple, step func(position, rdf.Term) []rdf.Term) iter.Seq[rdf.Triple] {
+	choices := [][]rdf.Term{step(subject, t.Subject), step(predicate, t.Predicate), step(object, t.Object)}
+	return func(yield func(rdf.Triple) bool) {
+		for terms := range combinations(choices) {
+			if !yield(rdf.Triple{Subject: terms[subject], Predicate: terms[predicate], Object: terms[object]}) {
+				return
+			}
+		}
+	}
+}
+
 // isTarget reports whether a rule leads to the term. Any other term has at most one local spelling: itself.
 func (m *Mapping) isTarget(global rdf.Term) bool {
 	return m.entities.locals[global] != nil || m.terms.locals[global] != nil

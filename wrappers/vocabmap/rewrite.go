@@ -37,11 +37,13 @@ type Query struct {
 	spellings bool
 	keys      keySet
 	taken     algebra.Vars
+	canHave   func(rdf.Triple) bool
 }
 
 // variable is a variable of the global pattern. Under its own name it holds the local term of its first use.
 type variable struct {
 	name   string
+	triple int
 	first  position
 	column int
 	later  []use
@@ -61,13 +63,15 @@ type use struct {
 
 // Rewrite translates a pattern and the keys that it is joined with. It reports false unless the pattern is a basic
 // graph pattern, perhaps under GRAPH, filters that cannot tell IRIs apart, and a projection, and the translation is
-// of a modest size. What it takes without keys, it takes with any.
-func (m *Mapping) Rewrite(pattern algebra.Op, keyVars []string, keys [][]rdf.Term) (*Query, bool) {
+// of a modest size. What it takes without keys, it takes with any. canHave returns false for a local pattern, with
+// zero terms for any, that the member cannot match.
+func (m *Mapping) Rewrite(pattern algebra.Op, keyVars []string, keys [][]rdf.Term, canHave func(rdf.Triple) bool,
+) (*Query, bool) {
 	shape, ok := shapeOf(pattern)
 	if !ok {
 		return nil, false
 	}
-	q := &Query{mapping: m, shape: shape, taken: algebra.Mentioned(pattern)}
+	q := &Query{mapping: m, shape: shape, taken: algebra.Mentioned(pattern), canHave: canHave}
 	if shape.graph.IsVariable() {
 		q.noteUse(shape.graph.Value(), 0, graphName)
 	}
@@ -78,7 +82,9 @@ func (m *Mapping) Rewrite(pattern algebra.Op, keyVars []string, keys [][]rdf.Ter
 				q.noteUse(term.Value(), i, position(at))
 				q.choices[i][at] = []rdf.Term{term}
 			} else {
-				q.choices[i][at] = m.down(position(at), term)
+				q.choices[i][at] = slices.DeleteFunc(slices.Clone(m.down(position(at), term)), func(local rdf.Term) bool {
+					return !q.fits(i, position(at), local)
+				})
 				q.spellings = q.spellings || len(q.choices[i][at]) > 1
 			}
 		}
@@ -97,12 +103,28 @@ func (m *Mapping) Rewrite(pattern algebra.Op, keyVars []string, keys [][]rdf.Ter
 	return q, true
 }
 
+// fits reports whether the member can have a local term in a place, with one of the predicates of that place's pattern.
+func (q *Query) fits(triple int, at position, local rdf.Term) bool {
+	if at == graphName {
+		return true
+	}
+	predicates := []rdf.Term{{}}
+	if global := q.shape.triples[triple].Predicate; global.IsIRI() && at != predicate {
+		predicates = q.mapping.down(predicate, global)
+	}
+	return slices.ContainsFunc(predicates, func(p rdf.Term) bool {
+		terms := [3]rdf.Term{predicate: p}
+		terms[at] = local
+		return q.canHave(rdf.Triple{Subject: terms[subject], Predicate: terms[predicate], Object: terms[object]})
+	})
+}
+
 func (q *Query) noteUse(name string, triple int, at position) {
 	if i := q.Index(name); i >= 0 {
 		q.variables[i].later = append(q.variables[i].later, use{triple: triple, at: at})
 		return
 	}
-	q.variables = append(q.variables, &variable{name: name, first: at, column: len(q.Vars)})
+	q.variables = append(q.variables, &variable{name: name, triple: triple, first: at, column: len(q.Vars)})
 	q.Vars = append(q.Vars, name)
 }
 
@@ -135,7 +157,9 @@ func (q *Query) findPairs(keyVars []string, keys [][]rdf.Term) bool {
 			if k := slices.Index(keyVars, v.name); k >= 0 {
 				globals = [][]rdf.Term{q.targetsAmong(keys, k)}
 			}
-			u.pairs = q.mapping.pairs(v.first, u.at, globals)
+			u.pairs = q.mapping.pairs(v.first, u.at, globals, func(pair [2]rdf.Term) bool {
+				return q.fits(v.triple, v.first, pair[0]) && q.fits(u.triple, u.at, pair[1])
+			})
 			largest = max(largest, len(u.pairs))
 			if len(u.pairs) > 0 {
 				u.alias, u.column = q.freshName(), len(q.Vars)
@@ -160,12 +184,13 @@ func (q *Query) targetsAmong(keys [][]rdf.Term, column int) (targets []rdf.Term)
 
 // pairs returns the distinct pairs of unequal local terms, at two positions, that stand for one of the global terms.
 // It stops once there are more than maxTableRows.
-func (m *Mapping) pairs(first, second position, globals [][]rdf.Term) (pairs [][]rdf.Term) {
+func (m *Mapping) pairs(first, second position, globals [][]rdf.Term, possible func([2]rdf.Term) bool,
+) (pairs [][]rdf.Term) {
 	seen := map[[2]rdf.Term]bool{}
 	for _, list := range globals {
 		for _, global := range list {
 			for both := range combinations([][]rdf.Term{m.down(first, global), m.down(second, global)}) {
-				if pair := [2]rdf.Term(both); pair[0] != pair[1] && !seen[pair] {
+				if pair := [2]rdf.Term(both); pair[0] != pair[1] && !seen[pair] && possible(pair) {
 					seen[pair] = true
 					if pairs = append(pairs, pair[:]); len(pairs) > maxTableRows {
 						return pairs

@@ -76,7 +76,8 @@ func blindToIRIs(e algebra.Expr) bool {
 			return false // drawn once for each global solution, not for each local one
 		}
 		blind := slices.Contains(blindCalls, e.Name) ||
-			(e.Name == "=" || e.Name == "!=") && slices.ContainsFunc(e.Args, isLiteral)
+			(e.Name == "=" || e.Name == "!=") && slices.ContainsFunc(e.Args, isLiteral) ||
+			e.Name == "IN" && !slices.ContainsFunc(e.Args[1:], func(arg algebra.Expr) bool { return !isLiteral(arg) })
 		return !slices.ContainsFunc(e.Args, func(arg algebra.Expr) bool {
 			_, isTerm := arg.(*algebra.Term)
 			return (!blind || !isTerm) && !blindToIRIs(arg)

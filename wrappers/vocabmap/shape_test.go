@@ -3,6 +3,7 @@ package vocabmap_test
 import (
 	"testing"
 
+	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql"
 	"github.com/fedquery/fedquery/wrappers/vocabmap"
 )
@@ -32,7 +33,7 @@ func TestOnlyWhatStaysExactIsTranslated(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, got := new(vocabmap.Mapping).Rewrite(query.Pattern, nil, nil); got != want {
+		if _, got := new(vocabmap.Mapping).Rewrite(query.Pattern, nil, nil, func(rdf.Triple) bool { return true }); got != want {
 			t.Errorf("%s: translated is %t", group, got)
 		}
 	}
