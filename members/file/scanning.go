@@ -48,6 +48,9 @@ func (*scanning) Learn(context.Context) error { return nil }
 // Accepts implements [members.Evaluator].
 func (s *scanning) Accepts(pattern algebra.Op) bool { return s.Offer(pattern) == members.Exact }
 
+// CanHave is MayMatch, which makes no request.
+func (s *scanning) CanHave(pattern rdf.Triple) bool { return s.mapping.MayMatch(pattern) }
+
 // Evaluate implements [members.Evaluator].
 func (s *scanning) Evaluate(ctx context.Context, request members.Request, out members.Sink) error {
 	files, release := s.snapshotOf(ctx)

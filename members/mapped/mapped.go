@@ -23,24 +23,26 @@ func New(inner members.Evaluator, descriptor federation.Member, clients *access.
 	}
 	m := &member{translated{inner, newSource(descriptor, clients)}, inner}
 	if api, ok := members.As[filler](inner); ok {
-		return filled{restricted{m}, api}
+		return filled{restricted{described{m}}, api}
 	}
 	if _, ok := members.As[members.Restricted](inner); ok {
-		return restricted{m}
+		return restricted{described{m}}
+	}
+	if _, ok := members.As[members.Vocabulary](inner); ok {
+		return described{m}
 	}
 	return m
 }
 
-// Around is [New] for any member. Files are then loaded whole and translated, even those that could be scanned.
+// Around is [New] for any member. The graphs of a Loader are translated as they are loaded.
 func Around(inner members.Member, descriptor federation.Member, clients *access.Pool) members.Member {
-	_, loads := inner.(members.Loader)
-	switch _, fills := members.As[filler](inner); {
-	case descriptor.VocabularyMappings == "":
-		return inner
-	case loads && !fills:
-		return loader{translated{inner, newSource(descriptor, clients)}}
+	if evaluator, ok := inner.(members.Evaluator); ok {
+		return New(evaluator, descriptor, clients)
 	}
-	return New(inner.(members.Evaluator), descriptor, clients)
+	if descriptor.VocabularyMappings == "" {
+		return inner
+	}
+	return loader{translated{inner, newSource(descriptor, clients)}}
 }
 
 // member translates patterns and terms, so it has no Unwrap method: each ability of the inner member is passed on by

@@ -8,12 +8,15 @@ import (
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
-// restricted is a member with a schema, which cannot answer every pattern: a GraphQL API.
-type restricted struct{ *member }
+// described is a member whose mapping or schema says which triples it can have.
+type described struct{ *member }
 
-func (r restricted) MayMatch(ctx context.Context, pattern rdf.Triple) (bool, error) {
-	return r.mayMatch(ctx, pattern)
+func (d described) MayMatch(ctx context.Context, pattern rdf.Triple) (bool, error) {
+	return d.mayMatch(ctx, pattern)
 }
+
+// restricted is such a member that cannot answer every pattern, as a GraphQL API cannot.
+type restricted struct{ described }
 
 func (r restricted) Reaches(ctx context.Context, pattern algebra.Op, keyVars []string) error {
 	inner, _ := members.As[members.Restricted](r.inner)

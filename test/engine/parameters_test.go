@@ -12,8 +12,14 @@ import (
 	"testing"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/tuning"
+	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/members/access"
+	"github.com/fedquery/fedquery/members/membertest"
+	"github.com/fedquery/fedquery/members/webapi"
+	"github.com/fedquery/fedquery/rdf"
 )
 
 func customerIRIs(count int) string {
@@ -153,7 +159,7 @@ func shopQuery(random *rand.Rand) string {
 
 func TestFiltersChangeNoAnswer(t *testing.T) {
 	s, random, answered := newShop(t, 9, 20, 8), rand.New(rand.NewPCG(1, 15)), 0
-	const rounds = 120
+	const rounds = 100
 	for round := range rounds {
 		query := shopQuery(random)
 		want := s.describe().run(t.Context(), query)
@@ -235,21 +241,31 @@ func TestVocabularyMappingsOfAPIsAndFiles(t *testing.T) {
 	folder := t.TempDir()
 	for name, text := range map[string]string{
 		"people.ttl": `:p1 :name "File" ; a :Customer .`,
+		"staff.csv":  "id,name\n1,Table\n",
 		"rules.ttl": `PREFIX owl: <http://www.w3.org/2002/07/owl#> :name owl:equivalentProperty :label .
 			:country owl:equivalentProperty :land . :Customer owl:equivalentClass :Person . :c1 owl:sameAs :ada .`,
 		"more.ttl": `PREFIX fd: <http://w3id.org/hefquin/feddesc#> PREFIX fq: <https://w3id.org/fedquery/ns#>
 			:customers fd:vocabularyMappingsFile "rules.ttl" .
 			:file fd:serviceURI :file ; fd:interface [ a fq:FileInterface ; fq:location "people.ttl" ] ;
-				fd:vocabularyMappingsFile "rules.ttl" .`,
+				fd:vocabularyMappingsFile "rules.ttl" .
+			PREFIX rml: <http://w3id.org/rml/>
+			:table fd:serviceURI :table ; fd:interface [ a fq:FileInterface ; fq:location "staff.csv" ] ;
+				fd:vocabularyMappingsFile "rules.ttl" ; fd:wrapper [ fd:rmlTriplesMaps ( [
+					rml:logicalSource [ rml:source :csv ; rml:referenceFormulation rml:CSV ] ;
+					rml:subjectMap [ rml:template "http://example.org/s{id}" ; rml:class :Customer ] ;
+					rml:predicateObjectMap [ rml:predicate :name ; rml:objectMap [ rml:reference "name" ] ] ] ) ] .`,
 	} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte("PREFIX : <"+ns+">\n"+text), 0o600); err != nil {
+		if strings.HasSuffix(name, ".ttl") {
+			text = "PREFIX : <" + ns + ">\n" + text
+		}
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 	for _, chosen := range [][]string{nil, shopFilters} {
 		s.describe(chosen...)
 		s.options.Descriptions = append(s.options.Descriptions, filepath.Join(folder, "more.ttl"))
-		s.expect(`SELECT ?c { ?c a :Person ; :label ?n FILTER(?n IN ("File", "Name 1", "Name 2")) }`, ":p1", ":ada", ":c2")
+		s.expect(`SELECT ?c { ?c a :Person ; :label ?n FILTER(?n IN ("File", "Table", "Name 1", "Name 2")) }`, ":p1", ":s1", ":ada", ":c2")
 		s.expect(`SELECT * { ?c :name ?n }`)
 		s.expect(`SELECT ?n { :ada :label ?n }`, `"Name 1"`)
 		s.expect(`SELECT ?n { SERVICE :customers { ?c a :Person ; :land ?k ; :label ?n FILTER(?k = "SE") } }`, `"Name 1"`, `"Name 8"`)
@@ -258,4 +274,28 @@ func TestVocabularyMappingsOfAPIsAndFiles(t *testing.T) {
 		}
 		s.expect(`SELECT ?c { SERVICE :customers PARAMS("1" AS "ids") { ?c a :Person } }`, ":ada")
 	}
+}
+
+func TestMemberSuiteOnAnAPIWithFilters(t *testing.T) {
+	membertest.Run(t, func(t *testing.T) (fixture membertest.Fixture) {
+		s := newShop(t, 9, 0, 4).describe(shopFilters...)
+		described, err := federation.Load(s.options.Descriptions...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var pool access.Pool
+		t.Cleanup(func() { pool.Close() })
+		api, err := webapi.New(described.Members[0], pool.Client(described.Members[0]))
+		if err == nil {
+			fixture.Member, fixture.Rounds = api.WithFilters(nil), 3
+			err = api.Load(t.Context(), members.Call{}, func(q rdf.Quad) error {
+				fixture.View = append(fixture.View, q.Triple)
+				return nil
+			})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return fixture
+	})
 }

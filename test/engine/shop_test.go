@@ -72,6 +72,10 @@ func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	all, query := map[string][]item{"/customers": s.customers, "/orders": s.orders}[r.URL.Path], r.URL.Query()
+	if strings.Contains(query.Get("below"), ".") {
+		http.Error(w, "below must be an integer", http.StatusUnprocessableEntity)
+		return
+	}
 	kept := slices.DeleteFunc(slices.Clone(all), func(one item) bool {
 		if s.loose && one["id"].(int)%3 == 0 {
 			return false
