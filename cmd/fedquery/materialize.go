@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"sync/atomic"
@@ -10,10 +9,8 @@ import (
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/cmd/fedquery/internal/rmlfiles"
-	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/lexical"
-	"github.com/fedquery/fedquery/internal/spool"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
 )
@@ -48,7 +45,7 @@ func materializeCommand() *cobra.Command {
 	offer(command, "results", quadFormats)
 	addOutputFlag(flags, &f.output)
 	flags.BoolVar(&f.distinct, "distinct", false, "write each statement once")
-	flags.StringVar(&f.maxMemory, "max-memory", "256MiB",
+	flags.StringVar(&f.maxMemory, "max-memory", "1GiB",
 		"let --distinct use a `SIZE` of memory, and temporary files beyond it")
 	// These are the flags with which hefquin-rmlmat and hefquin-pgmat choose their output.
 	for _, name := range []string{"output", "formatted", "stream"} {
@@ -74,7 +71,7 @@ func (f *materializeFlags) run(ctx context.Context) error {
 	}
 	write := func(prefixes map[string]string, produce producer) error {
 		if f.distinct {
-			produce = distinct(ctx, budget.New(size), produce)
+			produce = distinct(ctx, size, produce)
 		}
 		return f.write(format, prefixes, produce)
 	}
@@ -107,23 +104,6 @@ func (f *materializeFlags) run(ctx context.Context) error {
 
 // producer gives emit the statements to write.
 type producer func(emit func(rdf.Quad) error) error
-
-// distinct returns a producer of each statement once. The first comes when all have been made.
-func distinct(ctx context.Context, memory *budget.Budget, produce producer) producer {
-	return func(emit func(rdf.Quad) error) error {
-		const width = 4
-		set := spool.NewDistinct(memory, width, width)
-		defer set.Close()
-		outcome := produce(func(q rdf.Quad) error { return set.Add([]rdf.Term{q.Subject, q.Predicate, q.Object, q.Graph}) })
-		if outcome != nil && exitCode(outcome) != exitPartial {
-			return outcome
-		}
-		return cmp.Or(set.Each(ctx, func(rows [][]rdf.Term) error {
-			row := rows[0]
-			return emit(rdf.Quad{Triple: rdf.Triple{Subject: row[0], Predicate: row[1], Object: row[2]}, Graph: row[3]})
-		}), outcome)
-	}
-}
 
 func quadFormat(name, output string) (syntax.Format, error) {
 	if format, ok := syntax.FormatOfName(name); ok {

@@ -12,7 +12,7 @@ import (
 // formulations has the older JSONPath, under which an array stands for its elements as it does for RMLMapper.
 var formulations = map[string]string{
 	"csv": vocab.QL + "CSV", "tsv": vocab.QL + "CSV", "jsonpath": vocab.QL + "JSONPath", "json": vocab.QL + "JSONPath",
-	"xpath": vocab.QL + "XPath", "xml": vocab.QL + "XPath", "xlsx": vocab.FQXLSX, "parquet": vocab.FQ + "Parquet",
+	"xpath": vocab.QL + "XPath", "xml": vocab.QL + "XPath", "xlsx": vocab.FQXLSX, "parquet": vocab.FQParquet,
 }
 
 // sourcesOf returns the logical sources of a mapping. Those that say the same are one.
