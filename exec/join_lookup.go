@@ -190,6 +190,11 @@ func (r *joinRun) finish(l *lookup) (err error) {
 		err = r.stream(l)
 	} else {
 		l.index = r.rightKey.index(&l.right)
+		if l.right.rest != nil { // Beside rows that are not packed, an index is too small to count.
+			size := int64(l.right.len()) * chainBytes
+			l.right.bytes += size
+			r.memory.Add(size)
+		}
 	}
 	for i := 0; i < len(l.left) && err == nil; i++ {
 		if l.matched != nil {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sync/semaphore"
@@ -30,7 +31,7 @@ type keptDump struct {
 	once sync.Once
 	// turn is held by the query that compares the files with the dataset, or reads them.
 	turn    *semaphore.Weighted
-	dataset *graph.Dataset
+	dataset atomic.Pointer[graph.Dataset]
 	// readAs says how the files were read, stamps what state they were in, and faults why some were left out.
 	readAs []string
 	stamps []dump.Stamp
@@ -58,6 +59,9 @@ func (m *Member) Dataset(ctx context.Context, blankPrefix string, enough func(*g
 	return dataset, v.warnOfUnreadPages(ctx, func() bool { return enough != nil && enough(dataset) })
 }
 
+// LastDataset returns what Dataset has kept, or nil. It may be out of date, and is for estimates only.
+func (m *Member) LastDataset() *graph.Dataset { return m.dump.dataset.Load() }
+
 func (v *visit) dataset(ctx context.Context, blankPrefix string) (*graph.Dataset, error) {
 	kept := &v.dump
 	kept.once.Do(func() { kept.turn = semaphore.NewWeighted(1) })
@@ -72,19 +76,20 @@ func (v *visit) dataset(ctx context.Context, blankPrefix string) (*graph.Dataset
 		readAs = append(readAs, f.Address, f.Name, f.MediaType)
 	}
 	stamps := dump.Stamps(dumps)
-	if kept.dataset == nil || !slices.Equal(kept.readAs, readAs) || !dump.Unchanged(kept.stamps, stamps) {
-		kept.dataset = nil // so that it can go before the new one is whole
+	dataset := kept.dataset.Load()
+	if dataset == nil || !slices.Equal(kept.readAs, readAs) || !dump.Unchanged(kept.stamps, stamps) {
+		kept.dataset.Store(nil) // so that it can go before the new one is whole
 		var err error
-		if kept.dataset, kept.faults, err = v.readDumps(ctx, files, dumps); err != nil {
+		if dataset, kept.faults, err = v.readDumps(ctx, files, dumps); err != nil {
 			return nil, err
 		}
 		kept.readAs, kept.stamps = readAs, stamps
+		kept.dataset.Store(dataset)
 	}
-	dataset := kept.dataset
 	for i, fault := range kept.faults {
 		// A file that could not be opened may be fine next time, and look the same.
 		if _, isSystem := errors.AsType[syscall.Errno](fault); isSystem {
-			kept.dataset = nil
+			kept.dataset.Store(nil)
 		}
 		if err := v.leaveOut(ctx, files[i], fault); err != nil {
 			return nil, err

@@ -152,3 +152,22 @@ func TestNoDamageToACompressedDumpGoesUnnoticed(t *testing.T) {
 	_, err = fedquery.Open(fedquery.Options{Data: []string{filepath.Join(dir, "a.nt.gz"), filepath.Join(dir, "b.nt.gz")}})
 	outcome{err: err}.fails(t, "a.nt.gz: cannot read the file: gzip: invalid checksum", "b.nt.gz: cannot read the file: the compressed file is cut short")
 }
+
+func TestAKeptDumpOrdersAJoinByItsCounts(t *testing.T) {
+	text := cities(200) + strings.ReplaceAll(cities(200), `name> "City`, `kind> "town" . # `)
+	engine := open(t, tree(t, map[string]string{"a.nt": text}), `fq:location "a.nt"`)
+	for i, query := range []string{
+		`SELECT ?s { ?s ex:name "City 7" }`,
+		`SELECT ?s { ?s ex:kind "town" ; ex:name "City 7" }`,
+		`SELECT ?s { ?s ex:name "City 7" ; ex:kind "town" }`,
+	} {
+		result, err := engine.Query(t.Context(), query)
+		must(t, err)
+		// The step that runs first is printed last.
+		if plan := result.Plan(t.Context()).String(); i > 0 && strings.Index(plan, "City 7") < strings.Index(plan, "town") {
+			t.Errorf("the plan is\n%s", plan)
+		}
+		result.Close()
+		ask(t, engine, query).is(t, "http://example.org/city/7")
+	}
+}

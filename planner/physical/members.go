@@ -9,6 +9,7 @@ import (
 	"github.com/fedquery/fedquery/planner/logical"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/planner/rules"
+	"github.com/fedquery/fedquery/planner/stats"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -41,8 +42,12 @@ func (b *Builder) buildRequest(request *logical.Request, keys plan.Node, w want)
 
 func (b *Builder) buildCall(call *logical.Call, keys plan.Node, w want) plan.Node {
 	b.Fail(neverBound(call.Props().Required.Without(keys.Shape().Vars)))
+	outer := b.Stats.Data
+	b.Stats.Data = stats.KeptBy(call)
+	input := b.build(call.Input, keys, w)
+	b.Stats.Data = outer
 	node := &plan.Load{
-		Unary: over(b.build(call.Input, keys, w)), Member: call.Member, KeyVars: keys.Shape().Vars,
+		Unary: over(input), Member: call.Member, KeyVars: keys.Shape().Vars,
 		Params: call.Params, Predicates: call.Predicates, Silent: call.Silent,
 	}
 	node.Rows = b.rowsWith(keys, call)

@@ -25,7 +25,7 @@ const (
 type Estimator struct {
 	Cache    *Cache
 	Patterns *Patterns
-	// Data is the local dataset, or nil.
+	// Data is the dataset that scans match, if it is at hand.
 	Data *graph.Dataset
 
 	sizes map[placed]Size
@@ -43,7 +43,7 @@ type Size struct {
 
 // site says whose triples a scan matches. The zero site has no statistics.
 type site struct {
-	local   bool
+	local   *graph.Dataset
 	request *logical.Request
 	graph   rdf.Term
 }
@@ -54,7 +54,7 @@ type placed struct {
 }
 
 // Size estimates a node.
-func (e *Estimator) Size(n logical.Node) Size { return e.sizeAt(n, site{local: e.Data != nil}) }
+func (e *Estimator) Size(n logical.Node) Size { return e.sizeAt(n, site{local: e.Data}) }
 
 func (e *Estimator) sizeAt(n logical.Node, at site) Size {
 	if _, ok := n.(*logical.Request); ok {
@@ -84,7 +84,7 @@ func (e *Estimator) derive(n logical.Node, at site) Size {
 		if len(n.Params) > 0 {
 			return Size{Rows: callRows}
 		}
-		return e.sizeAt(n.Input, site{})
+		return e.sizeAt(n.Input, site{local: KeptBy(n)})
 	case *logical.Deferred:
 		return ofUnplanned(n.Pattern)
 	case *logical.Forward:
@@ -120,6 +120,14 @@ func (e *Estimator) derive(n logical.Node, at site) Size {
 		size.Rows = Groups(size, n.Keys)
 	}
 	return size
+}
+
+// KeptBy returns the dataset that the member of a call has kept from an earlier query, or nil.
+func KeptBy(call *logical.Call) *graph.Dataset {
+	if keeper, ok := call.Member.Source.(interface{ LastDataset() *graph.Dataset }); ok {
+		return keeper.LastDataset()
+	}
+	return nil
 }
 
 // ofRequest prefers an observed count to the member's estimate, and that to one made from the pattern's parts.
@@ -193,8 +201,8 @@ func Groups(input Size, keys algebra.Vars) float64 {
 }
 
 func (e *Estimator) ofTriple(t rdf.Triple, at site) Size {
-	if at.local {
-		return Size{Rows: float64(e.Data.Default.Count(constantsOf(t)))}
+	if at.local != nil {
+		return Size{Rows: float64(at.local.Default.Count(constantsOf(t)))}
 	}
 	var counted cardinality
 	if at.request != nil {
