@@ -56,15 +56,10 @@ func (m *Member) readFilter(node resource.Node, wrapped bool) (f Filter, usable 
 	}
 	f = Filter{
 		Parameter: node.Optional(vocab.HydraVariable).Text(), Reference: strings.TrimSpace(reference.Text()),
-		Comparison: strings.TrimSpace(comparison.Text()), MaxValues: most.Int(1), Separator: separator.Text(),
+		Comparison: readComparison(comparison), MaxValues: most.Int(1), Separator: separator.Text(),
 	}
-	switch f.Comparison {
-	case "", "=":
-		f.Comparison = ""
-	case "<", "<=", ">", ">=":
+	if f.Comparison != "" {
 		most.Problemf("a parameter with fq:comparison takes one value; remove fq:maxValues")
-	default:
-		comparison.Problemf(`fq:comparison must be "<", "<=", ">" or ">=", not %s`, comparison.Name())
 	}
 	if m.Call.Pagination.Kind == FirstPage {
 		most.Problemf("with fq:FirstPage, the items of some values would be cut off; remove fq:maxValues, or page")
@@ -85,6 +80,18 @@ func (m *Member) readFilter(node resource.Node, wrapped bool) (f Filter, usable 
 		return f, false
 	}
 	return f, f.findReference(mapping, reference)
+}
+
+// readComparison returns "" for equality.
+func readComparison(node resource.Node) string {
+	switch comparison := strings.TrimSpace(node.Text()); comparison {
+	case "<", "<=", ">", ">=":
+		return comparison
+	case "", "=":
+	default:
+		node.Problemf(`fq:comparison must be "<", "<=", ">" or ">=", not %s`, node.Name())
+	}
+	return ""
 }
 
 // findReference spells the filter's reference as the mapping does, and reports whether the filter can be used.

@@ -8,4 +8,11 @@ const (
 	FQSchemaFile     = FQ + "schemaFile"
 	FQCompleteField  = FQ + "completeField"
 	FQPageSize       = FQ + "pageSize"
+	FQTypedScalars   = FQ + "typedScalars"
+	FQScalar         = FQ + "scalar"
+	FQDatatype       = FQ + "datatype"
+	FQArgument       = FQ + "argument"
+	FQSorts          = FQ + "sorts"
+	FQAscending      = FQ + "ascending"
+	FQDescending     = FQ + "descending"
 )

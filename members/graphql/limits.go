@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/members/access"
 	wrapper "github.com/fedquery/fedquery/wrappers/graphql"
 )
@@ -27,7 +28,7 @@ func (s *server) PageSize(ctx context.Context) int {
 // Shrink goes by the words of an error, since GraphQL has no code for a query that is too large. It halves the number
 // of fields or the page size, whichever is larger.
 func (s *server) Shrink(ctx context.Context, err error, query wrapper.Query, pageSize int) bool {
-	longQuery, longReply, said := false, errors.Is(err, errLongReply), ""
+	longQuery, longReply, said := false, errors.Is(err, errLongReply) || errors.Is(err, budget.ErrMemory), ""
 	if refusal, ok := errors.AsType[*access.StatusError](err); ok && isAboutSize(refusal) {
 		longQuery, said = refusal.Status == http.StatusRequestEntityTooLarge, refusal.Excerpt
 	} else if fault, ok := errors.AsType[*replyError](err); ok {
@@ -37,8 +38,13 @@ func (s *server) Shrink(ctx context.Context, err error, query wrapper.Query, pag
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(strings.ToLower(said), sign) })
 	}
 	longQuery = longQuery || says("alias", "token limit", "root fields")
-	longReply = longReply || says("complex", "cost", "too large", "too big", "node limit", "possible nodes", "resource limits")
+	longReply = longReply || says("complex", "cost", "too large", "too big", "node limit", "possible nodes", "resource limits",
+		"too expensive", "too many nodes", "too many results", "too many records", "too many objects")
+	longPage := says("first", "limit", "take", "page size", "pagesize", "per page") && !says("rate", "depth") &&
+		says("exceed", "at most", "maximum", "greater than", "more than", "less than", "between")
 	switch {
+	case longPage && !longQuery && !longReply && query.Sized && pageSize > 1:
+		lower(&s.memory(ctx).pageSize, pageSize/2)
 	case longReply && !longQuery && query.Sized && pageSize > query.Fields:
 		lower(&s.memory(ctx).pageSize, pageSize/2)
 	case (longQuery || longReply) && query.Fields > 1:

@@ -35,6 +35,7 @@ type Member struct {
 
 var _ interface {
 	members.Evaluator
+	members.Negotiator
 	members.Restricted
 	members.Explainer
 	members.Vocabulary
@@ -55,7 +56,7 @@ func New(descriptor federation.Member, client *access.Client) (*Member, error) {
 		},
 		traits: members.Traits{
 			Kind: string(federation.GraphQL), Parallel: client.Limit(), MaxKeys: cmp.Or(descriptor.BatchSize, defaultBatchSize),
-			BindJoin: descriptor.BindJoin, Blanks: members.BlanksPerQuery,
+			BindJoin: descriptor.BindJoin, Blanks: members.BlanksPerQuery, Metered: true,
 		},
 	}
 	m.server.maxFields.Store(int64(m.traits.MaxKeys))
@@ -109,9 +110,10 @@ func (m *Member) Evaluate(ctx context.Context, request members.Request, out memb
 	if err != nil {
 		return err
 	}
-	m.warnOfUnknownProperties(ctx, request.Pattern.(*algebra.BGP))
+	m.warnOfUnknownProperties(ctx, shapeOf(request.Pattern).triples)
 	err = plan.Run(ctx, m.server, wrapper.Request{
 		Keys: request.Keys, Vars: request.Vars, Row: out.Row, EndResponse: out.EndResponse, Places: &m.server.memory(ctx).places,
+		Wanted: request.Wanted,
 	})
 	if errors.Is(err, wrapper.ErrUnreachable) {
 		return unreachableError{err}
@@ -125,17 +127,20 @@ type unreachableError struct{ error }
 func (unreachableError) Unwrap() error { return members.ErrUnreachable }
 
 func (m *Member) plan(ctx context.Context, pattern algebra.Op, keyVars []string) (*wrapper.Plan, error) {
-	bgp, ok := pattern.(*algebra.BGP)
-	if !ok {
+	shape := shapeOf(pattern)
+	if shape.triples == nil {
 		return nil, errors.New("it was given a pattern that it does not accept")
 	}
 	view, err := m.knownView(ctx)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := view.Plan(bgp.Patterns, keyVars)
+	plan, err := view.Plan(shape.triples.Patterns, keyVars, shape.conditions...)
 	if err != nil {
 		return nil, unreachableError{err}
+	}
+	if shape.first != nil {
+		return cmp.Or(plan.Sorted(*shape.first), plan), nil
 	}
 	return plan, nil
 }
@@ -184,8 +189,12 @@ func (m *Member) knownView(ctx context.Context) (*wrapper.View, error) {
 			m.server.Warn(ctx, false, "fq:completeField names "+coordinate+", which the schema does not have")
 		}
 	}
-	m.view.Store(wrapper.NewView(schema, m.config))
-	return m.view.Load(), nil
+	view := wrapper.NewView(schema, m.config)
+	for _, fault := range view.Faults() {
+		m.server.Warn(ctx, false, fault)
+	}
+	m.view.Store(view)
+	return view, nil
 }
 
 func (m *Member) schema(ctx context.Context) (*wrapper.Schema, error) {

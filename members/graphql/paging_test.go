@@ -109,7 +109,7 @@ func TestPagingWithNoWayOnAndNarrowingDefaultsMakeTheAnswerPartial(t *testing.T)
 		{"things(limit: Float = 2): [Thing]", "", "the argument limit"},
 		{"things(first: PositiveInt): [Thing]", "", "the argument first"},
 		{"things(limit: String): [Thing]", "", "the argument limit"},
-		{"things(page: Int): Things", "", "the argument page"},
+		{"things(page: String): Things", "", "the argument page"},
 		{"things(options: Options): Things", "input Options { take: Int }", "the argument options.take"},
 		{"things(options: Options): [Thing]", "input Options { skip: Int  shop: ID! }", "the argument options.skip"},
 		{`things(since: String = "7d"): [Thing]`, "", `since is "7d" by default`},

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/charset"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/limits"
@@ -72,6 +73,13 @@ func (s *server) Ask(ctx context.Context, query wrapper.Query) (data map[string]
 	if err != nil {
 		return nil, err
 	}
+	// The values that a reply is decoded into take several times its size.
+	const growth = 6
+	memory := budget.From(ctx).Open()
+	defer memory.Close()
+	if err := memory.Buffer(growth * int64(len(reply))); err != nil {
+		return nil, err
+	}
 	decoder := json.NewDecoder(bytes.NewReader(reply))
 	decoder.UseNumber()
 	if err := decoder.Decode(&data); err != nil {
@@ -95,7 +103,8 @@ func (s *server) keptOrPosted(ctx context.Context, query wrapper.Query) ([]byte,
 		return kept.data, nil
 	}
 	data, err := s.post(ctx, query, summary(query))
-	if err == nil && memory.keptBytes.Add(int64(len(data))) <= maxKept {
+	if all := budget.From(ctx); err == nil && memory.keptBytes.Add(int64(len(data))) <= min(maxKept, all.Ceiling()/4) {
+		all.Open().Add(int64(len(data))) // It counts until the query ends.
 		kept.data = data
 	}
 	return data, err
@@ -132,7 +141,9 @@ func (s *server) post(ctx context.Context, query wrapper.Query, summary string) 
 	}
 	defer response.Body.Close()
 	// A reply is decoded whole, since its errors may come last.
-	text, err := io.ReadAll(io.LimitReader(charset.NewReader(response.Body, ""), int64(limits.Document)+1))
+	memory := budget.From(ctx).Open()
+	defer memory.Close()
+	text, err := io.ReadAll(memory.Reader(io.LimitReader(charset.NewReader(response.Body, ""), int64(limits.Document)+1)))
 	if err != nil {
 		return nil, err
 	}

@@ -28,8 +28,9 @@ func newErrorSigns(described []federation.ErrorSign) (signs errorSigns, err erro
 		}
 		signs = append(signs, errorSign{sign, place})
 	}
-	// A sign that names its values says more than one that takes any, wherever it stands in the description.
-	slices.SortStableFunc(signs, func(a, b errorSign) int { return min(len(b.Values), 1) - min(len(a.Values), 1) })
+	// The sign that says most comes first, since the statements of a description have no order.
+	detail := func(s errorSign) int { return 2*min(len(s.Values), 1) + min(s.Status, 1) }
+	slices.SortStableFunc(signs, func(a, b errorSign) int { return detail(b) - detail(a) })
 	return signs, nil
 }
 

@@ -90,7 +90,7 @@ func (v *View) findVariants(f *field) {
 			continue
 		}
 		for _, value := range values {
-			f.variants = append(f.variants, argument{input{f.arguments.ForName(name), own, false}, value, lexical(value)})
+			f.variants = append(f.variants, argument{input{Name: name, Type: p.ofType, field: own}, value, lexical(value)})
 		}
 		return
 	}

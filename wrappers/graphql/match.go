@@ -119,6 +119,9 @@ func (m *matcher) emit() error {
 	}) {
 		return nil
 	}
+	if m.leaders != nil {
+		m.leaders.note(of(m.leaders.Var))
+	}
 	for i, name := range m.Vars {
 		m.row[i] = of(name)
 		if o := m.fragment.objects[m.row[i]]; o != nil {

@@ -1,6 +1,7 @@
 package graphql
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -14,11 +15,16 @@ type page struct {
 	offset, number int
 	// size, unless 0, is the page size with which it was read.
 	size int
+	// most, unless 0, is all that it needs to have.
+	most int
 	// earlier has a mark for each page before it, to catch a list that goes round in circles.
 	earlier map[pageMark]bool
 }
 
 func (p page) String() string { return fmt.Sprintf("%q %d %d %d", p.after, p.offset, p.number, p.size) }
+
+// sizeUnder returns how many elements to ask for, where a page usually has so many.
+func (p page) sizeUnder(usual int) int { return cmp.Or(p.size, min(cmp.Or(p.most, usual), usual)) }
 
 type pageMark struct {
 	owner   rdf.Term
@@ -110,7 +116,8 @@ func (p *page) checkProgress(at *place, paged *field, picked *pick, values []any
 	if p.number > maxPages {
 		return fmt.Errorf("%v has more than %d pages; raise fq:pageSize, or bind more of the pattern", paged, maxPages)
 	}
-	if p.earlier[mark] {
+	// Where pages count from 1, the one with that number repeats the one that was asked for with none.
+	if p.earlier[mark] && (!paged.startIsUnknown() || p.number != 2) {
 		return fmt.Errorf("the pages of %v repeat: the server seems to ignore the position that it is given", paged)
 	}
 	p.earlier[mark] = true

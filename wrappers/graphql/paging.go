@@ -27,6 +27,9 @@ type paging struct {
 
 func (p paging) isPaged() bool { return p.offset != nil || p.number != nil || p.cursor != nil }
 
+// startIsUnknown reports whether pages may count from 0 or from 1. The first is then asked for with no number.
+func (p paging) startIsUnknown() bool { return p.number != nil && p.number.start == nil }
+
 // sent returns the parameters that the engine fills in.
 func (p paging) sent() []*parameter {
 	return slices.DeleteFunc([]*parameter{p.size, p.offset, p.number, p.cursor}, func(p *parameter) bool { return p == nil })
@@ -104,7 +107,7 @@ func (v *View) findPosition(f *field, parameters []*parameter, element *ast.Defi
 		preset, _ := strconv.ParseFloat(size.preset.Raw, 64) // 0 if it is no number
 		f.cap = int(preset)
 	}
-	if way, ok := wayOn(f, all, size, items); ok && way.leavesNothingOut(parameters) {
+	if way, ok := wayOn(f, all, size, element, items); ok && way.leavesNothingOut(parameters) {
 		f.paging = way
 		return
 	}
@@ -118,24 +121,30 @@ func (v *View) findPosition(f *field, parameters []*parameter, element *ast.Defi
 }
 
 // wayOn returns the paging by which a field's parameters lead to all its values.
-func wayOn(f *field, all candidates, size *parameter, items *ast.FieldDefinition) (way paging, ok bool) {
+func wayOn(f *field, all candidates, size *parameter, element *ast.Definition, items *ast.FieldDefinition,
+) (way paging, ok bool) {
 	offset := cmp.Or(all.find(offsetNames, (*parameter).isNumber), all.find("start", func(p *parameter) bool {
 		return p.isNumber() && p.within.isForPaging()
 	}))
-	// Whether pages count from 0 or from 1 is known only by a default.
+	// With no known start a page may come twice, which does no harm only if its objects have ids.
 	number := all.find(numberNames, func(p *parameter) bool {
-		return p.isNumber() && p.preset != nil && (p.preset.Raw == "0" || p.preset.Raw == "1")
+		return p.isNumber() && (p.start != nil ||
+			p.preset == nil && !p.required && !p.isFieldOf(element) && element.Fields.ForName("id") != nil)
 	})
+	if i := slices.IndexFunc(all, func(p *parameter) bool { return p.isPageNumber }); i >= 0 {
+		number, offset = all[i], nil
+	}
 	if size != nil && size.isNumber() {
 		way.size = size
 	}
 	if items != nil {
 		way.items = items.Name
 	}
-	token := all.find(tokenNames, (*parameter).isScalar)
+	token := all.find(tokenNames+" cursor after", (*parameter).isScalar)
 	next := slices.IndexFunc(f.of.Fields, func(d *ast.FieldDefinition) bool {
-		return token != nil && strings.TrimPrefix(plain(d.Name), "next") == strings.TrimPrefix(token.name, "next") &&
-			strings.HasPrefix(plain(d.Name), "next") && d.Type.NamedType == token.of.Name
+		name, isNext := strings.CutPrefix(plain(d.Name), "next")
+		return token != nil && isNext && d.Type.NamedType == token.of.Name &&
+			(name == strings.TrimPrefix(token.name, "next") || name == "cursor" || name == "pagetoken" || name == "token")
 	})
 	switch {
 	case f.list && offset != nil:

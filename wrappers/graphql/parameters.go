@@ -21,6 +21,9 @@ type parameter struct {
 	preset *ast.Value
 	// required is set if it needs a value wherever its field or input object is used.
 	required bool
+	// start, unless nil, would be the number of the first page. isPageNumber is set if the description says so.
+	start        *int
+	isPageNumber bool
 }
 
 func (p *parameter) String() string { return strings.Join(p.path, ".") }
@@ -65,6 +68,14 @@ func (v *View) parametersOf(f *field) (all []*parameter) {
 		}
 		if p.preset != nil && p.preset.Kind == ast.NullValue {
 			p.preset = nil
+		}
+		if p.preset != nil && (p.preset.Raw == "0" || p.preset.Raw == "1") {
+			p.start = new(int(p.preset.Raw[0] - '0'))
+		}
+		for _, a := range v.config.Arguments {
+			if a.Start != nil && a.Name == f.String()+"."+p.String() {
+				p.start, p.isPageNumber = a.Start, true
+			}
 		}
 		all = append(all, p)
 		opens := within == nil || p.preset != nil || p.isForPaging()

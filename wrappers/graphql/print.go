@@ -1,7 +1,6 @@
 package graphql
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -73,28 +72,28 @@ func (p *printer) variable(ofType string, value any) string {
 }
 
 func (p *printer) call(c *call) string {
-	var arguments []string
-	for _, a := range c.arguments {
-		arguments = append(arguments, a.Name+": "+p.variable(a.Type.String(), a.value))
-	}
 	f := c.field
 	var settings []setting
+	for _, a := range c.arguments {
+		settings = append(settings, setting{strings.Split(a.Name, "."), p.variable(a.Type.String(), a.value)})
+	}
 	set := func(to *parameter, value any) {
 		if to != nil {
 			settings = append(settings, setting{to.path, fmt.Sprint(value)})
 		}
 	}
 	p.sized = p.sized || f.size != nil && c.page.size == 0
-	set(f.size, cmp.Or(c.page.size, p.pageSize))
+	set(f.size, c.page.sizeUnder(p.pageSize))
 	set(f.offset, c.page.offset)
-	if f.number != nil {
-		first, _ := strconv.Atoi(f.number.preset.Raw) // It is 0 or 1.
-		set(f.number, first+c.page.number)
+	if f.number != nil && f.number.start != nil {
+		set(f.number, *f.number.start+c.page.number)
+	} else if c.page.number > 0 {
+		set(f.number, c.page.number)
 	}
 	if f.cursor != nil && c.page.after != "" {
 		set(f.cursor, p.variable(f.cursor.ofType.String(), c.page.after))
 	}
-	arguments = append(arguments, nested(settings)...)
+	arguments := nested(settings)
 	if len(arguments) == 0 {
 		return f.name
 	}

@@ -125,7 +125,7 @@ func (r reader) readField(at *place, o *object, picked *pick, container map[stri
 	// An object is found again only on a page of the same size.
 	if f.size != nil && picked.page.size == 0 {
 		sized := *picked.call
-		sized.page.size = r.pageSize
+		sized.page.size = picked.page.sizeUnder(r.pageSize)
 		picked = &pick{&sized, picked.sub}
 	}
 	start := 0
@@ -136,7 +136,7 @@ func (r reader) readField(at *place, o *object, picked *pick, container map[stri
 		switch {
 		case value == nil:
 		case f.isLeaf():
-			r.fragment.add(o, f, rdf.Literal(lexical(value), r.view.datatype(f)))
+			r.fragment.add(o, f, r.view.literal(f, value))
 		default:
 			child, err := r.readObject(at, o != nil, picked, value, start+i)
 			if err != nil {
@@ -202,7 +202,8 @@ func (r reader) admit(at *place, fields map[string]any) bool {
 	// The arguments are part of the identity of an object without a key. If weather(city: "vienna") counted as well as
 	// weather(city: "Vienna"), Vienna would have two.
 	return at.keyed || !slices.ContainsFunc(at.call.arguments, func(a argument) bool {
-		return lexical(fields[responseKey(at.of.field(a.Name), at.call.field.of.IsAbstractType())]) != a.text
+		return a.isNamesake() && a.field.owner == at.of &&
+			lexical(fields[responseKey(at.of.field(a.Name), at.call.field.of.IsAbstractType())]) != a.text
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
 // Plan is how to answer triple patterns with keys for some of their variables.
@@ -15,6 +16,9 @@ type Plan struct {
 	view *View
 	tree
 	keyVars []string
+	// conditions hold of every solution that is wanted, and the caller tests them. ordering is nil unless sorted.
+	conditions []algebra.Expr
+	ordering   *ordering
 	// routes has one element for each type that the root can have.
 	routes []route
 }
@@ -26,12 +30,6 @@ type route struct {
 	// entry, unless nil, is called with the value of a term of the pattern for each of the given inputs.
 	entry *entry
 	given []given
-}
-
-type given struct {
-	input
-	// term is the root itself where it gives the key.
-	term rdf.Term
 }
 
 // way is a kind of route. Lower ones are better.
@@ -47,10 +45,11 @@ const (
 )
 
 // Plan returns the plan for patterns that pass [IsTree]. Its error says what to bind if no entry point leads to them.
-func (v *View) Plan(patterns []rdf.Triple, keyVars []string) (*Plan, error) {
+// Solutions that fail the conditions may be left out.
+func (v *View) Plan(patterns []rdf.Triple, keyVars []string, conditions ...algebra.Expr) (*Plan, error) {
 	var best *Plan
 	for _, t := range trees(patterns) {
-		p := &Plan{view: v, tree: t, keyVars: keyVars}
+		p := &Plan{view: v, tree: t, keyVars: keyVars, conditions: conditions}
 		if p.findRoutes(); best == nil || p.worst() < best.worst() {
 			best = p
 		}
@@ -112,23 +111,15 @@ func (r route) compare(other route) int {
 // through returns the route through an entry, if the pattern gives a value to some of its inputs and to all it requires.
 func (p *Plan) through(e *entry) (r route, ok bool) {
 	r = route{target: e.target, entry: e, way: byGuess}
-	for _, in := range e.inputs {
-		i := slices.IndexFunc(p.root.star, func(s edge) bool { return slices.Contains(in.field.predicates, s.Predicate) && p.isKnown(s.Object) })
-		switch {
-		case in.field == e.target.key && p.isKnown(p.root.term):
-			r.given = append(r.given, given{in, p.root.term})
-		case i >= 0:
-			r.given = append(r.given, given{in, p.root.star[i].Object})
-		case in.required:
-			return r, false
-		}
+	if r.given, ok = p.givenTo(e); !ok {
+		return r, false
 	}
 	// A list that may be cut short is no better than a guess while another gives everything.
 	listing := e.target.listing
-	complete := e.complete || listsAll(e.field) && !slices.ContainsFunc(e.narrowedBy, func(name string) bool {
+	complete := e.complete || e.list && listsAll(e.field) && !slices.ContainsFunc(e.narrowedBy, func(name string) bool {
 		return !slices.ContainsFunc(r.given, func(g given) bool { return g.Name == name })
 	})
-	if complete && !e.list {
+	if complete && !e.isMany() {
 		r.way = byLookup
 	} else if complete && (!e.mayBeShort() || listing == nil || listing.mayBeShort()) {
 		r.way = byFilter
@@ -158,8 +149,9 @@ func (p *Plan) advice(t *objectType) error {
 	}
 	for _, f := range p.view.query.fields {
 		for _, a := range f.required() {
-			if own := t.scalar(a.Name); slices.Contains(f.targets, t) && (own == nil || !fits(own, a)) {
-				return fmt.Errorf("%v needs the argument %s, which a pattern cannot bind, since %s has no field %s of the type %s",
+			if own := t.scalar(a.Name); slices.Contains(f.targets, t) && (own == nil || !fits(own, a.Type)) {
+				return fmt.Errorf("%v needs the argument %s, which a pattern cannot bind, since %s has no field %s of the "+
+					`type %s; if it stands for another, add fq:argument [ fq:name "%[1]v.%[2]s" ; fq:filters "FIELD" ]`,
 					f, a.Name, t.name, a.Name, strings.TrimSuffix(a.Type.String(), "!"))
 			}
 		}
@@ -171,19 +163,41 @@ func (e *entry) howToBind(subject rdf.Term) string {
 	var names, patterns []string
 	for _, in := range e.inputs {
 		if in.required {
-			names, patterns = append(names, in.Name), append(patterns, fmt.Sprintf("%v ?%s", in.field.predicates[0], in.Name))
+			var path []string
+			for _, f := range append(slices.Clip(in.via), in.field) {
+				path = append(path, f.predicates[0].String())
+			}
+			variable := in.Name[strings.LastIndex(in.Name, ".")+1:]
+			names, patterns = append(names, in.Name), append(patterns, strings.Join(path, "/")+" ?"+variable)
 		}
 	}
 	return fmt.Sprintf("bind the argument %s of %v by giving a value in { %v %s }",
 		strings.Join(names, " and "), e.field, subject, strings.Join(patterns, " ; "))
 }
 
-// caveats says why the plan may miss objects.
+// unusedLookup returns an entry such as userByEmail that could save a route its crawl, if only it were known to give
+// every match.
+func (p *Plan) unusedLookup(r route) *entry {
+	for _, e := range r.target.entries {
+		if _, usable := p.through(e); usable && r.way == byCrawl && !p.isKey(p.root.term) && !e.isMany() &&
+			findsOne(e.field, e.inputs[0].Name) {
+			return e
+		}
+	}
+	return nil
+}
+
+// caveats says why the plan may miss objects, or cost more than it needs to.
 func (p *Plan) caveats() (caveats []string) {
 	var unlisted []string
 	for _, r := range p.routes {
 		if r.way == byFreePaths {
 			unlisted = append(unlisted, r.target.name)
+		}
+		if e := p.unusedLookup(r); e != nil {
+			caveats = append(caveats, fmt.Sprintf("all objects of %s are read to find a few; if no two have the same %s, "+
+				"add fq:completeField %q to the mapping configuration, and they are looked up",
+				r.target.name, e.inputs[0].field.name, e.field))
 		}
 	}
 	if len(unlisted) > 0 {

@@ -32,6 +32,8 @@ type Request struct {
 	Row         func([]rdf.Term) error
 	EndResponse func() error
 	Places      *Places
+	// Wanted, if positive, is the number of solutions after which Row is likely to end the run.
+	Wanted int64
 }
 
 // ErrUnreachable is wrapped by the error of a run with a key that no entry point leads to.
@@ -50,6 +52,9 @@ type run struct {
 	// visited holds the objects whose links the crawl has followed, and putOff those that it has come across.
 	visited map[rdf.Term]bool
 	putOff  []*place
+
+	// leaders is nil unless the server is sorting.
+	leaders *leaders
 
 	// sendsKeys is set if a key is the value of an argument.
 	sendsKeys bool
@@ -75,6 +80,9 @@ func (p *Plan) Run(ctx context.Context, server Server, request Request) error {
 	for _, caveat := range p.caveats() {
 		r.warnOnce(false, caveat)
 	}
+	if p.ordering != nil {
+		r.leaders = &leaders{ordering: p.ordering}
+	}
 	matcher := newMatcher(r)
 	err := r.start()
 	for err == nil && len(r.next) > 0 {
@@ -86,6 +94,9 @@ func (p *Plan) Run(ctx context.Context, server Server, request Request) error {
 		}
 		if err == nil {
 			err = matcher.matchRoots(ctx)
+		}
+		if err == nil {
+			err = r.afterSortedPage()
 		}
 		if err == nil && len(r.next) == 0 {
 			err = r.resumeCrawl()

@@ -14,6 +14,7 @@ func (r *run) start() error {
 	var crawled []*objectType
 	for _, route := range r.routes {
 		again, selected := r.rootSelection([]*objectType{route.target})[0], r.selectionFor(route)
+		var calls []*call
 		for _, key := range r.Keys {
 			subject := r.valueOf(r.root.term, key)
 			if t, _, _ := r.view.identify(subject); t != route.target && !subject.IsVariable() {
@@ -32,19 +33,38 @@ func (r *run) start() error {
 			case route.entry == nil && !slices.Contains(crawled, route.target):
 				crawled = append(crawled, route.target)
 			case route.entry != nil:
-				if c, ok := r.callFor(route, key); ok {
-					r.doubt(route)
-					r.sendsKeys = r.sendsKeys || slices.ContainsFunc(route.given, func(g given) bool { return r.isKey(g.term) })
-					for _, c := range c.variants() {
-						tasks.add(c.name(), func() *task { return &task{pick: &pick{c, selected}} })
-					}
-				}
+				calls = append(calls, r.callsFor(route, key)...)
+			}
+		}
+		for _, c := range batched(calls, route.given) {
+			r.doubt(route)
+			r.sendsKeys = r.sendsKeys || slices.ContainsFunc(route.given, func(g given) bool { return r.isKey(g.term) })
+			if r.leaders != nil {
+				c.arguments = append(c.arguments, r.ordering.by)
+			}
+			for _, c := range c.variants() {
+				tasks.add(c.name(), func() *task { return &task{pick: &pick{c, selected}} })
 			}
 		}
 	}
 	r.crawl = r.newCrawl(crawled)
 	r.next = append(tasks.take(), r.beginnings(r.crawl)...)
+	if len(r.keyVars) == 0 && len(r.next) == 1 && r.next[0].wanted == nil && r.next[0].field.isPaged() {
+		r.next[0].page.most = r.firstPageSize()
+	}
 	return nil
+}
+
+// firstPageSize returns how many objects are likely to be enough, or 0. A sorted page has some more, for ties.
+func (r *run) firstPageSize() int {
+	const spare, tooMany = 10, 1 << 20
+	if r.leaders != nil {
+		return int(min(r.leaders.Limit, tooMany)) + spare
+	}
+	if r.ordering != nil {
+		return 0
+	}
+	return int(min(r.Wanted, tooMany))
 }
 
 // doubt warns of an entry that is used for want of a complete one.
@@ -63,24 +83,6 @@ func (p *Plan) valueOf(term rdf.Term, key []rdf.Term) rdf.Term {
 	return term
 }
 
-// callFor returns the call of a route's entry for a key, or false if no object can have the key's values.
-func (p *Plan) callFor(route route, key []rdf.Term) (*call, bool) {
-	c := &call{field: route.entry.field}
-	for _, g := range route.given {
-		term := p.valueOf(g.term, key)
-		text, possible := term.Value(), term.Datatype() == p.view.datatype(g.field)
-		if g.term == p.root.term {
-			_, text, possible = p.view.identify(term)
-		}
-		value, ok := p.view.argumentValue(g.input, text)
-		if !possible || !ok {
-			return nil, false
-		}
-		c.arguments = append(c.arguments, argument{g.input, value, text})
-	}
-	return c, true
-}
-
 // selectionFor selects for all types whose routes start with the same field, so that equal calls can be one.
 func (p *Plan) selectionFor(route route) selection {
 	var types []*objectType
@@ -88,6 +90,10 @@ func (p *Plan) selectionFor(route route) selection {
 		if route.entry != nil && other.entry != nil && other.entry.field == route.entry.field {
 			types = append(types, other.target)
 		}
+	}
+	if route.entry != nil && route.entry.wrapped != nil {
+		items := route.entry.wrapped
+		return selection{{of: items.owner, picks: []*pick{{&call{field: items}, p.rootSelection(types)}}}}
 	}
 	return p.rootSelection(types)
 }
@@ -121,7 +127,16 @@ func (p *Plan) Explain() string {
 		} else if route.entry != nil {
 			c := &call{field: route.entry.field}
 			for _, g := range route.given {
-				c.arguments = append(c.arguments, argument{input: g.input, value: g.term})
+				a := argument{input: g.input, value: g.term}
+				if g.texts != nil {
+					a.value = fmt.Sprintf("the filter on %v", g.term)
+				}
+				c.arguments = append(c.arguments, a)
+			}
+			if p.ordering != nil {
+				by := p.ordering.by
+				by.value = "the order: " + by.text
+				c.arguments = append(c.arguments, by)
 			}
 			for _, c := range c.variants() {
 				tasks.add(c.name(), func() *task { return &task{pick: &pick{c, p.selectionFor(route)}} })

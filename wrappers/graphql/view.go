@@ -26,6 +26,12 @@ type Config struct {
 	PageSize int
 	// PlainIntegers makes Int values xsd:integer, and not xsd:int.
 	PlainIntegers bool
+	// TypedScalars gives datatypes to the custom scalars with common names, such as DateTime and Decimal.
+	TypedScalars bool
+	// Scalars maps the names of custom scalars to the IRIs of their datatypes.
+	Scalars map[string]string
+	// Arguments say what the schema's names do not.
+	Arguments []Argument
 }
 
 func (c Config) withDefaults() Config {

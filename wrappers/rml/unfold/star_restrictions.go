@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/fedquery/fedquery/rdf"
-	"github.com/fedquery/fedquery/sparql/algebra"
+	"github.com/fedquery/fedquery/sparql/expr"
 	"github.com/fedquery/fedquery/sparql/expr/xsd"
 	"github.com/fedquery/fedquery/wrappers/rml"
 )
@@ -68,50 +68,12 @@ func (s *Star) bounds(term rdf.Term, wanted keys) (bounds []bound) {
 	}
 	for _, step := range s.Steps {
 		for _, filter := range step.Filters {
-			if b, ok := boundOf(filter, term); ok {
-				bounds = append(bounds, b)
+			if comparison, terms, ok := expr.BoundOf(filter, term); ok {
+				bounds = append(bounds, bound{comparison: comparison, terms: terms, byValue: true})
 			}
 		}
 	}
 	return bounds
-}
-
-var mirrored = map[string]string{"=": "=", "SAMETERM": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-
-// boundOf reads a comparison of a variable with a constant, an IN, or alternatives of equalities.
-func boundOf(filter algebra.Expr, variable rdf.Term) (b bound, ok bool) {
-	call, ok := filter.(*algebra.Call)
-	if !ok || len(call.Args) < 2 {
-		return bound{}, false
-	}
-	b = bound{comparison: "=", byValue: true}
-	if call.Name == "||" {
-		for _, arg := range call.Args {
-			alternative, ok := boundOf(arg, variable)
-			if !ok || alternative.comparison != "=" {
-				return bound{}, false
-			}
-			b.terms = append(b.terms, alternative.terms...)
-		}
-		return b, true
-	}
-	terms := mapped(call.Args, func(arg algebra.Expr) rdf.Term {
-		if term, ok := arg.(*algebra.Term); ok {
-			return term.Term
-		}
-		return rdf.Term{}
-	})
-	switch mirror, compares := mirrored[call.Name]; {
-	case terms[0] == variable && call.Name == "IN":
-		b.terms = terms[1:]
-	case terms[0] == variable && compares:
-		b.comparison, b.terms = mirrored[mirror], terms[1:]
-	case terms[1] == variable && compares:
-		b.comparison, b.terms = mirror, terms[:1]
-	default:
-		return bound{}, false
-	}
-	return b, all(b.terms, func(term rdf.Term) bool { return term.IsIRI() || term.IsLiteral() })
 }
 
 // restrictionsOf turns the bounds of a term into those of cells. It reports false if no row can meet them.
