@@ -9,6 +9,7 @@ import (
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/catalog"
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/holdings"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -82,10 +83,12 @@ type Engine struct {
 	maxMemory  int64
 	resumable  bool
 	statistics stats.Cache
+	holdings   *holdings.Survey
 }
 
 func init() {
 	catalog.Of = func(engine any) *catalog.Catalog { return engine.(*Engine).catalog }
+	holdings.Of = func(engine any) *holdings.Survey { return engine.(*Engine).holdings }
 }
 
 // Open reads the descriptions and the data. It makes no request to a member. Its error lists every problem found.
@@ -143,6 +146,7 @@ func Open(options Options) (*Engine, error) {
 		}
 		e.warnings = append(e.warnings, warnings...)
 	}
+	e.holdings = e.newSurvey(len(options.At) > 0)
 	return e, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/holdings"
 	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/internal/tuning"
 	"github.com/fedquery/fedquery/members"
@@ -22,9 +23,6 @@ import (
 	"github.com/fedquery/fedquery/sparql/algebra"
 	"github.com/fedquery/fedquery/summary"
 )
-
-// localData stands in a profile where a member has its service IRI.
-const localData = "urn:fedquery:local-data"
 
 // Profile describes the classes, predicates and IRI authorities of members.
 type Profile struct {
@@ -48,7 +46,7 @@ func (e *Engine) Profile(ctx context.Context, lifetime time.Duration, options ..
 		if err != nil {
 			return nil, err
 		}
-		profile.members[localData] = local
+		profile.members[holdings.LocalData] = local
 	}
 	var mu sync.Mutex
 	var outcome error

@@ -1,6 +1,8 @@
 package sparql
 
 import (
+	"slices"
+
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -126,7 +128,10 @@ func (p *parser) element(g *group) {
 		g.join(&algebra.Graph{Name: name, Input: p.nested(g).pattern()})
 	case p.accept("SERVICE"):
 		silent, name, params := p.accept("SILENT"), p.variableOrIRI(), p.params()
+		outer := p.service
+		p.service = name
 		g.join(&algebra.Service{Name: name, Silent: silent, Params: params, Input: p.nested(g).pattern()})
+		p.service = outer
 	case p.accept("VALUES"):
 		if table := p.values(); !isUnitTable(table) {
 			g.scope.add(table.Vars...)
@@ -196,6 +201,15 @@ func (p *parser) params() (params []algebra.Param) {
 }
 
 func (p *parser) values() *algebra.Values {
+	isParameter := p.onParameter != nil && p.isVariable() && p.lexer.text[p.token.start] == '$'
+	table := p.table()
+	if isParameter {
+		table.Rows = slices.Collect(slices.Chunk(p.onParameter(table.Vars[0], slices.Concat(table.Rows...)), 1))
+	}
+	return table
+}
+
+func (p *parser) table() *algebra.Values {
 	var columns scope
 	bracketed := p.accept("(")
 	if !bracketed {

@@ -36,7 +36,25 @@ func (p *parser) fullIRI() string {
 	return lexical.ResolveIRI(p.base, p.advance().text)
 }
 
+// Mention is a place where a query's text names an IRI.
+type Mention struct {
+	IRI string
+	// Service names the innermost SERVICE clause around it, or is zero.
+	Service rdf.Term
+	// Start and End count bytes, after any byte order mark.
+	Start, End int
+}
+
 func (p *parser) iri() string {
+	written := p.token
+	iri := p.expandedIRI()
+	if p.onIRI != nil {
+		p.onIRI(Mention{iri, p.service, written.start, written.end})
+	}
+	return iri
+}
+
+func (p *parser) expandedIRI() string {
 	if p.token.kind != tokenName {
 		return p.fullIRI()
 	}

@@ -20,6 +20,10 @@ const maxChain = 100_000
 type Options struct {
 	// OnLanguageTag, if set, is told how the text spells each language tag. Terms hold their tags in lower case.
 	OnLanguageTag func(spelling string)
+	// OnIRI, if set, is told of each IRI and prefixed name after the prologue.
+	OnIRI func(Mention)
+	// OnParameter, if set, is given the values of each block of the form VALUES $name { … }, and returns those to use.
+	OnParameter func(name string, values []rdf.Term) []rdf.Term
 	// File names the query in errors.
 	File string
 	// Base resolves relative IRIs until the query declares its own. With none, they stay relative.
@@ -93,6 +97,10 @@ type parser struct {
 	names      names
 	tables     []*algebra.Values
 	onTag      func(spelling string)
+	onIRI      func(Mention)
+	// service names the innermost SERVICE clause around the token.
+	service     rdf.Term
+	onParameter func(name string, values []rdf.Term) []rdf.Term
 
 	depth, chained, existsDepth, existsCount int
 	// aggregates is nil where none is allowed.
@@ -103,6 +111,7 @@ func newParser(text string, options Options) *parser {
 	text = strings.TrimPrefix(text, "\uFEFF")
 	p := &parser{lexer: lexer{text: text}, file: options.File, base: options.Base, prefixes: map[string]string{}}
 	p.names.text, p.tables, p.onTag = text, options.Tables, options.OnLanguageTag
+	p.onIRI, p.onParameter = options.OnIRI, options.OnParameter
 	for _, table := range p.tables {
 		p.names.text += " ?" + strings.Join(table.Vars, " ?")
 	}

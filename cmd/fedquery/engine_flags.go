@@ -56,6 +56,11 @@ func (f *engineFlags) addAll(flags *pflag.FlagSet) {
 	flags.StringVar(&f.options.Redis, "redis", "", "share the cache and members' limits with other processes through the Redis at `URL`")
 }
 
+// namesNothing reports whether the flags give no member and no data.
+func (f *engineFlags) namesNothing() bool {
+	return len(f.options.Descriptions)+len(f.options.Data)+len(f.graphs)+len(f.options.At) == 0
+}
+
 // implyUnlisted lets a query name any endpoint if there is no description. A server must not call it.
 func (f *engineFlags) implyUnlisted() {
 	f.options.AllowUnlisted = f.options.AllowUnlisted || len(f.options.Descriptions) == 0

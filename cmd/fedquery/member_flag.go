@@ -2,9 +2,9 @@ package main
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/fedquery/fedquery/internal/diag"
+	"github.com/fedquery/fedquery/internal/holdings"
 )
 
 // chooseMember returns the member that --member names, by a service IRI or a prefixed name. A sole member needs no name.
@@ -15,10 +15,7 @@ func chooseMember[M any](name string, prefixes map[string]string, members []M, s
 	if name == "" || len(members) == 0 {
 		return chosen, diag.Errorf("give a description with --fd FILE, and one of its members with --member IRI")
 	}
-	wanted, known := bareIRI(name), []string{}
-	if prefix, local, ok := strings.Cut(name, ":"); ok && prefixes[prefix] != "" {
-		wanted = prefixes[prefix] + local
-	}
+	wanted, known := holdings.Expand(name, prefixes), []string{}
 	for _, member := range members {
 		if slices.Contains(serviceIRIs(member), wanted) {
 			return member, nil

@@ -44,7 +44,7 @@ func profileCommand() *cobra.Command {
 }
 
 func (f *profileFlags) run(ctx context.Context) error {
-	if o := f.engine.options; len(o.Descriptions)+len(o.At)+len(o.Data)+len(f.engine.graphs) == 0 {
+	if f.engine.namesNothing() {
 		return diag.Errorf("there is nothing to profile; give --fd FILE, --at IRI or --data FILE")
 	}
 	if f.expires <= 0 {

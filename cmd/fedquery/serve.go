@@ -42,7 +42,7 @@ Traces go to the collector at OTEL_EXPORTER_OTLP_ENDPOINT, if that is set.`,
 		Example: "  fedquery serve --fd federation.ttl\n  fedquery serve --fd federation.ttl --listen :8080 --token-env FEDQUERY_TOKEN",
 		Args:    noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if o := f.engine.options; len(o.Descriptions)+len(o.Data)+len(f.engine.graphs)+len(o.At) == 0 && !o.AllowUnlisted {
+			if f.engine.namesNothing() && !f.engine.options.AllowUnlisted {
 				return diag.Errorf("there is nothing to serve; give --fd, --data, --graph or --at, or try \"fedquery demo --serve\"")
 			}
 			return f.serve(command.Context())

@@ -130,7 +130,15 @@ func (j *Journal) WarnPartial(format string, args ...any) {
 type observerKey struct{}
 
 // Observe returns a context under which observe is told of every request, with the context that it was made under.
+// So are the observers that ctx has already.
 func Observe(ctx context.Context, observe func(context.Context, Request)) context.Context {
+	if outer, ok := ctx.Value(observerKey{}).(func(context.Context, Request)); ok {
+		inner := observe
+		observe = func(ctx context.Context, request Request) {
+			outer(ctx, request)
+			inner(ctx, request)
+		}
+	}
 	return context.WithValue(ctx, observerKey{}, observe)
 }
 

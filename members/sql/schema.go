@@ -22,6 +22,7 @@ type schema struct {
 	// sources holds the table of each logical source, and problems why one has none.
 	sources  map[rml.Relation]*table
 	problems map[rml.Relation]error
+	rules    []rml.Rule
 	view     *unfold.View
 	last     atomic.Pointer[translation]
 }
@@ -52,6 +53,7 @@ func readSchema(ctx context.Context, d *database, rules []rml.Rule, base string)
 	for _, t := range s.sources {
 		t.addForeignKeys()
 	}
+	s.rules = rules
 	s.view, err = unfold.NewView(rules, s, base)
 	return s, err
 }

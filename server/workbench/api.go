@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/holdings"
 )
 
 // Host is the server that the workbench is part of.
@@ -38,6 +39,7 @@ func API(host Host, examples []Example) http.Handler {
 	a := &api{host: host, examples: examples}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /workbench/info", a.info)
+	mux.HandleFunc("GET /workbench/catalog", a.catalog)
 	mux.HandleFunc("POST /workbench/health", a.health)
 	mux.HandleFunc("POST /workbench/check", a.withQuery(a.check))
 	mux.HandleFunc("POST /workbench/explain", a.withQuery(a.explain))
@@ -65,15 +67,16 @@ type problem struct {
 }
 
 type verdict struct {
-	Problem  *problem `json:"problem,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
+	Problem  *problem           `json:"problem,omitempty"`
+	Warnings []string           `json:"warnings,omitempty"`
+	Unknown  []holdings.Unknown `json:"unknown,omitempty"`
 }
 
 func (a *api) check(w http.ResponseWriter, _ *http.Request, text string) {
 	engine, done := a.host.Engine()
 	defer done()
 	warnings, err := engine.Check(text)
-	v := verdict{Warnings: warnings}
+	v := verdict{Warnings: warnings, Unknown: holdings.Of(engine).Unknowns(text)}
 	if fault, ok := errors.AsType[*fedquery.InputError](err); ok {
 		v.Problem = &problem{fault.Message, fault.Line, fault.Column}
 	} else if err != nil {
