@@ -7,7 +7,7 @@ PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # The packages whose tests have goroutines share state. The race detector needs a build of its own, and is slow.
 CONCURRENT = ./test/engine ./exec ./planner/... ./members/access ./server ./internal/spool ./test/faults
 
-.PHONY: build dist test race vet lint typecheck interop libxml2 parquet trino world bench bench-sql
+.PHONY: build dist test race vet lint typecheck interop libxml2 parquet s3 trino world bench bench-sql
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o fedquery ./cmd/fedquery
@@ -41,6 +41,9 @@ libxml2:
 
 parquet:
 	go test -tags interop -count=1 ./wrappers/rml/sources -run ParquetBeside $(ARGS)
+
+s3:
+	go test -tags interop -count=1 ./testbed -run SeaweedFS -s3 $(ARGS)
 
 trino:
 	FEDQUERY_SQL_WORLDS=$${FEDQUERY_SQL_WORLDS:-2} go test -tags interop -count=1 -timeout 60m ./testbed -run Trino -trino $(ARGS)

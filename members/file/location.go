@@ -96,7 +96,15 @@ type File struct {
 // Open returns the file's bytes, as they came. They are also a [sources.Ranged], and have the file's Path.
 func (f *File) Open() (io.ReadCloser, error) {
 	if f.ranges != nil {
-		section, err := f.ranges.open()
+		return f.open(f.ranges.ctx)
+	}
+	return f.open(context.Background())
+}
+
+// open is Open for a reading whose requests end with ctx.
+func (f *File) open(ctx context.Context) (io.ReadCloser, error) {
+	if f.ranges != nil {
+		section, err := f.ranges.open(ctx)
 		if err != nil {
 			return nil, err
 		}

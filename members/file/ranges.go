@@ -38,7 +38,7 @@ func (m *Member) wantsRanges(f *File) bool {
 // ranges reads a file on an HTTP server in parts, for one visit. It is safe for concurrent use.
 type ranges struct {
 	server web
-	// ctx is the visit's, since an io.ReaderAt takes none.
+	// ctx is that of the download, for whoever opens the file without one.
 	ctx context.Context
 	// probed is the file's end, if that has been read to learn whether the server gives ranges.
 	probed []byte
@@ -114,8 +114,8 @@ func (r *ranges) take(response *access.Response, into []byte, offset int64) erro
 	return nil
 }
 
-func (r *ranges) request(start, end int64) (*access.Response, error) {
-	response, err := r.server.do(r.ctx, ask(r.server.request(http.MethodGet), start, end))
+func (r *ranges) request(ctx context.Context, start, end int64) (*access.Response, error) {
+	response, err := r.server.do(ctx, ask(r.server.request(http.MethodGet), start, end))
 	if statusOf(err) == http.StatusRequestedRangeNotSatisfiable {
 		return nil, errChanged
 	}
@@ -131,22 +131,23 @@ func statusOf(err error) int {
 }
 
 // open holds the tail only while the file is open, since a bucket may have a great many files.
-func (r *ranges) open() (*io.SectionReader, error) {
+func (r *ranges) open(ctx context.Context) (*io.SectionReader, error) {
 	if r.probed != nil {
-		return io.NewSectionReader(rangeReader{r, r.probed, r.seen.size}, 0, r.seen.size), nil
+		return io.NewSectionReader(rangeReader{r, ctx, r.probed, r.seen.size}, 0, r.seen.size), nil
 	}
-	response, err := r.request(-tailSize, 0)
+	response, err := r.request(ctx, -tailSize, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
 	tail, size, err := r.tailOf(response)
-	return io.NewSectionReader(rangeReader{r, tail, size}, 0, size), err
+	return io.NewSectionReader(rangeReader{r, ctx, tail, size}, 0, size), err
 }
 
 // rangeReader is asked only for bytes within the size.
 type rangeReader struct {
 	*ranges
+	ctx  context.Context
 	tail []byte
 	size int64
 }
@@ -155,7 +156,7 @@ func (r rangeReader) ReadAt(into []byte, offset int64) (int, error) {
 	tailStart := r.size - int64(len(r.tail))
 	before := into[:min(max(tailStart-offset, 0), int64(len(into)))]
 	if len(before) > 0 {
-		response, err := r.request(offset, offset+int64(len(before)))
+		response, err := r.request(r.ctx, offset, offset+int64(len(before)))
 		if err != nil {
 			return 0, err
 		}

@@ -68,10 +68,10 @@ func TestParquetIsDownloadedWhereRangesCannotBeTrusted(t *testing.T) {
 
 func TestFaultsBetweenRanges(t *testing.T) {
 	for want, fault := range map[string]func(http.ResponseWriter, *http.Request){
-		"changed while it was being read": func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("ETag", `"2"`) },
-		"the file changed":                func(_ http.ResponseWriter, r *http.Request) { r.Header.Set("Range", "bytes=999999999-") },
-		`the Content-Range "bytes 0-9/`:   func(_ http.ResponseWriter, r *http.Request) { r.Header.Set("Range", "bytes=0-9") },
-		"for a range with status 200":     func(_ http.ResponseWriter, r *http.Request) { r.Header.Del("Range") },
+		"the query was reading it":      func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("ETag", `"2"`) },
+		"it changed while":              func(_ http.ResponseWriter, r *http.Request) { r.Header.Set("Range", "bytes=999999999-") },
+		`the Content-Range "bytes 0-9/`: func(_ http.ResponseWriter, r *http.Request) { r.Header.Set("Range", "bytes=0-9") },
+		"for a range with status 200":   func(_ http.ResponseWriter, r *http.Request) { r.Header.Del("Range") },
 	} {
 		location := serveParquet(t, func(number int32, w http.ResponseWriter, r *http.Request) {
 			if number > 2 {

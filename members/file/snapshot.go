@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -93,11 +92,11 @@ func (s *snapshot) list(ctx context.Context, source rml.Source) ([]*File, error)
 }
 
 // of is a [scan.Files].
-func (s *snapshot) of(ctx context.Context, source rml.Source) iter.Seq2[scan.File, error] {
+func (s *snapshot) of(ctx context.Context, source rml.Source, skips func(path string) bool) iter.Seq2[scan.File, error] {
 	return func(yield func(scan.File, error) bool) {
 		var ready []scan.File
 		err := s.locked(ctx, func() (err error) {
-			ready, err = s.prepare(ctx, source)
+			ready, err = s.prepare(ctx, source, skips)
 			return err
 		})
 		if err != nil {
@@ -112,12 +111,22 @@ func (s *snapshot) of(ctx context.Context, source rml.Source) iter.Seq2[scan.Fil
 	}
 }
 
-func (s *snapshot) prepare(ctx context.Context, source rml.Source) (ready []scan.File, err error) {
+func (s *snapshot) prepare(ctx context.Context, source rml.Source, skips func(string) bool) ([]scan.File, error) {
 	files, err := s.list(ctx, source)
 	if err != nil {
 		return nil, err
 	}
-	fresh := slices.DeleteFunc(slices.Clone(files), func(f *File) bool { _, known := s.stamps[f]; return known })
+	var wanted []int
+	var fresh []*File
+	for number, f := range files {
+		if skips(f.shown) {
+			continue
+		}
+		wanted = append(wanted, number)
+		if _, known := s.stamps[f]; !known {
+			fresh = append(fresh, f)
+		}
+	}
 	if err := s.reading.download(ctx, fresh); err != nil {
 		return nil, err
 	}
@@ -130,8 +139,9 @@ func (s *snapshot) prepare(ctx context.Context, source rml.Source) (ready []scan
 		}
 		return nil, err
 	}
-	for number, f := range files {
-		if !f.failed {
+	var ready []scan.File
+	for _, number := range wanted {
+		if f := files[number]; !f.failed {
 			ready = append(ready, s.scanned(ctx, f, number))
 		}
 	}
@@ -144,7 +154,7 @@ func (s *snapshot) scanned(ctx context.Context, f *File, number int) scan.File {
 	client, stamp := s.member.client, s.stamps[f]
 	input := rml.Input{
 		Part: strconv.Itoa(number),
-		Open: func(rml.Source) (io.ReadCloser, error) { return f.Open() },
+		Open: func(rml.Source) (io.ReadCloser, error) { return f.open(ctx) },
 		WarnUnless: func(matched *atomic.Bool, message string) {
 			journal.From(ctx).WarnUnless(matched, "%s: %s", client.Member(), client.Redact(message))
 		},
@@ -166,7 +176,7 @@ func (s *snapshot) scanned(ctx context.Context, f *File, number int) scan.File {
 	}}
 }
 
-// stamp returns a text that changes with the bytes that Open gives.
+// stamp returns a text that changes with the bytes that Open gives. Ranges check for themselves.
 func (f *File) stamp() string {
 	if f.content.labelled {
 		return f.content.label().Validator

@@ -35,6 +35,8 @@ func TestParquetReferences(t *testing.T) {
 	checkObjects(t, append(cases, []objectCase{
 		{"bytes as text", parquetRows + `; rml:encoding rml:UTF-8`, `rml:reference "bytes"`, data, `"hi"`, ""},
 		{"declared", parquetRows, `rml:reference "share"; rml:datatype xsd:decimal`, data, `"0.1"^^<xsd:decimal>`, ""},
+		{"not midnight", parquetRows, `rml:reference "local"; rml:datatype xsd:date`, data,
+			`"2026-01-31T08:30:00"^^<xsd:date>`, "is not a valid xsd:date"},
 		{"misspelt", parquetRows, `rml:reference "nmae"`, data, ``, `no column "nmae"; the nearest is "name"`},
 		{"struct", parquetRows, `rml:reference "address"`, data, ``, `one of its fields, such as "address.city"`},
 		{"as CSV", csvRows, `rml:reference "id"`, data, ``, "this is a Parquet file"},

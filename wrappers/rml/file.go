@@ -19,6 +19,8 @@ type File struct {
 	source Source
 	scan   *scan
 	blame  func(error) error
+	// unopened gives the bounds that its parts share.
+	unopened func(path string) Part
 	// opener has the document open, and notes failures to read it.
 	opener  *run
 	columns sync.Map
@@ -35,6 +37,7 @@ func NewFile(input Input, source *LogicalSource, path string, maps []*TermMap, b
 	f := &File{input: input, source: source.Source, scan: scanFor(source.own, maps), opener: &run{input: input},
 		blame: blame}
 	f.source.Path, f.found.references = path, make([]bool, len(f.scan.needed))
+	f.unopened = func(path string) Part { return source.Unopened(path, maps) }
 	return f
 }
 
@@ -54,6 +57,31 @@ type Part struct {
 	file *File
 	// Part is also a [sources.Bounded] if the format keeps statistics.
 	sources.Part
+	// byPath, unless nil, knows what follows from the file's name and folders.
+	byPath sources.Bounded
+}
+
+// Excludes returns true only if no row meets the restriction.
+func (p Part) Excludes(restriction sources.Restriction) bool {
+	own, ok := p.Part.(sources.Bounded)
+	return p.byPath != nil && p.byPath.Excludes(restriction) || ok && own.Excludes(restriction)
+}
+
+// Apart returns true only if no value of a reference is in both parts.
+func (p Part) Apart(reference int, other Part) bool {
+	first, firstOK := p.Part.(sources.Bounded)
+	second, secondOK := other.Part.(sources.Bounded)
+	return p.byPath != nil && other.byPath != nil && p.byPath.Apart(reference, other.byPath) ||
+		firstOK && secondOK && first.Apart(reference, second)
+}
+
+// Unopened returns the file at a path as a part that cannot be read, and is bounded by its name and its folders.
+func (s *LogicalSource) Unopened(path string, maps []*TermMap) Part {
+	// Under this order alone, a valid date stands for another.
+	if slices.ContainsFunc(maps, func(m *TermMap) bool { return m.own != nil && m.own.notation.dates.Order == "ydm" }) {
+		return Part{}
+	}
+	return Part{byPath: sources.Unopened(path, s.own.paths)}
 }
 
 // Split opens the file and gives each its parts in order, or the whole as one part. It then calls wait with whether
@@ -62,12 +90,14 @@ func (f *File) Split(ctx context.Context, each func(Part) error, wait func(compl
 	s, format := f.scan.source, f.scan.source.document.format
 	scan := sources.Scan{Iterator: s.compiled, References: s.paths, Needed: f.scan.needed}
 	var refusal error
+	var byPath sources.Bounded
 	give := func(part sources.Part) error {
-		refusal = each(Part{f, part})
+		refusal = each(Part{f, part, byPath})
 		return refusal
 	}
 	err := f.opener.withDocument(ctx, s.document, f.source, func(document sources.Document) (err error) {
 		complete := false
+		byPath = f.unopened(document.Path).byPath
 		defer func() { wait(complete) }()
 		if splitter, ok := format.(sources.Splitter); ok {
 			err = sources.Split(splitter, document, scan, give)
@@ -219,10 +249,10 @@ func (r *Row) Graphs(graphs []rdf.Term, maps []*TermMap) []rdf.Term {
 	return graphs
 }
 
-// Statistics returns what is worth keeping of a part after it has been read: nothing, unless it is bounded.
+// Statistics returns what is worth keeping of a part after it has been read: its bounds.
 func (p Part) Statistics() Part {
 	if _, ok := p.Part.(sources.Bounded); !ok {
-		return Part{}
+		return Part{byPath: p.byPath}
 	}
 	return p
 }

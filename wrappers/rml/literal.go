@@ -49,6 +49,10 @@ func lexicalForm(value sources.Value, datatype string) (lexical, example string)
 		text = strings.ToLower(text)
 		ok, example = text == "true" || text == "false" || text == "1" || text == "0", "true or false"
 	case dateValue:
+		// Data frames store dates as timestamps.
+		if day, zone, isMidnight := strings.Cut(text, "T00:00:00"); isMidnight && value.Kind == sources.DateTime && len(zone) <= 1 {
+			text = day + zone
+		}
 		ok, example = isTime(text, time.DateOnly), "2024-12-31"
 	case dateTimeValue:
 		// A sheet's cell for midnight is a date.

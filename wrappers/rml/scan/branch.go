@@ -112,7 +112,7 @@ func (b *branch) assumeUnshared(ctx context.Context, r *reading) (sharing, error
 	defer subjects.Close()
 	pruned := &pruning{reading: r}
 	p := b.newPass(r, func(w *rowWorker) { w.hashes, w.sure = subjects.Writer(), b.wantsAny() })
-	p.wanted = pruned.wants
+	p.wanted, p.skips = pruned.wants, pruned.skipsFile
 	p.take = func(kind blockKind, rows spool.Block) error {
 		if kind == sureRows {
 			return sure(rows)
@@ -123,6 +123,9 @@ func (b *branch) assumeUnshared(ctx context.Context, r *reading) (sharing, error
 	if doubtful := pruned.doubtful(); err == nil && doubtful != nil {
 		rest := b.newPass(r, func(w *rowWorker) { w.hashes, w.onlyHashes = subjects.Writer(), true })
 		rest.wanted = doubtful
+		rest.skips = func(file rml.Part) bool {
+			return excludes(file, r.ofSubject) || r.lacksSolution(file) && !doubtful(file)
+		}
 		err = rest.run(ctx)
 	}
 	var repeated map[uint64]bool
@@ -162,6 +165,7 @@ func (b *branch) answer(ctx context.Context, shared sharing) error {
 		p.wanted = func(part rml.Part) bool {
 			return !excludes(part, r.ofSubject) && (!shared.isNone() || !r.lacksSolution(part))
 		}
+		p.skips = func(file rml.Part) bool { return !p.wanted(file) }
 		p.take = func(kind blockKind, rows spool.Block) error {
 			switch kind {
 			case sureRows:

@@ -21,11 +21,15 @@ type pass struct {
 	maps   []*rml.TermMap
 	// wanted, unless nil, picks the parts to read. It is called for one after the other.
 	wanted func(rml.Part) bool
+	// skips, unless nil, gets each file as one part that knows only its path, and picks those to leave unopened.
+	skips func(rml.Part) bool
 	// start makes a worker, and take gets what workers write.
 	start func(out *outbox) worker
 	take  func(kind blockKind, rows spool.Block) error
 
 	opened []*openedFile
+	// skipped is set once a file has been left unopened.
+	skipped bool
 }
 
 // worker visits the rows of the parts that are dealt to it.
@@ -120,7 +124,7 @@ func (p *pass) deal(ctx context.Context, lanes []lane) (err error) {
 	}()
 	defer panics.Catch(&err)
 	turn := 0
-	for file, err := range p.files(ctx, p.source.Source) {
+	for file, err := range p.files(ctx, p.source.Source, p.skipsFile) {
 		if err != nil {
 			return err
 		}
@@ -151,6 +155,12 @@ func (p *pass) deal(ctx context.Context, lanes []lane) (err error) {
 		}
 	}
 	return nil
+}
+
+func (p *pass) skipsFile(path string) bool {
+	skips := p.skips != nil && p.skips(p.source.Unopened(path, p.maps))
+	p.skipped = p.skipped || skips
+	return skips
 }
 
 // split deals a file's parts. It then says whether the next file may follow, and waits until they have been read.
@@ -202,7 +212,7 @@ func (p *pass) work(ctx context.Context, l lane) {
 // report warns of faults in the files that the pass has read.
 func (p *pass) report(ctx context.Context, complete bool) error {
 	for _, f := range p.opened {
-		if err := f.Report(ctx, complete && !f.skipped); err != nil {
+		if err := f.Report(ctx, complete && !f.skipped && !p.skipped); err != nil {
 			return err
 		}
 	}

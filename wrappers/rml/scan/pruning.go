@@ -8,8 +8,7 @@ import (
 )
 
 func excludes(part rml.Part, restrictions []sources.Restriction) bool {
-	bounded, ok := part.Part.(sources.Bounded)
-	return ok && slices.ContainsFunc(restrictions, bounded.Excludes)
+	return slices.ContainsFunc(restrictions, part.Excludes)
 }
 
 // lacksSolution returns true only if no row of a part has a solution by itself.
@@ -21,7 +20,7 @@ func (r *reading) lacksSolution(part rml.Part) bool {
 // still add to the solutions of another with its subject, so pruning also finds the parts in which that could be.
 type pruning struct {
 	*reading
-	// parts are those that may have a wanted subject. One without statistics is zero.
+	// parts are those that may have a wanted subject.
 	parts []rml.Part
 }
 
@@ -33,19 +32,29 @@ func (p *pruning) wants(part rml.Part) bool {
 	return !p.lacksSolution(part)
 }
 
+// skipsFile lets a file that is left unopened stand for all its parts.
+func (p *pruning) skipsFile(file rml.Part) bool {
+	return (excludes(file, p.ofSubject) || p.lacksSolution(file)) && !p.wants(file)
+}
+
 // doubtful returns a test for the parts that were left out and whose subjects must be checked, or nil if there are none.
 func (p *pruning) doubtful() func(rml.Part) bool {
-	// Every solution has a match for each arm, so its subject is in a part that the most selective arm leaves.
-	anchors := p.parts
-	for _, restrictions := range p.ofArm {
-		left := slices.DeleteFunc(slices.Clone(p.parts), func(part rml.Part) bool { return excludes(part, restrictions) })
-		if len(left) < len(anchors) {
-			anchors = left
-		}
+	// Every solution has a match for each arm, so for each arm its subject is in one of the parts that the arm leaves.
+	anchors := make([][]rml.Part, len(p.ofArm))
+	for arm, restrictions := range p.ofArm {
+		anchors[arm] = slices.DeleteFunc(slices.Clone(p.parts), func(part rml.Part) bool { return excludes(part, restrictions) })
 	}
 	test := func(part rml.Part) bool {
-		return !excludes(part, p.ofSubject) && p.lacksSolution(part) &&
-			slices.ContainsFunc(anchors, func(anchor rml.Part) bool { return !p.areApart(part, anchor) })
+		if excludes(part, p.ofSubject) || !p.lacksSolution(part) {
+			return false
+		}
+		for arm, restrictions := range p.ofArm {
+			if excludes(part, restrictions) &&
+				!slices.ContainsFunc(anchors[arm], func(anchor rml.Part) bool { return !p.areApart(part, anchor) }) {
+				return false
+			}
+		}
+		return true
 	}
 	if !slices.ContainsFunc(p.parts, test) {
 		return nil
@@ -54,9 +63,5 @@ func (p *pruning) doubtful() func(rml.Part) bool {
 }
 
 func (p *pruning) areApart(a, b rml.Part) bool {
-	first, firstOK := a.Part.(sources.Bounded)
-	second, secondOK := b.Part.(sources.Bounded)
-	return firstOK && secondOK && slices.ContainsFunc(p.Identifying, func(reference string) bool {
-		return first.Apart(p.Source.Index(reference), second)
-	})
+	return slices.ContainsFunc(p.Identifying, func(reference string) bool { return a.Apart(p.Source.Index(reference), b) })
 }

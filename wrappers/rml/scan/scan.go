@@ -20,8 +20,9 @@ func New(mapping *rml.Mapping) *Scanner {
 	return &Scanner{unfold.NewStars(mapping.Rules(), rml.DefaultBase)}
 }
 
-// Files gives the files of a source, the same ones in the same order each time.
-type Files func(ctx context.Context, source rml.Source) iter.Seq2[File, error]
+// Files gives the files of a source, the same ones in the same order each time. It leaves out, without fetching
+// them, those for whose path or address skips returns true.
+type Files func(ctx context.Context, source rml.Source, skips func(path string) bool) iter.Seq2[File, error]
 
 // File is one of the documents that make up a source.
 type File struct {

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -95,8 +96,8 @@ func folderValue(file, key string) (values []Value, found bool) {
 	return nil, false
 }
 
-// FileValue returns what a reference selects in every row of a file, if that follows from the file's path.
-func FileValue(file string, reference Path) (values []Value, follows bool) {
+// fileValue returns what a reference selects in every row of a file, if that follows from the file's path.
+func fileValue(file string, reference Path) (values []Value, follows bool) {
 	// As in Hive, Spark and DuckDB, a folder stands for a column of Parquet files, which most writers leave out.
 	if column, ok := reference.(parquetName); ok {
 		return folderValue(file, string(column))
@@ -142,7 +143,12 @@ func Split(format Splitter, document Document, scan Scan, each func(Part) error)
 	} else if view == nil {
 		return format.Split(document, scan, each)
 	}
-	return format.Split(document, view.scan(scan), func(part Part) error { return each(filePart{view, part}) })
+	return format.Split(document, view.scan(scan), func(part Part) error {
+		if spans, ok := part.(spanned); ok {
+			return each(boundedFilePart{filePart{view, part}, spans})
+		}
+		return each(filePart{view, part})
+	})
 }
 
 // fileView hides from a format the references that a file's path answers, and adds their values to its rows.
@@ -156,7 +162,7 @@ type fileView struct {
 func newFileView(file string, scan Scan) (*fileView, error) {
 	view, count := &fileView{}, 0
 	for _, reference := range scan.References {
-		values, follows := FileValue(file, reference)
+		values, follows := fileValue(file, reference)
 		switch {
 		case follows:
 			view.inner = append(view.inner, -1)
@@ -236,20 +242,46 @@ func (p filePart) Read(needed []bool, visit func(*Row) error) error {
 	return p.inner.Read(narrow(p.view, needed), p.view.widen(visit))
 }
 
-func (p filePart) span(reference int) span {
-	at, values := p.view.inner[reference], p.view.constants[reference]
-	if inner, ok := p.inner.(spanned); ok && at >= 0 {
-		return inner.span(at)
-	} else if at >= 0 {
-		return span{}
-	} else if len(values) == 0 {
-		return span{empty: true}
-	}
-	return span{kind: Text, known: true, least: values[0].Text, greatest: values[0].Text}
+// boundedFilePart is a filePart with statistics.
+type boundedFilePart struct {
+	filePart
+	spans spanned
 }
 
-func (p filePart) Excludes(restriction Restriction) bool {
+func (p boundedFilePart) span(reference int) span {
+	if at := p.view.inner[reference]; at >= 0 {
+		return p.spans.span(at)
+	}
+	return span{} // See Unopened.
+}
+
+func (p boundedFilePart) Excludes(restriction Restriction) bool {
 	return p.span(restriction.Reference).excludes(restriction)
 }
 
-func (p filePart) Apart(reference int, other Bounded) bool { return apart(p, reference, other) }
+func (p boundedFilePart) Apart(reference int, other Bounded) bool { return apart(p, reference, other) }
+
+// Unopened returns a file as one part that cannot be read, and knows the values that follow from its path.
+func Unopened(file string, references []Path) Bounded {
+	spans := make(unopened, len(references))
+	for i, reference := range references {
+		if values, follows := fileValue(file, reference); len(values) > 0 {
+			spans[i] = span{kind: Text, known: true, mayBeTyped: true, least: values[0].Text, greatest: values[0].Text}
+		} else {
+			spans[i].empty = follows
+		}
+	}
+	return spans
+}
+
+type unopened []span
+
+func (unopened) Read([]bool, func(*Row) error) error { return errors.ErrUnsupported }
+
+func (u unopened) span(reference int) span { return u[reference] }
+
+func (u unopened) Excludes(restriction Restriction) bool {
+	return u[restriction.Reference].excludes(restriction)
+}
+
+func (u unopened) Apart(reference int, other Bounded) bool { return apart(u, reference, other) }

@@ -15,6 +15,8 @@ type span struct {
 	// their kind.
 	empty, known    bool
 	least, greatest string
+	// mayBeTyped says that the two are one text, which as digits or an ISO date has that value in the mapping too.
+	mayBeTyped bool
 }
 
 // spanned is a part that knows its spans.
@@ -26,6 +28,13 @@ func (s span) excludes(restriction Restriction) bool {
 		return true
 	}
 	datatype := restriction.Datatype
+	switch {
+	case !s.mayBeTyped:
+	case datatype == Date.Datatype():
+		s.kind = Date
+	case datatype != "" && datatype != rdf.XSDString && strings.Trim(s.least, "0123456789") == "":
+		s.kind = Integer
+	}
 	if datatype == "" || datatype == rdf.XSDString && s.kind != Text {
 		// The same text is the same value, but the order of texts is not that of the values.
 		if datatype = s.kind.Datatype(); restriction.Comparison != "=" {
