@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
+	"math/bits"
 	"strconv"
 
 	"github.com/fedquery/fedquery/sparql/expr/xsd"
@@ -41,14 +42,42 @@ func signed(value []byte) int64 {
 	return int64(binary.LittleEndian.Uint64(value))
 }
 
-func appendSigned(text, value []byte) []byte { return strconv.AppendInt(text, signed(value), 10) }
+func appendInt(text []byte, n int64) []byte {
+	if n < 0 {
+		return appendUint(append(text, '-'), -uint64(n))
+	}
+	return appendUint(text, uint64(n))
+}
+
+// appendUint does what strconv does, but eight digits at a time and in place. Most cells pass through it.
+func appendUint(text []byte, n uint64) []byte {
+	const zeros = 0x3030303030303030
+	if n >= 1e8 {
+		return binary.LittleEndian.AppendUint64(appendUint(text, n/1e8), eightDigits(n%1e8)|zeros)
+	}
+	digits := eightDigits(n)
+	leading := bits.TrailingZeros64(digits|1<<56) / 8
+	return binary.LittleEndian.AppendUint64(text, (digits|zeros)>>(8*leading))[:len(text)+8-leading]
+}
+
+// eightDigits returns a digit in each byte, the first in the lowest. It halves the groups of digits three times, all
+// groups at once, and the multiplications divide by 100 and by 10.
+func eightDigits(n uint64) uint64 {
+	fours := n/1e4 | n%1e4<<32
+	high := fours * 10486 >> 20 & 0x0000007f0000007f
+	twos := high | (fours-100*high)<<16
+	high = twos * 103 >> 10 & 0x000f000f000f000f
+	return high | (twos-10*high)<<8
+}
+
+func appendSigned(text, value []byte) []byte { return appendInt(text, signed(value)) }
 
 func appendUnsigned(text, value []byte) []byte {
 	n := uint64(signed(value))
 	if len(value) == 4 {
 		n &= math.MaxUint32
 	}
-	return strconv.AppendUint(text, n, 10)
+	return appendUint(text, n)
 }
 
 // decimalWriter writes an integer, which is in bytes if it is big-endian, with scale of its digits after the point.
@@ -76,7 +105,7 @@ func appendBigEndian(text, value []byte) []byte {
 		for _, b := range value {
 			n = n<<8 | int64(b)
 		}
-		return strconv.AppendInt(text, n, 10)
+		return appendInt(text, n)
 	}
 	n := new(big.Int).SetBytes(value)
 	if sign < 0 {
@@ -117,30 +146,30 @@ func insert(text []byte, at int, b byte) []byte {
 // appendFloat writes 2, 4 or 8 bytes as an xsd:double, with the fewest digits that tell single or double precision.
 func appendFloat(text, value []byte) []byte {
 	var f float64
-	bits := 32
+	size := 32
 	switch len(value) {
 	case 2:
 		f = halfFloat(binary.LittleEndian.Uint16(value))
 	case 4:
 		f = float64(math.Float32frombits(binary.LittleEndian.Uint32(value)))
 	default:
-		f, bits = math.Float64frombits(binary.LittleEndian.Uint64(value)), 64
+		f, size = math.Float64frombits(binary.LittleEndian.Uint64(value)), 64
 	}
 	// An amount such as 12.34 needs no search for its digits: no other number of 15 digits or fewer gives that double.
-	if cents := int64(math.Abs(f)*100 + 0.5); bits == 64 && cents > 0 && cents < 1e15 && float64(cents)/100 == math.Abs(f) {
+	if cents := int64(math.Abs(f)*100 + 0.5); size == 64 && cents > 0 && cents < 1e15 && float64(cents)/100 == math.Abs(f) {
 		return appendCents(text, cents, f < 0)
 	}
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return append(text, xsd.FromFloat(f, xsd.Double).String()...)
 	}
 	start := len(text)
-	text = strconv.AppendFloat(text, f, 'E', -1, bits)
+	text = strconv.AppendFloat(text, f, 'E', -1, size)
 	end := start + bytes.LastIndexByte(text[start:], 'E')
 	exponent, _ := strconv.Atoi(string(text[end+1:]))
 	if text = text[:end]; end-start <= len("-1") {
 		text = append(text, ".0"...)
 	}
-	return strconv.AppendInt(append(text, 'E'), int64(exponent), 10)
+	return appendInt(append(text, 'E'), int64(exponent))
 }
 
 func appendCents(text []byte, cents int64, negative bool) []byte {
@@ -148,7 +177,7 @@ func appendCents(text []byte, cents int64, negative bool) []byte {
 		text = append(text, '-')
 	}
 	start := len(text)
-	text = strconv.AppendInt(append(text, 0), cents, 10)
+	text = appendInt(append(text, 0), cents)
 	exponent := len(text) - start - len("0.00")
 	text[start], text[start+1] = text[start+1], '.'
 	for text[len(text)-1] == '0' {
@@ -157,11 +186,11 @@ func appendCents(text []byte, cents int64, negative bool) []byte {
 	if text[len(text)-1] == '.' {
 		text = append(text, '0')
 	}
-	return strconv.AppendInt(append(text, 'E'), int64(exponent), 10)
+	return appendInt(append(text, 'E'), int64(exponent))
 }
 
-func halfFloat(bits uint16) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
+func halfFloat(half uint16) float64 {
+	exponent, fraction := int(half>>10&31), float64(half&1023)
 	f := math.Ldexp(1024+fraction, exponent-25)
 	switch {
 	case exponent == 0:
@@ -171,7 +200,7 @@ func halfFloat(bits uint16) float64 {
 	case exponent == 31:
 		f = math.NaN()
 	}
-	if bits>>15 != 0 {
+	if half>>15 != 0 {
 		return -f
 	}
 	return f

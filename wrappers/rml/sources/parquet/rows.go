@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -34,6 +35,7 @@ func (g RowGroup) Read(columns []int, visit func(rows int, batches []Batch) erro
 		if readers[i], err = g.reader(column, min(max(allWindows/len(columns), minWindow), maxWindow)); err != nil {
 			return g.explain(&g.file.Columns[column], err)
 		}
+		defer readers[i].release()
 		size += g.chunks[column].MetaData.TotalUncompressedSize
 	}
 	if err := g.prefetch(readers); err != nil {
@@ -77,9 +79,22 @@ func (g RowGroup) reader(column, window int) (*columnReader, error) {
 	case meta.Type != g.file.Columns[column].physical:
 		return nil, errors.New("it is not of the type that the schema gives")
 	}
-	r := &columnReader{Column: &g.file.Columns[column], inChunk: meta.NumValues}
-	r.pages = pages{file: g.file, codec: meta.Codec, offset: start, end: start + meta.TotalCompressedSize, window: window}
+	r := spareReaders.Get().(*columnReader)
+	r.Column, r.inChunk, r.file, r.codec = &g.file.Columns[column], meta.NumValues, g.file, meta.Codec
+	r.offset, r.end, r.window = start, start+meta.TotalCompressedSize, window
 	return r, nil
+}
+
+// spareReaders keeps their buffers from one row group to the next.
+var spareReaders = sync.Pool{New: func() any { return new(columnReader) }}
+
+func (r *columnReader) release() {
+	clear(r.dictionary)
+	*r = columnReader{
+		pages: pages{buffer: r.buffer, unpacked: r.unpacked}, textBuffer: r.textBuffer,
+		batch: r.batch, dictionary: r.dictionary[:0],
+	}
+	spareReaders.Put(r)
 }
 
 // prefetch reads the first window of each chunk, side by side. Small chunks that are neighbours share a read.

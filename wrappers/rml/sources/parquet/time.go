@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"strconv"
 	"time"
 
 	"github.com/fedquery/fedquery/sparql/expr/xsd"
@@ -36,7 +35,7 @@ func appendDay(text []byte, days int64) []byte {
 		text, year = append(text, '-'), -year
 	}
 	if year > 9999 {
-		text, year = strconv.AppendInt(text, int64(year/10000), 10), year%10000
+		text, year = appendInt(text, int64(year/10000)), year%10000
 	}
 	text = appendPair(appendPair(text, year/100), year%100)
 	return appendPair(append(appendPair(append(text, '-'), int(month)), '-'), day)
@@ -67,7 +66,7 @@ func (c clock) appendClock(text []byte, seconds int, fraction int64) []byte {
 	if fraction != 0 {
 		// The 1 of perSecond keeps the leading zeros, and then makes way for the point.
 		point := len(text)
-		text = strconv.AppendInt(text, c.perSecond+fraction, 10)
+		text = appendInt(text, c.perSecond+fraction)
 		for text[point] = '.'; text[len(text)-1] == '0'; {
 			text = text[:len(text)-1]
 		}
