@@ -72,7 +72,8 @@ func rangeOf(response *access.Response) (start, end int64, e edition, ok bool) {
 	_, err := fmt.Sscanf(response.Header.Get("Content-Range"), "bytes %d-%d/%d", &start, &end, &e.size)
 	e.validator = cmp.Or(response.Header.Get("ETag"), response.Header.Get("Last-Modified"))
 	isPlain := cmp.Or(response.Header.Get("Content-Encoding"), "identity") == "identity"
-	return start, end + 1, e, err == nil && isPlain && response.Status == http.StatusPartialContent && 0 <= start && start <= end
+	ok = err == nil && isPlain && response.Status == http.StatusPartialContent && 0 <= start && start <= end
+	return start, end + 1, e, ok
 }
 
 // probe takes the reply to a request for the tail, and reports whether the rest can be read by ranges too.

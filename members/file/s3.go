@@ -134,7 +134,8 @@ func (b *bucket) note(prefix string, object listedObject) error {
 		return fmt.Errorf("the keys %q and %q stand for the same path", other.Key, object.Key)
 	}
 	b.objects[relative] = object
-	for e, known := (entry{version: object.version()}), false; !known && relative != ""; e = (entry{isDirectory: true}) {
+	e := entry{version: object.version()}
+	for known := false; !known && relative != ""; e = (entry{isDirectory: true}) {
 		relative, e.name = path.Split(relative)
 		relative = strings.TrimSuffix(relative, "/")
 		_, known = b.directories[relative]

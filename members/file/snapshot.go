@@ -92,7 +92,7 @@ func (s *snapshot) list(ctx context.Context, source rml.Source) ([]*File, error)
 }
 
 // of is a [scan.Files].
-func (s *snapshot) of(ctx context.Context, source rml.Source, skips func(path string) bool) iter.Seq2[scan.File, error] {
+func (s *snapshot) of(ctx context.Context, source rml.Source, skips func(string) bool) iter.Seq2[scan.File, error] {
 	return func(yield func(scan.File, error) bool) {
 		var ready []scan.File
 		err := s.locked(ctx, func() (err error) {

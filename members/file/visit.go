@@ -120,7 +120,7 @@ func (v *visit) walk(ctx context.Context, o origin, place location, directory st
 	for _, e := range entries {
 		switch relative := path.Join(directory, e.name); {
 		case e.name == "_delta_log" && v.readsParquet():
-			return fmt.Errorf("%s is a Delta Lake table, whose files hold rows that its log has removed; export it as Parquet",
+			return fmt.Errorf("%s is a Delta Lake table, whose files still hold deleted rows; export it as Parquet",
 				place.fileAt(directory).shown)
 		case isHidden(e.name), v.isBookkeeping(e.name):
 		case strings.Contains(e.name, "/"):

@@ -50,7 +50,8 @@ func lexicalForm(value sources.Value, datatype string) (lexical, example string)
 		ok, example = text == "true" || text == "false" || text == "1" || text == "0", "true or false"
 	case dateValue:
 		// Data frames store dates as timestamps.
-		if day, zone, isMidnight := strings.Cut(text, "T00:00:00"); isMidnight && value.Kind == sources.DateTime && len(zone) <= 1 {
+		day, zone, isMidnight := strings.Cut(text, "T00:00:00")
+		if isMidnight && value.Kind == sources.DateTime && len(zone) <= 1 {
 			text = day + zone
 		}
 		ok, example = isTime(text, time.DateOnly), "2024-12-31"

@@ -42,7 +42,8 @@ func (r *run) warnUnmatched(ctx context.Context, s *scan, found *matches, source
 	}
 	var outline sources.Outline
 	for index := theIterator; index < len(s.needed); index++ {
-		if index != theIterator && (!found.iterator || !s.needed[index] || sources.RefersToFile(s.source.paths[index])) {
+		if index != theIterator && (!found.iterator || !s.needed[index] ||
+			sources.RefersToFile(s.source.paths[index])) {
 			continue
 		}
 		matched := journal.PerQuery[atomic.Bool](ctx, expressionKey{s.source, index})

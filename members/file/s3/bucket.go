@@ -63,10 +63,12 @@ func (b *Bucket) current(ctx context.Context) (settings, error) {
 	}
 	b.client.Hide(s.secret)
 	b.client.Hide(s.token)
-	switch address, err := url.Parse(s.endpoint); {
+	address, err := url.Parse(s.endpoint)
+	isHTTP := err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
+	switch {
 	case (s.id == "") != (s.secret == ""):
 		return s, diag.Errorf("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither for a public bucket")
-	case s.endpoint != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
+	case s.endpoint != "" && !isHTTP:
 		return s, diag.Errorf("AWS_ENDPOINT_URL must be an address that starts with https:// or http://")
 	case !isRegion(s.region):
 		return s, diag.Errorf("AWS_REGION must be a name such as eu-west-1, not %.40q", s.region)
@@ -101,7 +103,8 @@ func (s settings) address(bucket, key string, query url.Values) string {
 }
 
 // Do is [access.Client.Do] for an object, or for the bucket if the key is "". It sets the request's URL.
-func (b *Bucket) Do(ctx context.Context, key string, query url.Values, request access.Request) (*access.Response, error) {
+func (b *Bucket) Do(ctx context.Context, key string, query url.Values,
+	request access.Request) (*access.Response, error) {
 	s, err := b.current(ctx)
 	if err != nil {
 		return nil, err
@@ -125,7 +128,8 @@ func (b *Bucket) Do(ctx context.Context, key string, query url.Values, request a
 	return response, err
 }
 
-func (b *Bucket) send(ctx context.Context, s settings, key string, query url.Values, request access.Request) (*access.Response, error) {
+func (b *Bucket) send(ctx context.Context, s settings, key string, query url.Values,
+	request access.Request) (*access.Response, error) {
 	request.URL, request.Unrepeatable = s.address(b.name, key, query), true
 	request.Sign = func(sent *http.Request) { s.sign(sent, s.region, time.Now()) }
 	request.Classify = func(status int, _ http.Header, start func() string) access.Class {

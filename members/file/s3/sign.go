@@ -53,6 +53,6 @@ func (k keys) sign(request *http.Request, region string, now time.Time) {
 		mac.Write([]byte(step))
 		signature = mac.Sum(nil)
 	}
-	request.Header.Set("Authorization",
-		fmt.Sprintf("AWS4-HMAC-SHA256 Credential=%s/%s, SignedHeaders=%s, Signature=%x", k.id, scope, signed, signature))
+	request.Header.Set("Authorization", fmt.Sprintf("AWS4-HMAC-SHA256 Credential=%s/%s, SignedHeaders=%s, Signature=%x",
+		k.id, scope, signed, signature))
 }

@@ -39,10 +39,12 @@ func (p *pruning) skipsFile(file rml.Part) bool {
 
 // doubtful returns a test for the parts that were left out and whose subjects must be checked, or nil if there are none.
 func (p *pruning) doubtful() func(rml.Part) bool {
-	// Every solution has a match for each arm, so for each arm its subject is in one of the parts that the arm leaves.
+	// Every solution has a match for each arm, so its subject is in one of the parts that each arm leaves.
 	anchors := make([][]rml.Part, len(p.ofArm))
 	for arm, restrictions := range p.ofArm {
-		anchors[arm] = slices.DeleteFunc(slices.Clone(p.parts), func(part rml.Part) bool { return excludes(part, restrictions) })
+		anchors[arm] = slices.DeleteFunc(slices.Clone(p.parts), func(part rml.Part) bool {
+			return excludes(part, restrictions)
+		})
 	}
 	test := func(part rml.Part) bool {
 		if excludes(part, p.ofSubject) || !p.lacksSolution(part) {
@@ -63,5 +65,7 @@ func (p *pruning) doubtful() func(rml.Part) bool {
 }
 
 func (p *pruning) areApart(a, b rml.Part) bool {
-	return slices.ContainsFunc(p.Identifying, func(reference string) bool { return a.Apart(p.Source.Index(reference), b) })
+	return slices.ContainsFunc(p.Identifying, func(reference string) bool {
+		return a.Apart(p.Source.Index(reference), b)
+	})
 }

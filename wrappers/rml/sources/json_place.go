@@ -89,7 +89,9 @@ func (p *place) appendSegment(selected []*place, segment *spec.Segment, root any
 func (p *place) appendSelected(selected []*place, selector spec.Selector, root any) []*place {
 	nodes := selector.SelectLocated(p.value, root, nil)
 	if _, isObject := p.value.(map[string]any); isObject {
-		slices.SortFunc(nodes, func(a, b *spec.LocatedNode) int { return cmp.Compare(a.Path[0].(spec.Name), b.Path[0].(spec.Name)) })
+		slices.SortFunc(nodes, func(a, b *spec.LocatedNode) int {
+			return cmp.Compare(a.Path[0].(spec.Name), b.Path[0].(spec.Name))
+		})
 	}
 	for _, node := range nodes {
 		selected = append(selected, &place{node.Node, p, node.Path[0]})

@@ -120,7 +120,7 @@ func findColumn(columns []parquet.Column, name string) (int, error) {
 		}
 	}
 	if at := slices.IndexFunc(names, func(other string) bool { return strings.HasPrefix(other, name+".") }); at >= 0 {
-		return 0, fmt.Errorf("the column %q is a struct or a map; refer to one of its fields, such as %q", name, names[at])
+		return 0, fmt.Errorf("%q is a struct or a map; refer to one of its fields, such as %q", name, names[at])
 	}
 	return 0, fmt.Errorf("there is no column %q; the nearest is %.80q", name, diag.Nearest(name, names))
 }

@@ -156,7 +156,8 @@ func appendFloat(text, value []byte) []byte {
 		f, size = math.Float64frombits(binary.LittleEndian.Uint64(value)), 64
 	}
 	// An amount such as 12.34 needs no search for its digits: no other number of 15 digits or fewer gives that double.
-	if cents := int64(math.Abs(f)*100 + 0.5); size == 64 && cents > 0 && cents < 1e15 && float64(cents)/100 == math.Abs(f) {
+	cents := int64(math.Abs(f)*100 + 0.5)
+	if size == 64 && cents > 0 && cents < 1e15 && float64(cents)/100 == math.Abs(f) {
 		return appendCents(text, cents, f < 0)
 	}
 	if math.IsNaN(f) || math.IsInf(f, 0) {

@@ -99,7 +99,8 @@ func (r *columnReader) release() {
 
 // prefetch reads the first window of each chunk, side by side. Small chunks that are neighbours share a read.
 func (g RowGroup) prefetch(readers []*columnReader) error {
-	readers = slices.SortedFunc(slices.Values(readers), func(a, b *columnReader) int { return cmp.Compare(a.offset, b.offset) })
+	readers = slices.Clone(readers)
+	slices.SortFunc(readers, func(a, b *columnReader) int { return cmp.Compare(a.offset, b.offset) })
 	var reads errgroup.Group
 	reads.SetLimit(maxReads)
 	for len(readers) > 0 {

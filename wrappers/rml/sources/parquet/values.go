@@ -32,7 +32,7 @@ func (c *Column) decoder(encoding format.Encoding, data []byte) (decoder, error)
 	case encoding == format.DeltaByteArray && c.isBytes():
 		return prefixDecoder(data, c.width)
 	}
-	return nil, unsupportedError{fmt.Errorf("has a page of %s in the encoding %s, which is not supported", c.physical, encoding)}
+	return nil, unsupportedError{fmt.Errorf("has %s in the encoding %s, which is not supported", c.physical, encoding)}
 }
 
 // cutSized takes from data the bytes that follow their length.
