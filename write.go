@@ -14,12 +14,13 @@ import (
 
 // Write runs the query and streams its answer to w. The format's name may be in any letter case.
 //
-// Rows and booleans are written as "json", "xml", "csv", "tsv" or "text", which is a table for people. Triples are
-// written as "ttl", "ntriples", "trig", "nquads", "jsonld" or "rdfxml"; for them "text" is Turtle, "json" is JSON-LD
-// and "xml" is RDF/XML.
+// Rows and booleans are written as "json", "xml", "csv", "tsv", "xlsx", "parquet" or "text", which is a table for
+// people. Triples are written as "ttl", "ntriples", "trig", "nquads", "jsonld" or "rdfxml"; for them "text" is Turtle,
+// "json" is JSON-LD and "xml" is RDF/XML.
 //
 // Nothing is written before the first row or the end of the answer. After an error other than [ErrPartial] a JSON or
-// XML document is left unfinished, so that it cannot be taken for a whole answer.
+// XML document is left unfinished, so that it cannot be taken for a whole answer, and of XLSX or Parquet nothing is
+// written.
 func (r *Result) Write(w io.Writer, format string) error {
 	defer r.Close()
 	if r.Form() == FormTriples {
@@ -28,13 +29,15 @@ func (r *Result) Write(w io.Writer, format string) error {
 	resultFormat, ok := results.FormatOfName(format)
 	if !ok {
 		return diag.Errorf(
-			"the answer to a SELECT or ASK query cannot be written as %q; use text, json, xml, csv or tsv", format)
+			"the answer to a SELECT or ASK query cannot be written as %q; use text, json, xml, csv, tsv, xlsx or parquet",
+			format)
 	}
 	if r.Form() == FormBoolean {
 		answer, err := r.Boolean()
 		return finish(err, func() error { return results.WriteBoolean(w, resultFormat, answer) })
 	}
 	out := results.NewWriter(w, resultFormat, r.Vars(), r.query.Prefixes)
+	defer out.Abandon()
 	return finish(r.run(FormRows, func(rows []exec.Row, more bool) error {
 		for _, row := range rows {
 			if err := out.Row(row); err != nil {

@@ -132,6 +132,9 @@ func (o *response) begin(compress bool) {
 	header := o.w.Header()
 	header.Set("Content-Type", o.offer.contentType())
 	header.Set("X-Content-Type-Options", "nosniff")
+	if o.offer.isFile() {
+		header.Set("Content-Disposition", "attachment; filename=results."+o.offer.format)
+	}
 	o.noteWarnings("")
 	o.body = o.w
 	if compress {

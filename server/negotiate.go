@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/sparql/results"
 )
 
 // offer is a media type, and the name of its format for [fedquery.Result.Write].
@@ -20,6 +21,7 @@ var (
 		{"application/sparql-results+json", "json"}, {"application/sparql-results+xml", "xml"},
 		{"text/csv", "csv"}, {"text/tab-separated-values", "tsv"},
 		{"application/json", "json"}, {"application/xml", "xml"}, {"text/xml", "xml"}, {"text/plain", "text"},
+		{results.XLSX.MediaType(), "xlsx"}, {results.Parquet.MediaType(), "parquet"},
 	}
 	graphOffers = []offer{
 		{"text/turtle", "turtle"}, {"application/n-triples", "ntriples"}, {"application/ld+json", "jsonld"},
@@ -30,7 +32,18 @@ var (
 	graphFormatAliases = map[string]string{"ttl": "turtle", "nt": "ntriples", "json": "jsonld", "json-ld": "jsonld", "xml": "rdfxml"}
 )
 
-func (o offer) contentType() string { return o.mediaType + "; charset=utf-8" }
+// isFile reports whether the format is binary, and so meant to be saved.
+func (o offer) isFile() bool {
+	format, _ := results.FormatOfName(o.format)
+	return format.IsBinary()
+}
+
+func (o offer) contentType() string {
+	if o.isFile() {
+		return o.mediaType
+	}
+	return o.mediaType + "; charset=utf-8"
+}
 
 // negotiate chooses the format of an answer. A link cannot set Accept, so the parameter "format" comes first. Clients
 // send that in many dialects, together with an Accept, so a value that does not fit is passed over.

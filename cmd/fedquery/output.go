@@ -75,6 +75,12 @@ func streamOf(file *os.File) io.Writer {
 	return stream{file}
 }
 
+func isTerminal(w io.Writer) bool {
+	s, _ := w.(stream)
+	_, ok := s.file.(*terminal)
+	return ok
+}
+
 // standardFile returns standard output or standard error if that is the given file.
 func standardFile(target fs.FileInfo) *os.File {
 	for _, file := range []*os.File{os.Stdout, os.Stderr} {

@@ -44,6 +44,9 @@ func queryCommand() *cobra.Command {
 				return err
 			}
 			return f.with(command.Context(), func(ctx context.Context, q prepared, w io.Writer) error {
+				if rows, _ := results.FormatOfName(format); rows.IsBinary() && isTerminal(w) {
+					return diag.Errorf("a terminal cannot show %v; write the answer to a file with -o answer.%[1]v", rows)
+				}
 				_, err := f.execute(ctx, q, w, format)
 				return err
 			})
@@ -155,7 +158,7 @@ func formatWithoutBuffer(result *fedquery.Result) string {
 	return "tsv"
 }
 
-const resultFormats = "text, json, xml, csv, tsv, ttl, ntriples, jsonld, rdfxml"
+const resultFormats = "text, json, xml, csv, tsv, xlsx, parquet, ttl, ntriples, jsonld, rdfxml"
 
 // resultFormat returns the format that --results names or, without it, the extension of -o.
 func resultFormat(name, output string) (string, error) {

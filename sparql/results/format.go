@@ -5,13 +5,15 @@ import "strings"
 // Format is a way to write down the answer to a SELECT or ASK query.
 type Format uint8
 
-// The formats. Text is a table for people, and cannot be read back.
+// The formats. Text is a table for people. It and those after it cannot be read back.
 const (
 	JSON Format = iota + 1
 	XML
 	CSV
 	TSV
 	Text
+	XLSX
+	Parquet
 )
 
 // spellings lists each format's names and media types, the usual one first.
@@ -21,6 +23,9 @@ var spellings = [...]struct{ names, mediaTypes []string }{
 	CSV:  {[]string{"csv"}, []string{"text/csv"}},
 	TSV:  {[]string{"tsv"}, []string{"text/tab-separated-values"}},
 	Text: {[]string{"text", "txt", "table"}, []string{"text/plain"}},
+
+	XLSX:    {[]string{"xlsx"}, []string{"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}},
+	Parquet: {[]string{"parquet"}, []string{"application/vnd.apache.parquet"}},
 }
 
 // FormatOfName returns the format with the given name or file extension (without its dot), in any letter case.
@@ -35,7 +40,7 @@ func FormatOfMediaType(mediaType string) (Format, bool) {
 }
 
 func findFormat(word string, words func(Format) []string) (Format, bool) {
-	for format := JSON; format <= Text; format++ {
+	for format := JSON; format <= Parquet; format++ {
 		for _, candidate := range words(format) {
 			if strings.EqualFold(word, candidate) {
 				return format, true
@@ -47,15 +52,18 @@ func findFormat(word string, words func(Format) []string) (Format, bool) {
 
 // String returns the format's name.
 func (f Format) String() string {
-	if f < JSON || f > Text {
+	if f < JSON || f > Parquet {
 		return "unknown"
 	}
 	return spellings[f].names[0]
 }
 
-// MediaType returns the format's media type, without parameters. All formats are written in UTF-8.
+// IsBinary reports whether the format is other than text in UTF-8.
+func (f Format) IsBinary() bool { return f == XLSX || f == Parquet }
+
+// MediaType returns the format's media type, without parameters.
 func (f Format) MediaType() string {
-	if f < JSON || f > Text {
+	if f < JSON || f > Parquet {
 		return ""
 	}
 	return spellings[f].mediaTypes[0]

@@ -1,9 +1,11 @@
 package results
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/fedquery/fedquery/rdf"
 )
@@ -23,10 +25,21 @@ type encoder interface {
 	tail(b []byte) []byte
 }
 
+// binaryFile gathers a document that can be written only once it has all its rows.
+type binaryFile interface {
+	start() error
+	row(terms []rdf.Term) error
+	writeTo(out io.Writer) error
+	// release removes its temporary files.
+	release()
+}
+
 // Writer writes the answer to a SELECT query. After an error, every method returns that error.
 type Writer struct {
-	out     io.Writer
+	out io.Writer
+	// It has either an encoder or a file.
 	encoder encoder
+	file    binaryFile
 	columns int
 	pending []byte
 	err     error
@@ -47,8 +60,16 @@ func NewWriter(out io.Writer, format Format, vars []string, prefixes map[string]
 		w.encoder = tsvEncoder{vars}
 	case Text:
 		w.encoder = newTableEncoder(vars, prefixes)
+	case XLSX:
+		w.file = &workbook{vars: vars}
+	case Parquet:
+		w.file = &parquetFile{vars: vars}
 	default:
 		w.err = fmt.Errorf("there is no result format %d", format)
+		return w
+	}
+	if w.file != nil {
+		w.err = w.file.start()
 		return w
 	}
 	w.pending = w.encoder.head(nil)
@@ -63,6 +84,10 @@ func (w *Writer) Row(terms []rdf.Term) error {
 	if w.err != nil {
 		return w.err
 	}
+	if w.file != nil {
+		w.err = w.file.row(terms)
+		return w.err
+	}
 	w.pending, w.err = w.encoder.row(w.pending, terms)
 	if len(w.pending) >= writeSize {
 		return w.Flush()
@@ -71,6 +96,7 @@ func (w *Writer) Row(terms []rdf.Term) error {
 }
 
 // Flush writes out the rows so far, except those that a Text table still holds back to measure its columns.
+// A binary format writes nothing before Close.
 func (w *Writer) Flush() error {
 	if w.err == nil && len(w.pending) > 0 {
 		_, w.err = w.out.Write(w.pending)
@@ -80,17 +106,26 @@ func (w *Writer) Flush() error {
 }
 
 // Close ends the document and flushes it. It does not close the underlying writer.
-// Leave it out after a failure: JSON and XML then do not parse as a complete answer.
+// After a failure call Abandon in its place: JSON and XML then do not parse as a complete answer.
 func (w *Writer) Close() error {
+	defer w.Abandon()
 	if w.err != nil {
 		return w.err
 	}
-	w.pending = w.encoder.tail(w.pending)
-	err := w.Flush()
-	if err == nil {
-		w.err = errClosed
+	if w.file != nil {
+		w.err = w.file.writeTo(w.out)
+		return w.err
 	}
-	return err
+	w.pending = w.encoder.tail(w.pending)
+	return w.Flush()
+}
+
+// Abandon frees what the Writer holds, and writes no more. It does nothing after Close.
+func (w *Writer) Abandon() {
+	if w.file != nil {
+		w.file.release()
+	}
+	w.file, w.err = nil, cmp.Or(w.err, errClosed)
 }
 
 // WriteBoolean writes the answer to an ASK query.
@@ -107,6 +142,10 @@ func WriteBoolean(out io.Writer, format Format, answer bool) error {
 		layout = "?" + askColumn + "\n%t\n"
 	case Text:
 		layout = "%t\n"
+	case XLSX, Parquet:
+		w := NewWriter(out, format, []string{askColumn}, nil)
+		_ = w.Row([]rdf.Term{rdf.Literal(strconv.FormatBool(answer), rdf.XSDBoolean)}) // Close has the error.
+		return w.Close()
 	default:
 		return fmt.Errorf("there is no result format %d", format)
 	}

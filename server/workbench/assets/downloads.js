@@ -12,7 +12,11 @@ const documents = [['JSON', 'json', 'application/sparql-results+json'], ['XML', 
 
 /** @type {Record<Form, Format[]>} */
 const formats = {
-  rows: [['CSV', 'csv', 'text/csv'], ['TSV', 'tsv', 'text/tab-separated-values'], ...documents],
+  rows: [
+    ['CSV', 'csv', 'text/csv'], ['TSV', 'tsv', 'text/tab-separated-values'], ...documents,
+    ['Excel', 'xlsx', 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'],
+    ['Parquet', 'parquet', 'application/vnd.apache.parquet'],
+  ],
   boolean: documents,
   triples: [
     ['Turtle', 'ttl', 'text/turtle'], ['N-Triples', 'nt', 'application/n-triples'],
