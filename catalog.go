@@ -34,7 +34,7 @@ func (c *Catalog) Warnings() []string { return c.held.Warnings() }
 func (c *Catalog) WriteJSON(w io.Writer) error { return json.NewEncoder(w).Encode(c.held) }
 
 func (e *Engine) newSurvey(hasHome bool) *holdings.Survey {
-	options := holdings.Options{Members: e.catalog, Prefixes: e.prefixes, HasData: e.data != nil}
+	options := holdings.Options{Members: e.catalog, Prefixes: e.prefixes, HasData: e.hasLocalData()}
 	if hasHome {
 		options.Home = e.at
 	}

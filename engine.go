@@ -38,8 +38,9 @@ type Options struct {
 	// Set it if queries come from people who must not make members call other addresses.
 	RestrictForwarding bool
 
-	// Data and Graphs are RDF files that make up the local dataset, which patterns outside SERVICE then match.
-	// A query reads them again if one has changed. If that fails, it warns and uses the last good data.
+	// Data and Graphs are the files and folders that make up the local dataset, which patterns outside SERVICE then
+	// match. CSV, XLSX, JSON, XML and Parquet have a default view, in the namespace of the default prefix ":".
+	// A query reads them again if one has changed. If that fails for RDF, it warns and uses the last good data.
 	Data   []string
 	Graphs []GraphFile
 	// FetchContexts allows JSON-LD data to load remote contexts.
@@ -70,13 +71,14 @@ type Options struct {
 	Redis string
 }
 
-// GraphFile is an RDF file whose triples form a named graph.
+// GraphFile is a file whose triples form a named graph.
 type GraphFile struct{ IRI, Path string }
 
 // Engine answers queries over one federation. Members' limits hold across all its queries.
 type Engine struct {
 	catalog    *catalog.Catalog
 	data       *catalog.Data
+	tables     *catalog.Tables
 	at         []*plan.Member
 	prefixes   map[string]string
 	warnings   []string
@@ -99,16 +101,20 @@ func Open(options Options) (*Engine, error) {
 	for _, file := range options.Graphs {
 		graphs = append(graphs, catalog.GraphFile(file))
 	}
-	data, dataErr := catalog.LoadData(options.Data, graphs, options.FetchContexts)
-	if err := errors.Join(descriptionErr, dataErr); err != nil {
+	tables, paths, graphs, tablesErr := catalog.SplitData(options.Data, graphs)
+	data, dataErr := catalog.LoadData(paths, graphs, options.FetchContexts)
+	if err := errors.Join(descriptionErr, tablesErr, dataErr); err != nil {
 		return nil, err
 	}
 	if options.MaxMemory < 0 {
 		return nil, diag.Errorf("the memory limit must be positive")
 	}
 	e := &Engine{
-		data: data, prefixes: map[string]string{}, warnings: described.Warnings,
+		data: data, tables: tables, prefixes: map[string]string{}, warnings: described.Warnings,
 		maxMemory: cmp.Or(options.MaxMemory, defaultMaxMemory),
+	}
+	if tables != nil {
+		e.prefixes[""], e.warnings = catalog.TablesNamespace, append(e.warnings, tables.Warnings...)
 	}
 	maps.Copy(e.prefixes, described.Prefixes)
 	maps.Copy(e.prefixes, options.Prefixes)
@@ -136,7 +142,7 @@ func Open(options Options) (*Engine, error) {
 	}
 	if len(options.At) == 0 {
 		e.at = e.catalog.Union()
-	} else if data != nil {
+	} else if e.hasLocalData() {
 		e.warnings = append(e.warnings, "patterns outside SERVICE match the local data, so --at has no effect")
 	}
 	if options.Summary != "" {
@@ -149,6 +155,8 @@ func Open(options Options) (*Engine, error) {
 	e.holdings = e.newSurvey(len(options.At) > 0)
 	return e, nil
 }
+
+func (e *Engine) hasLocalData() bool { return e.data != nil || e.tables != nil }
 
 // Warnings returns what was ignored or is doubtful in the descriptions and options.
 func (e *Engine) Warnings() []string { return slices.Clone(e.warnings) }

@@ -41,7 +41,7 @@ func (e *Engine) Profile(ctx context.Context, lifetime time.Duration, options ..
 		option(&settings)
 	}
 	profile := &Profile{members: map[string]*summary.Member{}, prefixes: e.prefixes}
-	if e.data != nil {
+	if e.hasLocalData() {
 		local, err := e.scan(ctx, "SELECT ?s ?p ?o { ?s ?p ?o }")
 		if err != nil {
 			return nil, err

@@ -116,8 +116,15 @@ func (e *Engine) prepare(ctx context.Context, text string, mode planner.Options,
 	if r.data, err = e.data.Current(ctx); err != nil {
 		return nil, err
 	}
+	settings.Home = e.at
+	if e.tables != nil {
+		if settings.Home, err = e.catalog.LocalHome(ctx, e.tables, r.data); err != nil {
+			return nil, err
+		}
+		settings.HomeIsLocal, r.data = true, nil
+	}
 	r.data = choose(r.data, r.query.Dataset, r.journal)
-	settings.Catalog, settings.Statistics, settings.Data, settings.Home = e.catalog, &e.statistics, r.data, e.at
+	settings.Catalog, settings.Statistics, settings.Data = e.catalog, &e.statistics, r.data
 	settings.Summaries, settings.Knobs = e.catalog.Summary, tuning.From(ctx)
 
 	r.ctx, r.cancel = context.WithCancel(ctx)

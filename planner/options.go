@@ -17,6 +17,8 @@ type Options struct {
 	// Patterns outside SERVICE match Data or, if that is nil, the union of Home.
 	Data *graph.Dataset
 	Home []*plan.Member
+	// HomeIsLocal says that those members are the local data.
+	HomeIsLocal bool
 	// Bindings are substituted for their variables throughout the query.
 	Bindings map[string]rdf.Term
 	// Summaries, unless nil, returns the summary of a member if there is one that has not expired.

@@ -18,7 +18,7 @@ import (
 // Make plans a query. Probes that are still under way when it returns end with ctx.
 func Make(ctx context.Context, query *algebra.Query, options Options) (_ *Plan, err error) {
 	defer panics.Catch(&err)
-	form := formOf(query, prepare(ctx, query.Pattern, options.Bindings, time.Now()), options.Data != nil)
+	form := formOf(query, prepare(ctx, query.Pattern, options.Bindings, time.Now()), options.Data != nil || options.HomeIsLocal)
 	p := newPlanner(form, query.Dataset, options)
 
 	home := p.stages(ctx)

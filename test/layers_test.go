@@ -37,7 +37,7 @@ var layers = []layer{
 	{"statistics", []string{"planner/stats"}, []string{"leaves", "rdf", "sparql", "contract", "plan", "logical"}},
 	{"planner", []string{"planner/..."}, []string{"leaves", "rdf", "sparql", "contract", "plan", "logical", "rules", "statistics"}},
 	{"exec", []string{"exec"}, []string{"leaves", "rdf", "sparql", "contract", "plan"}},
-	{"catalog", []string{"internal/catalog"}, []string{"leaves", "rdf", "sparql", "contract", "descriptions", "access", "protocols", "plan"}},
+	{"catalog", []string{"internal/catalog"}, []string{"leaves", "rdf", "sparql", "contract", "wrappers", "descriptions", "access", "protocols", "plan"}},
 	{"holdings", []string{"internal/holdings"}, []string{"leaves", "rdf", "sparql", "contract", "wrappers", "descriptions", "plan", "catalog"}},
 	{"library", []string{"."}, []string{"holdings", "leaves", "rdf", "sparql", "contract", "descriptions", "plan", "statistics", "planner", "exec", "catalog"}},
 	{"stand-ins", []string{"internal/standin", "internal/demo"}, []string{"leaves", "rdf", "sparql", "descriptions", "plan", "planner", "exec"}},

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,7 +36,8 @@ func (f *engineFlags) addDescriptions(flags *pflag.FlagSet) {
 
 // addData adds the flags of the local dataset.
 func (f *engineFlags) addData(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.options.Data, "data", nil, "load an RDF `FILE` for the patterns outside SERVICE (repeatable)")
+	flags.StringArrayVar(&f.options.Data, "data", nil,
+		"match patterns outside SERVICE in `FILE`: RDF, CSV, XLSX, JSON, XML, Parquet or a folder (repeatable)")
 	flags.StringArrayVar(&f.graphs, "graph", nil, "load a named graph, given as `IRI=FILE` (repeatable)")
 	flags.BoolVar(&f.options.FetchContexts, "fetch-contexts", false, "let JSON-LD data load remote contexts")
 }
@@ -84,8 +84,8 @@ func (f *engineFlags) resolve(ctx context.Context) (fedquery.Options, error) {
 	for _, path := range slices.Concat(options.Descriptions, options.Data) {
 		if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
 			problems = append(problems, diag.Errorf("--fd and --data take files, not addresses; download it first, or name an endpoint with --at"))
-		} else if extension := strings.ToLower(filepath.Ext(path)); extension == ".csv" || extension == ".tsv" {
-			problems = append(problems, diag.Errorf("%s is a table; join it with --values, or draft a member for it with fedquery init", path))
+		} else if name := extension(path); (name == "csv" || name == "tsv") && slices.Contains(options.Descriptions, path) {
+			problems = append(problems, diag.Errorf("%s is a table; give it with --data, or draft a member for it with fedquery init", path))
 		}
 	}
 	for _, path := range options.Data {

@@ -1,27 +1,21 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/internal/diag"
-	"github.com/fedquery/fedquery/internal/payload"
-	"github.com/fedquery/fedquery/internal/table"
-	"github.com/fedquery/fedquery/rdf"
-	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/sparql"
 	"github.com/fedquery/fedquery/sparql/algebra"
+	"github.com/fedquery/fedquery/wrappers/rml/draft"
 )
 
 func init() { register(initCommand) }
@@ -31,20 +25,22 @@ func initCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init [URL | FILE]...",
 		Short: "Print a federation description to start from",
-		Long: `Print a federation description to start from. Each member's kind is guessed from its address.
+		Long: `Print a federation description to start from.
 
-Only an SQL database is asked, for the schema from which its mapping is drafted. The login for
-a database called shop comes from the environment variables SHOP_USER and SHOP_PASSWORD.`,
+A mapping is drafted from the rows of files, folders and buckets, and from the schema of an SQL
+database. The login for a database called shop comes from the environment variables SHOP_USER and
+SHOP_PASSWORD. Any other member's kind is guessed from its address, with no request.`,
 		Example: `  fedquery init https://example.org/sparql 'https://example.org/api/{id}' table.csv > federation.ttl
   fedquery init postgres://db.example.org/shop mysql://db.example.org/crm notes.sqlite
+  fedquery init orders.xlsx exports/ s3://bucket/sales/
   fedquery init --query query.rq`,
 		RunE: func(command *cobra.Command, addresses []string) error {
-			drafts, err := draftsOf(command.Context(), addresses, &query)
-			if err != nil {
+			d := newDescription()
+			if err := d.addAll(command.Context(), addresses, &query); err != nil {
 				return err
 			}
 			return writeOutput("", func(w io.Writer) error {
-				_, err := io.WriteString(w, descriptionOf(drafts))
+				_, err := io.WriteString(w, d.String())
 				return err
 			})
 		},
@@ -53,39 +49,87 @@ a database called shop comes from the environment variables SHOP_USER and SHOP_P
 	return command
 }
 
-type memberKind string
-
-const (
-	kindSPARQL  memberKind = "a SPARQL endpoint"
-	kindTPF     memberKind = "a Triple Pattern Fragments server"
-	kindGraphQL memberKind = "a GraphQL endpoint"
-	kindBolt    memberKind = "a Neo4j database"
-	kindWebAPI  memberKind = "a web API"
-	kindRDFFile memberKind = "an RDF file"
-	kindTable   memberKind = "a CSV file"
-	kindSQL     memberKind = "an SQL database"
-)
-
-// draftNamespace starts the IRIs that a draft has to make up.
-const draftNamespace = "http://example.org/"
-
-// draft is a guess at a member.
-type draft struct {
-	iri, address string
-	kind         memberKind
-	// parameters are those of a web API, and columns those of a table.
-	parameters, columns []string
-	database            *database
+// description is the draft that init prints.
+type description struct {
+	prefixes map[string]string
+	// names are the prefixes, and labels those of blank nodes.
+	names, labels draft.Names
+	// addresses are by service IRI.
+	addresses map[string]string
+	members   strings.Builder
 }
 
-func draftsOf(ctx context.Context, addresses []string, query *queryFlags) ([]draft, error) {
+// access is how init reaches a member, and how the draft says so: statements about its interface, after a semicolon.
+type access struct {
+	federation.Access
+	turtle string
+}
+
+func newDescription() *description {
+	d := &description{prefixes: draft.Prefixes(), names: draft.Names{}, labels: draft.Names{}, addresses: map[string]string{}}
+	for prefix := range d.prefixes {
+		d.names.Claim(prefix)
+	}
+	return d
+}
+
+func (d *description) String() string {
+	return "# This is a draft. Try it with: fedquery check --fd FILE --probe\n\n" +
+		draft.WithPrefixes(d.prefixes, d.members.String())
+}
+
+// add adds the Turtle of a member, unless it is there already.
+func (d *description) add(iri, address, turtle string) error {
+	switch known, ok := d.addresses[iri]; {
+	case !ok:
+		d.addresses[iri] = address
+		d.members.WriteString(turtle)
+	case known != address:
+		return diag.Errorf("two addresses would get the service IRI <%s>; describe them one at a time", iri)
+	}
+	return nil
+}
+
+func (d *description) addAll(ctx context.Context, addresses []string, query *queryFlags) error {
 	if len(addresses)+len(query.files) == 0 {
 		addresses = []string{"https://example.org/sparql"}
 	}
-	// Only arguments are connected to, and nothing that a query names.
-	drafts, addresses, unread := draftDatabases(ctx, addresses)
+	services, parameters, err := servicesOfQueries(ctx, query)
+	problems := []error{err}
+	for i, address := range addresses {
+		if !slices.Contains(addresses[:i], address) {
+			problems = append(problems, d.addArgument(ctx, address, parameters[address]))
+		}
+	}
+	// Nothing that a query names is read or connected to.
+	for _, iri := range services {
+		if !slices.Contains(addresses, iri) {
+			problems = append(problems, d.addGuess(iri, parameters[iri]))
+		}
+	}
+	if err := errors.Join(problems...); err != nil || len(d.addresses) > 0 {
+		return err
+	}
+	return diag.Errorf("the query names no SERVICE by an IRI; give the members' URLs as arguments")
+}
+
+func (d *description) addArgument(ctx context.Context, address string, parameters []string) error {
+	_, err := os.Stat(address)
+	switch {
+	case isDatabase(address):
+		return d.addDatabase(ctx, address)
+	case err == nil:
+		return d.addFiles(ctx, localIRI(address), filepath.ToSlash(address), access{})
+	case strings.HasPrefix(address, "s3://") && !strings.Contains(address, "@"):
+		return d.addFiles(ctx, localIRI(strings.TrimPrefix(address, "s3:/")), address, access{})
+	}
+	return d.addGuess(address, parameters)
+}
+
+// servicesOfQueries returns the IRIs of SERVICE clauses, and the names of the PARAMS of each.
+func servicesOfQueries(ctx context.Context, query *queryFlags) (iris []string, parameters map[string][]string, err error) {
 	sources, err := query.all(ctx)
-	problems, parameters := []error{unread, err}, map[string][]string{}
+	problems, parameters := []error{err}, map[string][]string{}
 	for _, source := range sources {
 		parsed, err := sparql.Parse(source.text, sparql.Options{File: source.name, Base: source.base})
 		if problems = append(problems, err); err != nil {
@@ -93,7 +137,7 @@ func draftsOf(ctx context.Context, addresses []string, query *queryFlags) ([]dra
 		}
 		for _, service := range servicesOf(parsed.Pattern) {
 			iri := service.Name.Value()
-			addresses = append(addresses, iri)
+			iris = append(iris, iri)
 			for _, param := range service.Params {
 				if !slices.Contains(parameters[iri], param.Name) {
 					parameters[iri] = append(parameters[iri], param.Name)
@@ -101,25 +145,7 @@ func draftsOf(ctx context.Context, addresses []string, query *queryFlags) ([]dra
 			}
 		}
 	}
-	for _, address := range addresses {
-		guessed, err := guess(address, parameters[address])
-		if problems = append(problems, err); err != nil {
-			continue
-		}
-		same := slices.IndexFunc(drafts, func(d draft) bool { return d.iri == guessed.iri })
-		if same < 0 {
-			drafts = append(drafts, guessed)
-		} else if drafts[same].address != guessed.address {
-			problems = append(problems, diag.Errorf("two addresses would get the service IRI <%s>; describe them one at a time", guessed.iri))
-		}
-	}
-	if err := errors.Join(problems...); err != nil {
-		return nil, err
-	}
-	if len(drafts) == 0 {
-		return nil, diag.Errorf("the query names no SERVICE by an IRI; give the members' URLs as arguments")
-	}
-	return drafts, nil
+	return iris, parameters, errors.Join(problems...)
 }
 
 // servicesOf returns the SERVICE clauses that name an IRI, except the services that are built into Wikidata and Blazegraph.
@@ -135,103 +161,4 @@ func servicesOf(pattern algebra.Op) (services []*algebra.Service) {
 func isBuiltIn(service *algebra.Service) bool {
 	name := service.Name.Value()
 	return strings.HasPrefix(name, "http://wikiba.se/") || strings.HasPrefix(name, "http://www.bigdata.com/")
-}
-
-func guess(address string, parameters []string) (draft, error) {
-	if _, err := os.Stat(address); err == nil {
-		return guessFile(address)
-	}
-	d := draft{address: address, columns: []string{"name"}, iri: regexp.MustCompile(`\{[^}]*\}`).ReplaceAllString(address, "")}
-	parsed, err := url.Parse(d.iri)
-	switch {
-	case err == nil && parsed.User != nil:
-		return d, diag.Errorf("the address at %s holds credentials; leave them out, and name environment variables in the description", parsed.Host)
-	case err != nil || parsed.Host == "" || !sparql.Printable(rdf.IRI(d.iri)):
-		return d, diag.Errorf("%s is neither a file nor a URL such as https://example.org/sparql", quotedAddress(address))
-	}
-	d.kind = kindOf(parsed)
-	if d.kind == "" {
-		return d, diag.Errorf("%s starts with none of http(s)://, bolt://, postgres://, mysql://, trino:// and sqlite:",
-			quotedAddress(address))
-	}
-	if len(parameters) > 0 {
-		operator := "?"
-		if parsed.RawQuery != "" {
-			operator = "&"
-		}
-		d.address += "{" + operator + strings.Join(parameters, ",") + "}"
-	}
-	if d.address != d.iri {
-		template, err := payload.ParseAddress(d.address)
-		if err != nil || d.kind == kindBolt {
-			return d, diag.Errorf("%q is not an HTTP(S) URI template such as https://example.org/api/{id}{?lang}", d.address)
-		}
-		d.kind, d.parameters = kindWebAPI, template.Variables
-	}
-	return d, nil
-}
-
-// quotedAddress does not repeat what may be some driver's connection string, with a password in it.
-func quotedAddress(address string) string {
-	if strings.ContainsAny(address, "@=") {
-		return "an address"
-	}
-	return strconv.Quote(address)
-}
-
-func guessFile(path string) (draft, error) {
-	stem, _, _ := strings.Cut(filepath.Base(path), ".")
-	d := draft{address: filepath.ToSlash(path), iri: draftNamespace + cmp.Or(asName(stem), "file"), kind: kindOfFile(path)}
-	if d.kind == "" {
-		return d, diag.At(diag.Position{File: path}, "init drafts RDF, CSV and SQLite files; write an RML mapping for this one")
-	}
-	if d.kind != kindTable {
-		return d, nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return d, fileFault("read", path, err)
-	}
-	defer file.Close()
-	reader, err := table.CSV(file, table.Options{File: path})
-	if err != nil {
-		return d, tableFault(path, err)
-	}
-	d.columns = slices.DeleteFunc(reader.Header, func(name string) bool { return name == "" })
-	return d, nil
-}
-
-func kindOfFile(path string) memberKind {
-	_, err := syntax.FormatOfFile(path)
-	switch name := extension(path); {
-	case (name == "csv" || name == "tsv") && !isGzip(path):
-		return kindTable
-	case err == nil && name != "json" && name != "xml":
-		return kindRDFFile
-	}
-	return ""
-}
-
-func kindOf(address *url.URL) memberKind {
-	words := strings.FieldsFunc(strings.ToLower(address.Hostname()+"/"+address.Path), func(r rune) bool { return strings.ContainsRune("./-_", r) })
-	has := func(wanted ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
-	}
-	switch scheme, _, _ := strings.Cut(address.Scheme, "+"); {
-	case scheme == "bolt" || scheme == "neo4j":
-		return kindBolt
-	case address.Scheme != "http" && address.Scheme != "https":
-		return ""
-	case kindOfFile(address.Path) != "":
-		return kindOfFile(address.Path)
-	case has("graphql"):
-		return kindGraphQL
-	case has("sparql", "qlever"):
-		return kindSPARQL
-	case has("fragments", "tpf", "ldf"):
-		return kindTPF
-	case has("api", "json") && !has("query"):
-		return kindWebAPI
-	}
-	return kindSPARQL
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/fedquery/fedquery"
@@ -18,6 +17,7 @@ import (
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/members/sql"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/wrappers/rml/draft"
 )
 
 // database is the part of a draft that only an SQL member has.
@@ -29,30 +29,30 @@ type database struct {
 	tables []*sql.Table
 }
 
-// draftDatabases reads the schemas of the addresses that are databases, and returns the other addresses.
-func draftDatabases(ctx context.Context, addresses []string) (drafts []draft, others []string, err error) {
-	var problems []error
-	names := bootstrap.Names{}
-	for prefix := range draftPrefixes {
-		names.Claim(prefix)
+func isDatabase(address string) bool {
+	return isSQLiteFile(address) || dbaddress.IsServer(address) ||
+		strings.HasPrefix(address, "sqlite:") || strings.HasPrefix(address, "jdbc:")
+}
+
+// addDatabase reads the schema of a database.
+func (d *description) addDatabase(ctx context.Context, address string) error {
+	if isSQLiteFile(address) {
+		address = dbaddress.SQLite(filepath.Clean(address), "")
 	}
-	for i, address := range addresses {
-		if isSQLiteFile(address) {
-			address = dbaddress.SQLite(filepath.Clean(address), "")
-		}
-		switch {
-		case !dbaddress.IsServer(address) && !strings.HasPrefix(address, "sqlite:") && !strings.HasPrefix(address, "jdbc:"):
-			others = append(others, address)
-		case !slices.Contains(addresses[:i], addresses[i]):
-			db, err := databaseAt(address, names)
-			if err == nil {
-				err = db.readSchema(ctx, address)
-			}
-			problems = append(problems, err)
-			drafts = append(drafts, draft{iri: draftNamespace + db.name, address: address, kind: kindSQL, database: db})
-		}
+	db, err := databaseAt(address, d.names)
+	if err == nil {
+		err = db.readSchema(ctx, address)
 	}
-	return drafts, others, errors.Join(problems...)
+	if err != nil {
+		return err
+	}
+	iri := draft.Namespace + db.name
+	d.prefixes[db.name] = iri + "#"
+	return d.add(iri, address, draft.Member{
+		Comment: "An SQL database, with a mapping made from its schema. Queries see only the triples maps that are listed here.",
+		IRI:     iri, Interface: fmt.Sprintf(databaseInterface, db.loginTurtle(), rdf.String(address)),
+		Maps: bootstrap.Mapping(db.tables, db.name, iri+"/"),
+	}.String())
 }
 
 // isSQLiteFile goes by a file's first bytes, since SQLite has no extension of its own.
@@ -71,7 +71,7 @@ func isSQLiteFile(path string) bool {
 }
 
 // databaseAt names a database after its file, or after the last part of its address.
-func databaseAt(address string, names bootstrap.Names) (*database, error) {
+func databaseAt(address string, names draft.Names) (*database, error) {
 	if path, _, ok := dbaddress.CutSQLite(address); ok {
 		stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 		return &database{name: names.Claim(bootstrap.Prefix(stem))}, nil
@@ -98,7 +98,7 @@ func databaseAt(address string, names bootstrap.Names) (*database, error) {
 }
 
 func (db *database) readSchema(ctx context.Context, address string) error {
-	iri := draftNamespace + db.name
+	iri := draft.Namespace + db.name
 	descriptor := federation.Member{ServiceIRIs: []string{iri}, Protocol: federation.SQL, Address: address}
 	if db.login.Scheme != "" {
 		descriptor.Access.Auth = db.login
@@ -126,30 +126,21 @@ func (db *database) readSchema(ctx context.Context, address string) error {
 	return diag.Errorf("%s has no table that this user may read", address)
 }
 
-func (d draft) databaseTurtle(number int) string {
-	db := d.database
-	login := fmt.Sprintf(draftLogin, db.login.UsernameEnv, db.login.PasswordEnv)
+func (db *database) loginTurtle() string {
+	login := fmt.Sprintf(databaseLogin, db.login.UsernameEnv, db.login.PasswordEnv)
 	switch {
 	case db.login.PasswordEnv == "":
-		login = ""
+		return ""
 	case db.login.Scheme == "":
-		login = strings.ReplaceAll("\n        If the database asks for a password:"+login, "\n        ", "\n        # ")
+		return strings.ReplaceAll("\n        If the database asks for a password:"+login, "\n        ", "\n        # ")
 	}
-	names, mapping := bootstrap.Mapping(db.tables, db.name, d.iri+"/")
-	return fmt.Sprintf(draftDatabase, number, d.iri, login, rdf.String(d.address), strings.Join(names, "\n        ")) + mapping
+	return login
 }
 
-const draftLogin = `
+const databaseLogin = `
         td:hasSecurityConfiguration [ a wotsec:BasicSecurityScheme ;
             fd:envarForUsername %q ; fd:envarForPassword %q ] ;`
 
-const draftDatabase = `
-# An SQL database, with a mapping made from its schema. Queries see only the triples maps that are listed here.
-_:member%d a fd:WrappedFederationMember ;
-    fd:serviceURI <%s> ;
-    fd:interface [ a fd:FixedEndpointInterface ;
+const databaseInterface = `a fd:FixedEndpointInterface ;
         fd:supportedProtocol fq:SQLProtocol ;%s
-        fd:endpointAddress %v ] ;
-    fd:wrapper [ a fd:Wrapper ; fd:rmlTriplesMaps (
-        %s ) ] .
-`
+        fd:endpointAddress %v`

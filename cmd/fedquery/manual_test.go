@@ -21,7 +21,7 @@ import (
 // One that ends in "&" is a server, which gets a free port for 8080.
 func TestManual(t *testing.T) {
 	t.Parallel()
-	for _, page := range []string{"tutorial.md", "command-line.md", "source-selection.md", "cache.md"} {
+	for _, page := range []string{"tutorial.md", "command-line.md", "source-selection.md", "cache.md", "default-view.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))

@@ -101,6 +101,21 @@ func (d *Document) Names() iter.Seq[string] {
 	}
 }
 
+// Parts returns a node's attributes and then its children, each with its name as in Names. Text has the name "".
+func (d *Document) Parts(of Node) iter.Seq2[string, Node] {
+	return func(yield func(string, Node) bool) {
+		for n := of + 1; n < d.nodes[of].end; n = d.nodes[n].end {
+			name, kind := d.name(n).String(), d.nodes[n].kind
+			if kind == attributeKind {
+				name = "@" + name
+			}
+			if kind != commentKind && kind != instructionKind && !yield(name, n) {
+				return
+			}
+		}
+	}
+}
+
 // Builder makes a Document from its parts, which come in document order.
 type Builder struct {
 	document Document

@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -34,6 +35,7 @@ func functions() map[string]function {
 		"name":          ofName(Name.String),
 		"local-name":    ofName(func(name Name) string { return name.Local }),
 		"namespace-uri": ofName(func(name Name) string { return name.Namespace }),
+		"generate-id":   ofFirst(func(_ focus, n Node) string { return "n" + strconv.Itoa(int(n)) }),
 
 		"string":           ofText(stringType, func(text string) any { return text }),
 		"string-length":    ofText(numberType, func(text string) any { return float64(utf8.RuneCountInString(text)) }),
@@ -73,11 +75,16 @@ func ofNodes(result valueType, do func(focus, []Node) any) function {
 }
 
 func ofName(part func(Name) string) function {
+	return ofFirst(func(f focus, n Node) string { return part(f.name(n)) })
+}
+
+// ofFirst gives a text about the first of some nodes, or about the context node.
+func ofFirst(text func(focus, Node) string) function {
 	named := ofNodes(stringType, func(f focus, nodes []Node) any {
 		if len(nodes) == 0 {
 			return ""
 		}
-		return part(f.name(nodes[0]))
+		return text(f, nodes[0])
 	})
 	named.onContext = true
 	return named

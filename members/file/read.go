@@ -114,6 +114,9 @@ func (f *File) hasPath(name string) bool {
 	whole := "/" + filepath.ToSlash(f.shown)
 	unpacked, _ := sources.Unpacked(whole)
 	end := path.Clean("/" + name)
+	if strings.Contains(name, "*") && (sources.MatchesEnd(name, whole) || sources.MatchesEnd(name, f.Address)) {
+		return true
+	}
 	return name == f.Address || strings.HasSuffix(whole, end) || strings.HasSuffix(unpacked, end)
 }
 

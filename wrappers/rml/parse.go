@@ -2,10 +2,12 @@ package rml
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/syntax"
 	"github.com/fedquery/fedquery/wrappers/rml/yarrrml"
 )
 
@@ -51,6 +53,14 @@ func ParseFile(document *resource.Document, path string) *Mapping {
 		return nil
 	}
 	return ParseAll(document)
+}
+
+// ParseTurtle reads every triples map of a text, which has a name for messages.
+func ParseTurtle(name, text string) (*Mapping, error) {
+	var document resource.Document
+	document.AddReader(name, strings.NewReader(text), syntax.Turtle)
+	mapping := ParseAll(&document)
+	return mapping, document.Err()
 }
 
 // IsEmpty reports whether the mapping has no triples maps.

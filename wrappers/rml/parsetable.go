@@ -98,11 +98,17 @@ func characterOf(value resource.Node, rule string) rune {
 type notation struct {
 	numbers spelling.Numbers
 	dates   spelling.Dates
+	// nulls are the texts that mean no value to one term map, each between two NUL characters.
+	nulls string
+}
+
+func (n notation) isNull(text string) bool {
+	return n.nulls != "" && strings.Contains(n.nulls, "\x00"+text+"\x00")
 }
 
 // notationOf reads the settings that take the place of those in outer.
 func notationOf(all *settings, outer notation) notation {
-	return notation{numbersOf(all, outer.numbers), datesOf(all, outer.dates)}
+	return notation{numbers: numbersOf(all, outer.numbers), dates: datesOf(all, outer.dates)}
 }
 
 // termNotation reads those of a term map's settings that bear on its datatype.
@@ -118,6 +124,13 @@ func termNotation(node resource.Node, datatype *termMap, outer notation) notatio
 	}
 	if varies || kind.hasDate() {
 		outer.dates = datesOf(own, outer.dates)
+	}
+	if kind == otherValue {
+		for _, null := range node.All(named("null")...) {
+			null.Warnf("rml:null on a term map needs a numeric, boolean, date or time datatype, and is ignored")
+		}
+	} else if nulls := nullsOf(own); nulls != nil {
+		outer.nulls = "\x00" + strings.Join(nulls, "\x00") + "\x00"
 	}
 	warnOfSettings(node, own.read)
 	return outer

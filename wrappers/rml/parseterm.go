@@ -22,7 +22,7 @@ type role struct {
 var (
 	subjectRole   = role{"subject", []termType{iriType, uriType, unsafeType, blankType}, []string{"class", "graph", "graphMap"}}
 	predicateRole = role{"predicate", []termType{iriType, uriType, unsafeType}, nil}
-	objectRole    = role{"object", []termType{iriType, uriType, unsafeType, blankType, literalType}, []string{"language", "languageMap", "datatype", "datatypeMap"}}
+	objectRole    = role{"object", []termType{iriType, uriType, unsafeType, blankType, literalType}, []string{"language", "languageMap", "datatype", "datatypeMap", "null"}}
 	graphRole     = role{"graph", []termType{iriType, uriType, unsafeType, blankType}, nil}
 	datatypeRole  = role{"datatype", []termType{iriType, uriType, unsafeType}, nil}
 	languageRole  = role{"language", []termType{keyType, literalType}, nil}

@@ -26,6 +26,9 @@ func (g *generator) typed(m *termMap, value sources.Value, datatype string) (str
 	kind := kindOf(datatype)
 	lexical, example := lexicalForm(value, datatype)
 	valid := example == ""
+	if !valid && m.notation.isNull(value.Text) {
+		return "", false
+	}
 	// A valid value can mislead only by a point that groups digits, or by a day that stands before its month.
 	mayMislead := kind.isNumber() && strings.Contains(value.Text, ".") || m.notation.dates.Order == "ydm"
 	settled := valid && !mayMislead

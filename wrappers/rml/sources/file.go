@@ -20,8 +20,8 @@ const (
 	FolderPrefix = "fq:folder."
 )
 
-// nullFolder is the value that Hive, Spark and DuckDB give the folder of nulls.
-const nullFolder = "__HIVE_DEFAULT_PARTITION__"
+// NullFolder is the value that Hive, Spark and DuckDB give the folder of nulls.
+const NullFolder = "__HIVE_DEFAULT_PARTITION__"
 
 // fileReference is a compiled one of those references.
 type fileReference string
@@ -85,7 +85,7 @@ func folderValue(file, key string) (values []Value, found bool) {
 	for _, folder := range slices.Backward(Folders(file)) {
 		switch {
 		case !strings.EqualFold(folder.Key, key):
-		case folder.Value == nullFolder:
+		case folder.Value == NullFolder:
 			return nil, true
 		case folder.Value == "":
 			return []Value{{Kind: EmptyCell}}, true

@@ -38,27 +38,36 @@ func (XLSX) Compile(column string) (Path, error) { return column, nil }
 
 // Read implements [Format].
 func (x XLSX) Read(document Document, scans []Scan) error {
-	packed, err := limits.MappedFile.ReadAll(document, "the workbook")
+	book, err := x.openBook(document, scans)
 	if err != nil {
 		return err
 	}
-	if err := checkUnpackedSize(packed); err != nil {
-		return err
-	}
-	file, err := excelize.OpenReader(bytes.NewReader(packed))
-	if err != nil {
-		return fmt.Errorf("it cannot be read as an Excel workbook (%w); save it as .xlsx, without a password", err)
-	}
-	book := &workbook{file: file, options: tableOptions(document, scans, x.Dialect)}
 	defer book.close()
-	if err := book.resetFormats(); err != nil {
-		return err
-	}
 	rows, err := book.choose(x.Sheet)
 	if err != nil {
 		return err
 	}
 	return scanTable(rows, scans, true)
+}
+
+func (x XLSX) openBook(document Document, scans []Scan) (*workbook, error) {
+	packed, err := limits.MappedFile.ReadAll(document, "the workbook")
+	if err != nil {
+		return nil, err
+	}
+	if err := checkUnpackedSize(packed); err != nil {
+		return nil, err
+	}
+	file, err := excelize.OpenReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, fmt.Errorf("it cannot be read as an Excel workbook (%w); save it as .xlsx, without a password", err)
+	}
+	book := &workbook{file: file, options: tableOptions(document, scans, x.Dialect)}
+	if err := book.resetFormats(); err != nil {
+		book.close()
+		return nil, err
+	}
+	return book, nil
 }
 
 // checkUnpackedSize goes by the sizes that the archive declares, to which its reader holds it.

@@ -6,44 +6,43 @@ import (
 
 	"github.com/fedquery/fedquery/members/sql"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/wrappers/rml/draft"
 )
 
-// Mapping returns triples maps in Turtle, and their names. Classes and properties get the prefix, which the caller
+// Mapping returns the triples maps of tables. Classes and properties get the prefix, which the caller
 // declares along with rr: and xsd:. The IRIs of rows start with base.
-func Mapping(tables []*sql.Table, prefix, base string) (names []string, turtle string) {
+func Mapping(tables []*sql.Table, prefix, base string) []draft.TriplesMap {
 	m := &mapper{
 		prefix: prefix, base: base,
-		classes: map[*sql.Table]string{}, properties: map[*sql.Table]Names{}, referenced: map[*sql.Table]bool{},
+		classes: map[*sql.Table]string{}, properties: map[*sql.Table]draft.Names{}, referenced: map[*sql.Table]bool{},
 	}
-	taken := Names{}
+	taken := draft.Names{}
 	for _, t := range tables {
-		m.classes[t], m.properties[t] = taken.Claim(upperCamel(tableWords(t))), Names{}
+		m.classes[t], m.properties[t] = taken.Claim(upperCamel(tableWords(t))), draft.Names{}
 		for _, key := range t.ForeignKeys {
 			m.referenced[key.Parent] = true
 		}
 	}
 	// Link tables come last, so that a table's own columns have the first choice of names.
-	var entities, links strings.Builder
+	var maps []draft.TriplesMap
 	for _, t := range tables {
 		if !m.isLinkTable(t) {
-			names = append(names, m.mapName(t))
-			m.entityMap(t).write(&entities)
+			maps = append(maps, m.entityMap(t))
 		}
 	}
 	for _, t := range tables {
 		if m.isLinkTable(t) {
-			names = append(names, m.mapName(t))
-			m.linkMap(t).write(&links)
+			maps = append(maps, m.linkMap(t))
 		}
 	}
-	return names, entities.String() + links.String()
+	return maps
 }
 
 type mapper struct {
 	prefix, base string
 	classes      map[*sql.Table]string
 	// properties are those that a table's rows have. Tables share a property, such as name, but columns of one do not.
-	properties map[*sql.Table]Names
+	properties map[*sql.Table]draft.Names
 	referenced map[*sql.Table]bool
 }
 
@@ -57,17 +56,22 @@ func tableWords(t *sql.Table) []string { return words(t.Name, "table") }
 
 func columnWords(t *sql.Table, index int) []string { return words(t.Columns[index].Name, "column") }
 
-func (m *mapper) entityMap(t *sql.Table) triplesMap {
-	result := triplesMap{name: m.mapName(t), table: t.Identifier, subject: "rr:termType rr:BlankNode"}
+func (m *mapper) mapOf(t *sql.Table, subject string) draft.TriplesMap {
+	source := "rr:tableName " + draft.Quoted(t.Identifier)
+	return draft.TriplesMap{Relational: true, Name: m.mapName(t), Source: source, Subject: subject}
+}
+
+func (m *mapper) entityMap(t *sql.Table) draft.TriplesMap {
+	result := m.mapOf(t, "rr:termType rr:BlankNode")
 	switch {
 	case t.Key != nil:
-		result.subject = m.template(t, t, t.Key)
+		result.Subject = m.template(t, t, t.Key)
 	case t.IsView:
-		result.comment = "A view has no key, so each row is a blank node. " + templateAdvice
+		result.Comment = "A view has no key, so each row is a blank node. " + templateAdvice
 	default:
-		result.comment = "This table has no key, so each row is a blank node. " + templateAdvice
+		result.Comment = "This table has no key, so each row is a blank node. " + templateAdvice
 	}
-	result.subject += " ; rr:class " + m.prefix + ":" + m.classes[t]
+	result.Subject += " ; rr:class " + m.prefix + ":" + m.classes[t]
 
 	// The order decides who gets a name that two want: a plain column, then a link, then the link's own column.
 	var linking []int
@@ -76,28 +80,29 @@ func (m *mapper) entityMap(t *sql.Table) triplesMap {
 		case slices.ContainsFunc(t.ForeignKeys, func(key sql.ForeignKey) bool { return slices.Contains(key.Columns, i) }):
 			linking = append(linking, i)
 		case column.Name != "":
-			result.pairs = append(result.pairs, m.literal(t, i))
+			result.Pairs = append(result.Pairs, m.literal(t, i))
 		}
 	}
 	for _, key := range t.ForeignKeys {
 		name := lowerCamel(linkWords(t, key))
-		result.pairs = append(result.pairs, predicateObject{m.property(t, name, name+"Ref"), m.linkObject(t, key)})
+		link := draft.Pair{Predicate: m.property(t, name, name+"Ref"), Object: m.linkObject(t, key)}
+		result.Pairs = append(result.Pairs, link)
 	}
 	for _, i := range linking {
 		if !slices.ContainsFunc(t.ForeignKeys, func(key sql.ForeignKey) bool { return replaces(t, key, i) }) {
-			result.pairs = append(result.pairs, m.literal(t, i))
+			result.Pairs = append(result.Pairs, m.literal(t, i))
 		}
 	}
 	return result
 }
 
-func (m *mapper) literal(t *sql.Table, index int) predicateObject {
+func (m *mapper) literal(t *sql.Table, index int) draft.Pair {
 	column := t.Columns[index]
-	object := "rr:column " + quoted(column.Identifier)
+	object := "rr:column " + draft.Quoted(column.Identifier)
 	if column.Datatype != rdf.XSDString {
 		object += " ; rr:datatype xsd:" + strings.TrimPrefix(column.Datatype, rdf.XSDNamespace)
 	}
-	return predicateObject{m.property(t, columnNames(t, index)...), object}
+	return draft.Pair{Predicate: m.property(t, columnNames(t, index)...), Object: object}
 }
 
 const templateAdvice = "An rr:template over identifying columns is faster."
@@ -159,8 +164,8 @@ func (m *mapper) linkObject(t *sql.Table, key sql.ForeignKey) string {
 	}
 	object := "rr:parentTriplesMap " + m.mapName(key.Parent)
 	for i, index := range key.Columns {
-		object += " ;\n            rr:joinCondition [ rr:child " + quoted(t.Columns[index].Identifier) +
-			" ; rr:parent " + quoted(key.Parent.Columns[key.ParentColumns[i]].Identifier) + " ]"
+		object += " ;\n            rr:joinCondition [ rr:child " + draft.Quoted(t.Columns[index].Identifier) +
+			" ; rr:parent " + draft.Quoted(key.Parent.Columns[key.ParentColumns[i]].Identifier) + " ]"
 	}
 	return object
 }
@@ -168,11 +173,11 @@ func (m *mapper) linkObject(t *sql.Table, key sql.ForeignKey) string {
 // template makes the IRIs of target's rows from columns of source. A slash in a value is percent-encoded, so two keys
 // never give one IRI.
 func (m *mapper) template(target, source *sql.Table, columns []int) string {
-	text, escape := m.base+m.classes[target], strings.NewReplacer(`\`, `\\`, "{", `\{`, "}", `\}`)
+	text := m.base + m.classes[target]
 	for _, index := range columns {
-		text += "/{" + escape.Replace(source.Columns[index].Identifier) + "}"
+		text += "/" + draft.Placeholder(source.Columns[index].Identifier)
 	}
-	return "rr:template " + quoted(text)
+	return "rr:template " + draft.Quoted(text)
 }
 
 // isLinkTable reports whether a table's key is two foreign keys, and its rows say nothing else. R2RML has no join for
@@ -187,15 +192,14 @@ func (m *mapper) isLinkTable(t *sql.Table) bool {
 }
 
 // linkMap names the link after its target if the table is, as in playlist_track, and else after the table, as in likes.
-func (m *mapper) linkMap(t *sql.Table) triplesMap {
+func (m *mapper) linkMap(t *sql.Table) draft.TriplesMap {
 	from, to := t.ForeignKeys[0], t.ForeignKeys[1]
 	wishes := []string{lowerCamel(tableWords(t))}
 	if target := linkWords(t, to); strings.Contains(m.classes[t], upperCamel(target)) {
 		wishes = slices.Insert(wishes, 0, lowerCamel(target))
 	}
-	return triplesMap{
-		comment: "Each row links one " + m.classes[from.Parent] + " to one " + m.classes[to.Parent] + ".",
-		name:    m.mapName(t), table: t.Identifier, subject: m.template(from.Parent, t, inKeyOrder(from)),
-		pairs: []predicateObject{{m.property(from.Parent, wishes...), m.linkObject(t, to)}},
-	}
+	result := m.mapOf(t, m.template(from.Parent, t, inKeyOrder(from)))
+	result.Comment = "Each row links one " + m.classes[from.Parent] + " to one " + m.classes[to.Parent] + "."
+	result.Pairs = []draft.Pair{{Predicate: m.property(from.Parent, wishes...), Object: m.linkObject(t, to)}}
+	return result
 }

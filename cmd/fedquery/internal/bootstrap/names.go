@@ -1,30 +1,11 @@
 package bootstrap
 
 import (
-	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
-
-// Names are those that are in use.
-type Names map[string]bool
-
-// Claim takes the first of the wishes that is free, or else the first with a number.
-func (n Names) Claim(wishes ...string) string {
-	for _, name := range wishes {
-		if !n[name] {
-			n[name] = true
-			return name
-		}
-	}
-	for i := 2; ; i++ {
-		if name := wishes[0] + "_" + strconv.Itoa(i); !n[name] {
-			return n.Claim(name)
-		}
-	}
-}
 
 // Prefix makes the name of a Turtle prefix from that of a database.
 func Prefix(database string) string {
