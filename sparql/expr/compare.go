@@ -68,7 +68,7 @@ func (o *operand) readLiteral() (ok bool) {
 	case name == "string":
 		o.space, ok = stringSpace, true
 	case xsd.KindOf(name) != xsd.NoNumber:
-		o.space, o.number = numberSpace, xsd.ParseNumber(o.text(), name)
+		o.space, o.number = numberSpace, numberOf(o.term)
 		ok = o.number.Valid()
 	case name == "boolean":
 		o.space, o.boolean = booleanSpace, parseBoolean(o.text())

@@ -144,6 +144,15 @@ func (c *compiler) release(bytes int) {
 }
 
 func (c *compiler) term(e algebra.Expr) func([]rdf.Term) rdf.Term {
+	if term, ok := e.(*algebra.Term); ok && term.Term.IsVariable() {
+		slot := c.env.Slot(term.Term.Value())
+		return func(row []rdf.Term) rdf.Term {
+			if slot < 0 || slot >= len(row) {
+				return rdf.Term{}
+			}
+			return row[slot]
+		}
+	}
 	evaluate := c.compile(e)
 	return func(row []rdf.Term) rdf.Term { return evaluate(row).asTerm() }
 }

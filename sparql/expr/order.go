@@ -32,6 +32,12 @@ type keyPart struct {
 
 // KeyOf returns the sort key of t.
 func KeyOf(t rdf.Term) SortKey {
+	if datatype := t.Datatype(); datatype == rdf.XSDInteger || datatype == rdf.XSDDecimal {
+		// Numbers are what is sorted most, and need no whole operand.
+		if n := numberOf(t); n.Valid() {
+			return SortKey{space: numberSpace, term: t, major: orderedBits(n.Float64()), rounded: !n.IsDouble()}
+		}
+	}
 	o := decode(value{term: t})
 	key := SortKey{space: o.space, term: t}
 	switch o.space {
@@ -61,7 +67,9 @@ func KeyOf(t rdf.Term) SortKey {
 
 // Rank returns the start of a key, which holds no pointer. Where two ranks differ, first by class and then by major,
 // the keys differ in the same way.
-func (k *SortKey) Rank() (class uint32, major int64) { return uint32(k.space)<<16 | uint32(k.kind), k.major }
+func (k *SortKey) Rank() (class uint32, major int64) {
+	return uint32(k.space)<<16 | uint32(k.kind), k.major
+}
 
 // orderedBits maps doubles to integers in the same order, with NaN first and both zeros together.
 func orderedBits(f float64) int64 {

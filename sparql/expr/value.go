@@ -86,7 +86,15 @@ func typeName(t rdf.Term) string {
 	return ""
 }
 
-func numberOf(t rdf.Term) xsd.Number { return xsd.ParseNumber(t.Value(), typeName(t)) }
+func numberOf(t rdf.Term) xsd.Number {
+	switch t.Datatype() {
+	case rdf.XSDInteger:
+		return xsd.ParseExact(t.Value(), xsd.Integer)
+	case rdf.XSDDecimal:
+		return xsd.ParseExact(t.Value(), xsd.Decimal)
+	}
+	return xsd.ParseNumber(t.Value(), typeName(t))
+}
 
 func stringValue(text string) value { return value{term: rdf.String(text)} }
 

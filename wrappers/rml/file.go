@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/fedquery/fedquery/internal/journal"
@@ -130,7 +131,7 @@ func (w whole) Read(_ []bool, visit func(*sources.Row) error) error {
 func (p Part) Rows(maps []*TermMap, visit func(*Row) error) error {
 	f, source := p.file, p.file.scan.source
 	needed, found := scanFor(source, maps).needed, matches{references: make([]bool, len(source.references))}
-	row := &Row{run{input: f.input}}
+	row := &Row{run: run{input: f.input}}
 	row.generator = generator{faults: &faults{source: f.source, strict: f.input.Strict}, part: f.input.Part,
 		nulls: source.nulls, columns: map[columnKey]*column{}, sharedColumns: &f.columns}
 	defer f.merge(row.faults, &found)
@@ -202,10 +203,18 @@ func (f *File) Report(ctx context.Context, allRows bool) error {
 }
 
 // Row is the current row of a part.
-type Row struct{ run }
+type Row struct {
+	run
+	// pointed are the term maps whose numbers are known to have a decimal point, and page holds the latest IRIs.
+	pointed []*termMap
+	page    strings.Builder
+}
 
 // Terms appends the terms that a term map gives. Their texts may share memory with the whole part.
 func (r *Row) Terms(terms []rdf.Term, m *TermMap) []rdf.Term {
+	if term, ok := r.Term(m); ok {
+		return append(terms, term)
+	}
 	r.base = cmp.Or(m.Base, r.input.Base)
 	return r.terms(terms, m.own)
 }

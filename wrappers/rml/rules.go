@@ -70,7 +70,8 @@ type TermMap struct {
 	ID       int
 	Position diag.Position
 
-	own *termMap
+	own      *termMap
+	shortcut shortcut
 }
 
 // Encoding says which characters of a value are percent-encoded when it is put into a template.
@@ -140,7 +141,8 @@ func (t *triplesMap) export(m *termMap) *TermMap {
 		return nil
 	}
 	exported := &TermMap{Computed: m.isComputed(), Kind: rdf.KindIRI, Base: t.base, ID: m.id, Position: m.position,
-		own: m}
+		own:      m,
+		shortcut: shortcutOf(m)}
 	if exported.Computed {
 		m.reads(func(reference int) {
 			if name := t.source.references[reference]; !slices.Contains(exported.References, name) {

@@ -227,6 +227,12 @@ type Sum struct {
 // Add adds n.
 func (s *Sum) Add(n Number) (err error) {
 	if n.kind < Float {
+		const half = 1 << 62
+		alike := n.kind == s.exact.kind && n.Valid() && n.scale == s.exact.scale && n.big == nil && s.exact.big == nil
+		if alike && max(n.small, s.exact.small) < half && min(n.small, s.exact.small) > -half {
+			s.exact.small += n.small
+			return nil
+		}
 		s.exact, err = Calculate('+', cmp.Or(s.exact, FromInt(0)), n)
 		return err
 	}

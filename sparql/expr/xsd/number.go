@@ -81,7 +81,7 @@ func KindOf(typeName string) NumberKind {
 func ParseNumber(lexical, typeName string) Number {
 	switch kind := KindOf(typeName); kind {
 	case Integer, Decimal:
-		if n := parseExact(lexical, kind); n.Fits(typeName) {
+		if n := ParseExact(lexical, kind); n.Fits(typeName) {
 			return n
 		}
 	case Float, Double:
@@ -106,7 +106,7 @@ func (n Number) Fits(typeName string) bool {
 	case "byte":
 		return within(math.MinInt8, math.MaxInt8)
 	case "unsignedLong":
-		return n.Sign() >= 0 && CompareExactly(n, parseExact("18446744073709551615", Integer)) <= 0
+		return n.Sign() >= 0 && CompareExactly(n, ParseExact("18446744073709551615", Integer)) <= 0
 	case "unsignedInt":
 		return within(0, math.MaxUint32)
 	case "unsignedShort":
@@ -132,7 +132,8 @@ func unsigned(text string) string {
 	return text
 }
 
-func parseExact(lexical string, kind NumberKind) Number {
+// ParseExact is ParseNumber for an Integer or a Decimal.
+func ParseExact(lexical string, kind NumberKind) Number {
 	n, digits, point := Number{kind: kind}, 0, -1
 	for _, c := range []byte(unsigned(lexical)) {
 		switch {
@@ -252,9 +253,9 @@ func (n Number) As(kind NumberKind) Number {
 	case kind >= Float:
 		return FromFloat(n.Float64(), kind)
 	case n.kind >= Float && kind == Integer:
-		return parseExact(strconv.FormatFloat(math.Trunc(n.Float64()), 'f', 0, 64), Integer)
+		return ParseExact(strconv.FormatFloat(math.Trunc(n.Float64()), 'f', 0, 64), Integer)
 	case n.kind >= Float:
-		return parseExact(n.Plain(), Decimal)
+		return ParseExact(n.Plain(), Decimal)
 	case kind == Integer:
 		n = n.roundExact(apd.RoundDown)
 	}

@@ -62,7 +62,7 @@ func (b *branch) solveGathered(ctx context.Context, gathered *spool.Distinct) er
 	memory := b.memory.Open()
 	defer memory.Close()
 	var reduced reduction
-	s := b.newSolver(func(solution []rdf.Term) error { return reduced.add(solution) })
+	s := b.newSolver(nil, func(solution []rdf.Term) error { return reduced.add(solution) })
 	reduced = s.newReduction(memory, b.deliverRow)
 	triples := &gatheredTriples{branch: b, found: make([][]match, len(b.Arms)), known: make([]bool, len(b.Arms))}
 	err := gathered.Each(ctx, func(rows [][]rdf.Term) error {

@@ -71,7 +71,7 @@ func (b *branch) newPass(r *reading, configure func(*rowWorker)) *pass {
 			w.cell = cell
 		}
 		configure(w)
-		w.solver = b.newSolver(w.emit)
+		w.solver = b.newSolver(w.shortcut, w.emit)
 		w.reduction = w.solver.newReduction(w.account, func(row []rdf.Term) error { return out.write(answerRows, row) })
 		return w
 	}}
@@ -161,6 +161,18 @@ func (w *rowWorker) subject() rdf.Term {
 		w.current = w.subjects[0]
 	}
 	return w.current
+}
+
+// shortcut serves an arm whose one rule gives its predicate, and whose object is a variable that may be anything.
+func (w *rowWorker) shortcut(number int) func() (rdf.Term, bool) {
+	if len(w.byArm[number]) != 1 || w.request.Dataset != nil {
+		return nil
+	}
+	arm, rule := w.Arms[number], w.rules[w.byArm[number][0]]
+	if rule.Predicate.Constant != arm.Predicate || rule.hasObject != nil || rule.Parent != nil || len(rule.Graphs) > 0 {
+		return nil
+	}
+	return func() (rdf.Term, bool) { return w.row.Term(rule.Object) }
 }
 
 func (w *rowWorker) matches(arm int) (_ []match, err error) {

@@ -21,12 +21,18 @@ type triples interface {
 	matches(arm int) ([]match, error)
 }
 
+// shortcuts returns for an arm nil, or a function that may know the arm's only object without finding its matches.
+type shortcuts func(arm int) func() (rdf.Term, bool)
+
 // solver finds the solutions of a star for one subject after another. It is not safe for concurrent use.
 type solver struct {
 	*evaluation
-	of       triples
-	solution []rdf.Term
-	first    func() error
+	of        triples
+	solution  []rdf.Term
+	first     func() error
+	shortcuts shortcuts
+	// sorted, unless nil, can turn a solution down before its subject is made.
+	sorted *firstSorted
 	// subjectSlot is negative if nothing reads the subject. It is filled before the first step, or after the last.
 	subjectSlot  int
 	subjectEarly bool
@@ -38,8 +44,8 @@ type solver struct {
 }
 
 // newSolver returns a solver that gives emit each solution, in a slice that it goes on to change.
-func (e *evaluation) newSolver(emit func(solution []rdf.Term) error) *solver {
-	s := &solver{evaluation: e, solution: make([]rdf.Term, len(e.vars)), subjectSlot: -1}
+func (e *evaluation) newSolver(quick shortcuts, emit func(solution []rdf.Term) error) *solver {
+	s := &solver{evaluation: e, shortcuts: quick, solution: make([]rdf.Term, len(e.vars)), subjectSlot: -1}
 	if name := e.Subject.Value(); e.Subject.IsVariable() {
 		s.subjectEarly = e.reads(e.Steps, name)
 		if s.subjectEarly || e.needed.Has(name) {
@@ -49,6 +55,9 @@ func (e *evaluation) newSolver(emit func(solution []rdf.Term) error) *solver {
 	hasKey := e.keyTest()
 	s.first = s.compile(e.Steps, func() error {
 		if s.subjectSlot >= 0 && s.solution[s.subjectSlot].IsZero() {
+			if s.sorted != nil && s.sorted.isPast(s.solution) {
+				return nil
+			}
 			s.solution[s.subjectSlot] = s.of.subject()
 		}
 		if hasKey != nil && !hasKey(s.solution) {
@@ -98,7 +107,7 @@ func (s *solver) compile(steps []unfold.Step, next func() error) func() error {
 		}
 		switch {
 		case step.Arm >= 0:
-			next = s.arm(step.Arm, next)
+			next = s.quickly(step.Arm, next, s.arm(step.Arm, next))
 		case step.Optional != nil:
 			next = s.optional(step.Optional, next)
 		default:
@@ -128,6 +137,27 @@ func (s *solver) filter(condition algebra.Expr, next func() error) func() error 
 
 // checkEvery is how many matches are tried between two looks at the context.
 const checkEvery = 1 << 12
+
+// quickly takes an arm's shortcut where there is one, and otherwise the usual way.
+func (s *solver) quickly(arm int, next, usual func() error) func() error {
+	if s.shortcuts == nil || s.shortcuts(arm) == nil {
+		return usual
+	}
+	object, place := s.shortcuts(arm), &s.solution[s.slot(s.Arms[arm].Object.Value())]
+	return func() error {
+		if !place.IsZero() {
+			return usual()
+		}
+		term, ok := object()
+		if !ok {
+			return usual()
+		}
+		*place = term
+		err := next()
+		*place = rdf.Term{}
+		return err
+	}
+}
 
 func (s *solver) arm(number int, next func() error) func() error {
 	arm := s.Arms[number]
