@@ -7,7 +7,7 @@ PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # The packages whose tests have goroutines share state. The race detector needs a build of its own, and is slow.
 CONCURRENT = ./test/engine ./exec ./planner/... ./members/access ./server ./internal/spool ./test/faults
 
-.PHONY: build dist test race vet lint typecheck interop libxml2 parquet s3 trino world bench bench-sql
+.PHONY: build dist test race vet lint typecheck interop libxml2 parquet s3 trino world bench bench-files bench-sql
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o fedquery ./cmd/fedquery
@@ -53,7 +53,10 @@ world:
 
 bench:
 	@go run -C bench . $(ARGS)
-	@$(if $(ARGS),,$(MAKE) --no-print-directory bench-sql)
+	@$(if $(ARGS),,$(MAKE) --no-print-directory bench-sql bench-files)
+
+bench-files:
+	@go run -C bench ./files $(ARGS)
 
 bench-sql:
 	@go run -C bench ./sql $(ARGS)

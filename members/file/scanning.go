@@ -120,5 +120,8 @@ func (s *scanning) Explain(_ context.Context, request members.Request) (string, 
 			lines = append(lines, "  where "+restriction.String())
 		}
 	}
+	if reduction := s.scanner.Reduction(request.Pattern); reduction != "" {
+		lines = append(lines, reduction)
+	}
 	return strings.Join(lines, "\n"), nil
 }

@@ -3,8 +3,10 @@ package scan
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/sparql/algebra"
@@ -106,6 +108,21 @@ func (s *Scanner) Branches(request members.Request) (*unfold.Star, []unfold.Bran
 		return nil, nil, unfold.ErrUnsupported
 	}
 	return q.Star, s.stars.Branches(q.Star, request), nil
+}
+
+// Reduction says for people what becomes of the solutions as they pass, or is "" if all are kept.
+func (s *Scanner) Reduction(pattern algebra.Op) string {
+	switch q, _ := s.queryOf(pattern); {
+	case q.group != nil && len(q.group.Keys) == 0:
+		return "aggregate"
+	case q.group != nil:
+		return "group by ?" + strings.Join(q.group.Keys, " ?")
+	case q.order != nil:
+		return fmt.Sprintf("keep the first %d in the order", q.limit)
+	case q.limit > 0:
+		return fmt.Sprintf("stop after %d", q.limit)
+	}
+	return ""
 }
 
 // errEnough ends the scans of a request that has reached its limit.
