@@ -28,7 +28,12 @@ func (r *Reader) Split(each func(*Reader) error) error {
 		}
 		end := len(text)
 		if !last {
-			end = r.lines.endOfRows(text)
+			// The last row with a value waits for the next part, since only the last part can tell a row of totals.
+			filled := strings.TrimRight(text, " \t\r\n"+r.lines.delimiter)
+			if len(text)-len(filled) > sampleBytes {
+				filled = text
+			}
+			end = r.lines.endOfRows(filled)
 		}
 		rest = text[end:]
 		if len(rest) > int(limits.Record) {
