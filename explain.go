@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/sparql"
@@ -59,6 +60,7 @@ func (r *Result) stepOf(ctx context.Context, node plan.Node, withinCall bool) St
 	if replan, ok := node.(*plan.Replan); ok {
 		return r.stepOf(ctx, r.execution.PlanOf(replan), withinCall)
 	}
+	journal.ShowStep(ctx, node)
 	step := Step{EstimatedRows: int64(math.Ceil(node.Shape().Rows))}
 	step.Guessed = step.EstimatedRows > fewRows && (withinCall || plan.Any(node, isGuess))
 	step.Operator, step.Detail = plan.Describe(node, r.query.Prefixes)

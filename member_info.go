@@ -41,7 +41,7 @@ func (e *Engine) Probe(ctx context.Context, serviceIRI string) error {
 		return errors.ErrUnsupported
 	}
 	if journal.From(ctx) == nil {
-		ctx = journal.With(ctx, &journal.Journal{})
+		ctx = journal.With(ctx, &journal.Journal{Fresh: true})
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fedquery/fedquery/internal/budget"
 	"github.com/fedquery/fedquery/internal/dump"
+	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -116,6 +117,7 @@ const graphBytes, quadBytes = 512, 4 * termBytes
 func (x *Execution) call(ctx context.Context, node *plan.Load, arguments map[string]rdf.Term, memory *budget.Account,
 	suffices func(*graph.Dataset) bool,
 ) (data *graph.Dataset, complete bool, err error) {
+	ctx = journal.ForStep(ctx, node, func() journal.Cargo { return cargoOfCall(arguments) })
 	if keeper, ok := node.Member.Source.(dump.Keeper); ok {
 		if data, err := keptBy(ctx, keeper, node, suffices); !errors.Is(err, errors.ErrUnsupported) {
 			return data, true, blame(ctx, node.Member.Name, err)

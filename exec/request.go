@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -16,7 +17,7 @@ import (
 func (c compiler) request(node *plan.Request) operator {
 	return func(ctx context.Context, in scope, emit emitFunc) error {
 		if node.Member.Each == nil {
-			return c.ask(ctx, node, in.keys, emit)
+			return c.ask(ctx, node, node, in.keys, emit)
 		}
 		var dealt [][]Row
 		if node.Route != nil {
@@ -34,12 +35,13 @@ func (c compiler) request(node *plan.Request) operator {
 		return sideBySide(ctx, len(asked), emit, func(ctx context.Context, i int, emit emitFunc) error {
 			one := *node
 			one.Member = asked[i]
-			return c.ask(ctx, &one, keys[i], emit)
+			return c.ask(ctx, node, &one, keys[i], emit)
 		})
 	}
 }
 
-func (c compiler) ask(ctx context.Context, node *plan.Request, keys []Row, emit emitFunc) error {
+// ask sends node, which is the step itself or its copy for one of its members.
+func (c compiler) ask(ctx context.Context, step, node *plan.Request, keys []Row, emit emitFunc) error {
 	request := members.Request{Pattern: node.Pattern, Vars: node.Vars, Dataset: node.Dataset, Wanted: c.wanted}
 	if err := c.addKeys(&request, node, keys); err != nil || len(request.KeyVars) > 0 && len(request.Keys) == 0 {
 		return err
@@ -52,6 +54,9 @@ func (c compiler) ask(ctx context.Context, node *plan.Request, keys []Row, emit 
 	}
 	requestCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	requestCtx = journal.ForStep(requestCtx, step, func() journal.Cargo {
+		return cargoOfKeys(request.KeyVars, request.Keys)
+	})
 	received := counter(c.Execution, c.received, node.Member.Name)
 	out := &sink{x: c.Execution, node: node, cancel: cancel, blanks: c.nextScope(node.Member)}
 	out.expectKeys(request)

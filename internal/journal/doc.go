@@ -6,5 +6,7 @@
 //   - whatever a package keeps for the length of a query ([PerQuery]);
 //   - the query's identity, by which queries take turns at a member's slots.
 //
+// A [Watch] travels the same way, and shows requests while they run.
+//
 // The nil Journal records nothing.
 package journal

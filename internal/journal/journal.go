@@ -43,6 +43,9 @@ type Totals struct {
 
 // Journal is safe for concurrent use. The zero Journal is ready to use.
 type Journal struct {
+	// Fresh asks that requests reach the member, and not the cache or the same request of another caller.
+	Fresh bool
+
 	mu       sync.Mutex
 	warnings []string
 	repeats  map[string]int
@@ -67,6 +70,12 @@ func With(ctx context.Context, j *Journal) context.Context {
 func From(ctx context.Context) *Journal {
 	j, _ := ctx.Value(contextKey{}).(*Journal)
 	return j
+}
+
+// WantsFresh reports whether the context has a journal with Fresh set.
+func WantsFresh(ctx context.Context) bool {
+	j := From(ctx)
+	return j != nil && j.Fresh
 }
 
 // Warn records a warning. Equal warnings are counted and listed once.

@@ -15,22 +15,32 @@ type attempt struct {
 	ctx     context.Context
 	record  journal.Request
 	release func()
+	update  func(journal.Request)
 }
 
-// begin waits until the limiter lets an attempt start. Unless it fails, end must follow.
-func (c *Client) begin(ctx context.Context, summary string, retry bool) (*attempt, error) {
-	queued := time.Now()
+// begin waits until the limiter lets an attempt start. Unless it fails, end must follow. Parameters may be nil.
+func (c *Client) begin(ctx context.Context, summary string, retry bool, parameters func() []string) (*attempt, error) {
+	record := journal.Request{Member: c.member, Summary: summary, Retry: retry, Queued: time.Now()}
+	update := journal.Follow(ctx, func() journal.Watched {
+		if parameters == nil {
+			return journal.Watched{Request: record}
+		}
+		return journal.Watched{Request: record, Parameters: parameters()}
+	})
+	defer func() { update(record) }()
 	release, err := c.limiter.acquire(ctx, c.shared)
 	if err != nil {
+		record.Ended = time.Now()
 		return nil, err
 	}
 	// A request that has begun keeps its retries.
 	if err := c.breaker.check(); err != nil && !retry {
 		release()
+		record.Ended = time.Now()
 		return nil, err
 	}
-	record := journal.Request{Member: c.member, Summary: summary, Retry: retry, Queued: queued, Started: time.Now()}
-	return &attempt{c, ctx, record, release}, nil
+	record.Started = time.Now()
+	return &attempt{c, ctx, record, release, update}, nil
 }
 
 // end frees the slot and records the attempt, once. One that the caller gave up on is no failure of the member's.
@@ -43,6 +53,7 @@ func (a *attempt) end(err error) {
 	if err != nil && !errors.Is(err, errAbandoned) && !givenUp(a.ctx) {
 		a.record.Failure = a.client.Redact(err.Error())
 	}
+	a.update(a.record)
 	journal.Record(a.ctx, a.record)
 }
 
@@ -63,7 +74,7 @@ func (c *Client) Run(ctx context.Context, summary string, try func(context.Conte
 	defer func() { done(verdict(ctx, err)) }()
 	retries := retrier{policy: &c.policy}
 	for {
-		a, err := c.begin(ctx, summary, retries.made > 0)
+		a, err := c.begin(ctx, summary, retries.made > 0, nil)
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,7 @@ import (
 // Client reaches one member. It is safe for concurrent use, and its limits hold across all queries that use it.
 type Client struct {
 	member   string
+	address  string
 	settings federation.Access
 	policy   policy
 	limiter  *limiter
@@ -43,6 +44,7 @@ type Client struct {
 // to which credentials may go. New reads no variable and no file, and makes no request.
 func New(member string, settings federation.Access, address string) *Client {
 	c := &Client{member: member, settings: settings, policy: newPolicy(settings), transports: map[route]*http.Transport{}}
+	c.address = address
 	c.limiter = newLimiter(&c.policy)
 	c.breaker = newBreaker()
 	fixed, _, _ := strings.Cut(address, "{")

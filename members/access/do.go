@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/panics"
 )
 
@@ -76,7 +77,7 @@ func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 		request.Method = http.MethodGet
 	}
 	call := call{Request: request, client: c, target: target, first: target, retries: retrier{policy: &c.policy, off: request.NoRetry}}
-	if c.flights == nil || request.Write || request.Unrepeatable {
+	if c.flights == nil || request.Write || request.Unrepeatable || journal.WantsFresh(ctx) {
 		return call.send(ctx)
 	}
 	if c.IsHome(target) {
@@ -144,7 +145,7 @@ func (c *call) try(ctx context.Context) (_ *Response, err error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err := c.client.begin(ctx, c.summary(home), c.isRetry)
+	a, err := c.client.begin(ctx, c.summary(home), c.isRetry, c.parameters)
 	if err != nil {
 		return nil, err
 	}

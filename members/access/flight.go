@@ -45,9 +45,15 @@ func (c *Client) share(ctx context.Context, call call) (*Response, error) {
 		return nil, err
 	}
 	f, joined := c.flights.join(ctx, call)
+	waited := func(*Response, error) {}
+	if joined {
+		waited = call.followShared(ctx)
+	}
 	select {
 	case <-f.arrived:
+		waited(f.response, f.err)
 	case <-ctx.Done():
+		waited(nil, nil)
 		c.flights.leave(f, context.Cause(ctx))
 		return nil, context.Cause(ctx)
 	}
