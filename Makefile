@@ -7,7 +7,7 @@ PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # The packages whose tests have goroutines share state. The race detector needs a build of its own, and is slow.
 CONCURRENT = ./test/engine ./exec ./planner/... ./members/access ./server ./internal/spool ./test/faults
 
-.PHONY: build dist test race vet lint typecheck interop libxml2 parquet s3 trino world bench bench-files bench-sql
+.PHONY: build dist test race vet lint typecheck interop firefox libxml2 parquet s3 trino world bench bench-files bench-sql
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o fedquery ./cmd/fedquery
@@ -35,6 +35,9 @@ typecheck:
 
 interop:
 	go test -tags interop -count=1 $(ARGS) ./testbed/
+
+firefox:
+	go test -tags interop -count=1 ./testbed -run WorkbenchInFirefox -firefox $(ARGS)
 
 libxml2:
 	go test -tags interop -count=1 ./internal/xpath -run Libxml2 $(ARGS)

@@ -22,7 +22,9 @@ func (s *Server) mountWorkbench(mux *http.ServeMux) {
 		page.ServeHTTP(w, r)
 	})
 	mux.Handle("/assets/", page)
-	mux.Handle("/workbench/", s.visited("/workbench", http.MaxBytesHandler(workbench.API(host{s}, examples), s.options.MaxQuerySize)))
+	api := workbench.API(host{s}, examples)
+	mux.Handle("/workbench/", s.visited("/workbench", http.MaxBytesHandler(api, s.options.MaxQuerySize)))
+	mux.Handle(workbench.SavePath, s.visited("/workbench", api))
 }
 
 // host is the workbench's view of a server.

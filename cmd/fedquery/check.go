@@ -185,6 +185,7 @@ func limitsOf(member fedquery.MemberInfo) string {
 func (f *checkFlags) probeMember(ctx context.Context, engine *fedquery.Engine, iri string, log *journal.Journal,
 ) (string, error) {
 	began := time.Now()
+	log.Fresh = true
 	err := within(journal.With(ctx, log), f.timeout, func(ctx context.Context) error { return engine.Probe(ctx, iri) })
 	switch {
 	case errors.Is(err, errTimeout):

@@ -32,11 +32,14 @@ type api struct {
 	examples []Example
 	// running maps the id of each run to the function that cancels it.
 	running sync.Map
+	// saving has an entry for each table that is being turned into a file.
+	saving chan struct{}
 }
 
 // API serves the routes under "/workbench/". A query is the body of a POST, whose size the host must limit.
 func API(host Host, examples []Example) http.Handler {
 	a := &api{host: host, examples: examples}
+	a.saving = make(chan struct{}, savesAtOnce)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /workbench/info", a.info)
 	mux.HandleFunc("GET /workbench/catalog", a.catalog)
@@ -45,6 +48,7 @@ func API(host Host, examples []Example) http.Handler {
 	mux.HandleFunc("POST /workbench/explain", a.withQuery(a.explain))
 	mux.HandleFunc("POST /workbench/run", a.withQuery(a.run))
 	mux.HandleFunc("POST /workbench/cancel/{id}", a.cancel)
+	mux.HandleFunc("POST "+SavePath, a.save)
 	return http.NewCrossOriginProtection().Handler(mux)
 }
 
@@ -101,10 +105,11 @@ func declare(w http.ResponseWriter, mediaType string) {
 type lines struct {
 	mu sync.Mutex
 	w  http.ResponseWriter
+	// begun is set once a line has been sent.
+	begun bool
 }
 
 func newLines(w http.ResponseWriter) *lines {
-	declare(w, "application/x-ndjson")
 	return &lines{w: w}
 }
 
@@ -112,6 +117,10 @@ func newLines(w http.ResponseWriter) *lines {
 func (l *lines) send(value any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if !l.begun {
+		declare(l.w, "application/x-ndjson")
+		l.begun = true
+	}
 	_ = json.NewEncoder(l.w).Encode(value)
 	_ = http.NewResponseController(l.w).Flush()
 }

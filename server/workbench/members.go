@@ -10,13 +10,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/sparql"
 )
 
 const (
 	probeTimeout = 10 * time.Second
-	probesAtOnce = 8
+	// busyAfter is how long a probe waits for the member's limits before the member is called busy.
+	busyAfter = time.Second
 )
 
 type info struct {
@@ -60,7 +62,7 @@ func (a *api) info(w http.ResponseWriter, _ *http.Request) {
 
 type health struct {
 	Member string `json:"member"`
-	// State is "up", "down", or "unasked" for a member that needs parameters.
+	// State is "up", "down", "busy" with other requests, or "unasked" for a member that needs parameters.
 	State string        `json:"state"`
 	Took  time.Duration `json:"took"`
 	Cause string        `json:"cause,omitempty"`
@@ -73,10 +75,9 @@ func (a *api) health(w http.ResponseWriter, r *http.Request) {
 	defer done()
 	out := newLines(w)
 	var probes errgroup.Group
-	probes.SetLimit(probesAtOnce)
 	for _, m := range engine.Members() {
 		probes.Go(panics.Guard(func() error {
-			out.send(probe(r.Context(), engine, m.ServiceIRIs[0]))
+			probe(r.Context(), engine, m.ServiceIRIs[0], out)
 			return nil
 		}))
 	}
@@ -85,16 +86,30 @@ func (a *api) health(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func probe(ctx context.Context, engine *fedquery.Engine, iri string) health {
+func probe(ctx context.Context, engine *fedquery.Engine, iri string, out *lines) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	began := time.Now()
-	err := engine.Probe(ctx, iri)
+	var watch journal.Watch
+	began, ended := time.Now(), make(chan error, 1)
+	go func() {
+		ended <- panics.Call(func() error { return engine.Probe(journal.WithWatch(ctx, &watch), iri) })
+	}()
+	var err error
+	select {
+	case err = <-ended:
+	case <-time.After(busyAfter):
+		if watch.QueuedOnly() {
+			out.send(health{Member: iri, State: "busy"})
+		}
+		err = <-ended
+	}
 	h := health{Member: iri, State: "down", Took: time.Since(began)}
 	failure, ofMember := errors.AsType[*fedquery.MemberError](err)
 	switch {
 	case err == nil:
 		h.State = "up"
+	case ctx.Err() != nil && watch.QueuedOnly():
+		h.State = "busy"
 	case ctx.Err() != nil:
 		h.Cause = fmt.Sprintf("no answer within %v", probeTimeout)
 	case ofMember:
@@ -104,5 +119,5 @@ func probe(ctx context.Context, engine *fedquery.Engine, iri string) health {
 	default:
 		h.Cause = err.Error()
 	}
-	return h
+	out.send(h)
 }

@@ -11,21 +11,17 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/panics"
-	"github.com/fedquery/fedquery/rdf"
 )
 
 const (
 	// A line has up to batchRows rows, and no row waits longer than batchDelay for its line.
 	batchRows  = 1000
 	batchDelay = 30 * time.Millisecond
-	// reportDelay is the least time between two reports of progress.
-	reportDelay = 250 * time.Millisecond
-	// planTimeout bounds the request for a member's schema that showing a plan may need.
-	planTimeout = 2 * time.Second
 )
 
-// event is a line of a run's response. The first has Head, and the last has End and Report.
+// event is a line of a run's response. Head comes before any Rows, and the last line has End and Report.
 type event struct {
 	Head   *head   `json:"head,omitempty"`
 	Rows   [][]any `json:"rows,omitempty"`
@@ -34,43 +30,18 @@ type event struct {
 }
 
 type head struct {
-	// ID is what cancel takes. Only the run's own client knows it.
-	ID   string        `json:"id"`
 	Form fedquery.Form `json:"form"`
 	Vars []string      `json:"vars,omitempty"`
 }
 
-type report struct {
-	Plan     *fedquery.Plan `json:"plan"`
-	Stats    fedquery.Stats `json:"stats"`
-	Warnings []string       `json:"warnings,omitempty"`
-}
-
 type end struct {
-	// Outcome is "complete", "partial", "cancelled" or "failed".
+	// Outcome is "planned", "complete", "partial", "cancelled" or "failed".
 	Outcome string `json:"outcome"`
 	Cause   string `json:"cause,omitempty"`
 	Boolean *bool  `json:"boolean,omitempty"`
 }
 
 var errCancelled = errors.New("the query was cancelled")
-
-func reportOf(ctx context.Context, result *fedquery.Result) *report {
-	ctx, cancel := context.WithTimeout(ctx, planTimeout)
-	defer cancel()
-	return &report{result.Plan(ctx), result.Stats(), result.Warnings()}
-}
-
-func (a *api) explain(w http.ResponseWriter, r *http.Request, text string) {
-	result, done, err := a.host.Query(r, text)
-	if err != nil {
-		a.host.Fail(w, r, err)
-		return
-	}
-	defer done()
-	defer result.Close()
-	reply(w, reportOf(r.Context(), result))
-}
 
 // cancel stops a run and leaves its response open, so that the last report shows the requests that were under way.
 func (a *api) cancel(w http.ResponseWriter, r *http.Request) {
@@ -80,25 +51,42 @@ func (a *api) cancel(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNoContent)
 }
 
+func (a *api) explain(w http.ResponseWriter, r *http.Request, text string) {
+	a.follow(w, r, text, func(*lines, *fedquery.Result) (end, error) { return end{Outcome: "planned"}, nil })
+}
+
 func (a *api) run(w http.ResponseWriter, r *http.Request, text string) {
-	ctx, cancel := context.WithCancelCause(r.Context())
+	a.follow(w, r, text, func(out *lines, result *fedquery.Result) (end, error) {
+		out.send(event{Head: &head{result.Form(), result.Vars()}})
+		boolean, err := stream(out, result)
+		return end{Outcome: "complete", Boolean: boolean}, err
+	})
+}
+
+// follow plans a query and hands it to use, and reports on its requests all the while.
+func (a *api) follow(w http.ResponseWriter, r *http.Request, text string, use func(*lines, *fedquery.Result) (end, error)) {
+	progress, out := &reporter{id: rand.Text(), began: time.Now()}, newLines(w)
+	ctx, cancel := context.WithCancelCause(journal.WithWatch(r.Context(), &progress.watch))
 	defer cancel(nil)
+	a.running.Store(progress.id, cancel)
+	defer a.running.Delete(progress.id)
+	stopReports := progress.start(ctx, out)
+	defer stopReports()
+
+	var last end
 	result, done, err := a.host.Query(r.WithContext(ctx), text)
-	if err != nil {
+	if err == nil {
+		defer done()
+		progress.planned(result)
+		last, err = use(out, result)
+		result.Close()
+	}
+	stopReports()
+	final := progress.next(r.Context())
+	switch {
+	case result == nil && !out.begun && len(final.Requests) == 0:
 		a.host.Fail(w, r, err)
 		return
-	}
-	defer done()
-	defer result.Close()
-	id := rand.Text()
-	a.running.Store(id, cancel)
-	defer a.running.Delete(id)
-
-	out := newLines(w)
-	out.send(event{Head: &head{id, result.Form(), result.Vars()}})
-	boolean, err := stream(ctx, out, result)
-	last := end{Outcome: "complete", Boolean: boolean}
-	switch {
 	case errors.Is(err, fedquery.ErrPartial):
 		last.Outcome = "partial"
 	case err != nil && errors.Is(context.Cause(ctx), errCancelled):
@@ -107,18 +95,16 @@ func (a *api) run(w http.ResponseWriter, r *http.Request, text string) {
 		// The host gives its reason for stopping a query, such as the time limit, as the context's cause.
 		last = end{Outcome: "failed", Cause: cmp.Or(context.Cause(ctx), err).Error()}
 	}
-	out.send(event{Report: reportOf(r.Context(), result), End: &last})
+	out.send(event{Report: final, End: &last})
 }
 
-// stream runs the query, and sends its rows and reports of its progress.
-func stream(ctx context.Context, out *lines, result *fedquery.Result) (boolean *bool, err error) {
-	var senders errgroup.Group
-	defer func() { err = cmp.Or(senders.Wait(), err) }()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
+// stream runs the query, and sends its rows.
+func stream(out *lines, result *fedquery.Result) (boolean *bool, err error) {
+	var sender errgroup.Group
+	defer func() { err = cmp.Or(sender.Wait(), err) }()
 	rows := make(chan []any, batchRows)
 	defer close(rows)
-	senders.Go(panics.Guard(func() error {
+	sender.Go(panics.Guard(func() error {
 		// After a panic the query is stopped, and must not be left waiting for its rows to be taken.
 		defer func() {
 			result.Close()
@@ -129,11 +115,6 @@ func stream(ctx context.Context, out *lines, result *fedquery.Result) (boolean *
 		sendRows(out, rows)
 		return nil
 	}))
-	senders.Go(panics.Guard(func() error {
-		sendReports(ctx, out, result)
-		return nil
-	}))
-
 	switch result.Form() {
 	case fedquery.FormBoolean:
 		answer, err := result.Boolean()
@@ -172,46 +153,4 @@ func sendRows(out *lines, rows <-chan []any) {
 		}
 		out.send(event{Rows: batch})
 	}
-}
-
-func sendReports(ctx context.Context, out *lines, result *fedquery.Result) {
-	for delay := reportDelay; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(delay):
-		}
-		progress := reportOf(ctx, result)
-		out.send(event{Report: progress})
-		// A report lists every request, so long ones come less often.
-		delay = reportDelay + time.Duration(len(progress.Stats.Requests))*time.Millisecond/2
-	}
-}
-
-// cell is a term other than a plain string, which is a JSON string, and no value, which is null.
-type cell struct {
-	Kind      string `json:"kind"`
-	Value     string `json:"value"`
-	Datatype  string `json:"datatype,omitempty"`
-	Language  string `json:"language,omitempty"`
-	Direction string `json:"direction,omitempty"`
-}
-
-func cells(terms ...rdf.Term) []any {
-	row := make([]any, len(terms))
-	for i, term := range terms {
-		switch {
-		case term.IsIRI():
-			row[i] = cell{Kind: "iri", Value: term.Value()}
-		case term.IsBlank():
-			row[i] = cell{Kind: "blank", Value: term.String()}
-		case term.IsTriple():
-			row[i] = cell{Kind: "triple", Value: term.String()}
-		case term.Datatype() == rdf.XSDString:
-			row[i] = term.Value()
-		case term.IsLiteral():
-			row[i] = cell{"literal", term.Value(), term.Datatype(), term.Language(), term.Direction()}
-		}
-	}
-	return row
 }

@@ -102,27 +102,24 @@ func TestReplies(t *testing.T) {
 }
 
 type event struct {
-	Head *struct{ ID string }
-	Rows [][]any
-	End  *struct{ Outcome string }
+	Report *struct{ ID string }
+	Rows   [][]any
+	End    *struct{ Outcome string }
 }
 
 // follow runs a query, and returns the number of rows and the outcome on the last line.
 func (s site) follow(query string, onRows func(id string)) (rows int, outcome string) {
 	_, reply := s.send("POST", "run", query)
-	var id string
 	for decoder := json.NewDecoder(reply); decoder.More(); {
 		var e event
 		if err := decoder.Decode(&e); err != nil || outcome != "" {
 			s.Fatalf("a bad line, or one after the end: %+v, %v", e, err)
 		}
 		switch rows += len(e.Rows); {
-		case e.Head != nil:
-			id = e.Head.ID
 		case e.End != nil:
 			outcome = e.End.Outcome
-		case len(e.Rows) > 0:
-			onRows(id)
+		case e.Report != nil && rows > 0:
+			onRows(e.Report.ID)
 		}
 	}
 	return rows, outcome
@@ -148,6 +145,19 @@ func TestARowArrivesWhileTheQueryRunsAndCancelStopsIt(t *testing.T) {
 func TestTheTimeLimitIsNamed(t *testing.T) {
 	s := serve(t, server.Options{Timeout: 500 * time.Millisecond}, map[string]members.Member{"urn:stuck": stuck})
 	s.expect("POST", "run", rowThenStuck, 200, `"outcome":"failed"`, "time limit of 500ms")
+}
+
+func TestSaveWritesTheRowsThatItIsSent(t *testing.T) {
+	s := serve(t, server.Options{MaxQuerySize: 10}, nil)
+	const iri, minus = `{"kind":"iri","value":"urn:a"}`, `{"kind":"literal","value":"-5","datatype":"` + rdf.XSDInteger + `"}`
+	s.expect("POST", "save", `{"format":"csv","vars":["a","b"]} [["=1+1",`+minus+`]] [[" @SUM(A1)",null]]`, 200,
+		"a,b\r\n'=1+1,-5\r\n' @SUM(A1),\r\n")
+	s.expect("POST", "save", `{"format":"json","vars":["a"]} [["=1+1"]]`, 200, `"=1+1"`)
+	s.expect("POST", "save", `{"format":"nt","graph":true} [[{"kind":"blank","value":"_:b"},`+iri+`,{"kind":"triple","parts":[`+
+		iri+`,`+iri+`,{"kind":"literal","value":"c","language":"en","direction":"rtl"}]}]]`, 200,
+		`<urn:a> <<( <urn:a> <urn:a> "c"@en--rtl )>> .`)
+	s.expect("POST", "save", `{"format":"csv","vars":["a"]} [["x","y"]]`, 400, "not a table")
+	s.expect("POST", "save", `{"format":"csv","vars":["a"]} [["x"]] [["y`, 400, "cannot make the file")
 }
 
 func TestOtherSitesCannotRunQueries(t *testing.T) {

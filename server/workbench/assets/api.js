@@ -3,7 +3,7 @@
 import { byId } from './dom.js';
 import { stored } from './storage.js';
 
-/** @import { Health, Info, Report, RunEvent, Verdict } from './types.js' */
+/** @import { Catalog, Health, Info, RunEvent, Verdict } from './types.js' */
 
 /** A reply with a status other than success. Its message is the body. */
 export class Refusal extends Error {
@@ -23,10 +23,15 @@ export function causeOf(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
-const storedToken = stored('sessionStorage', 'token');
+const storedToken = stored('sessionStorage', '1.token');
 let token = storedToken.get();
 /** @type {Promise<boolean> | undefined} */
 let asking;
+
+/** Sends "change" when the user has given a token. */
+export const tokens = new EventTarget();
+const tokenButton = byId('enter-token', HTMLElement);
+tokenButton.onclick = askForToken;
 
 /** Resolves to whether the user gave a token. Calls that are refused at the same time share one dialog. */
 function askForToken() {
@@ -41,7 +46,9 @@ function askForToken() {
       storedToken.set(token);
       field.value = '';
       asking = undefined;
+      tokenButton.hidden = given;
       resolve(given);
+      if (given) tokens.dispatchEvent(new Event('change'));
     };
     dialog.showModal();
   });
@@ -50,19 +57,20 @@ function askForToken() {
 
 /**
  * @param {string} path
- * @param {{method?: string, body?: string, accept?: string, signal?: AbortSignal, quiet?: boolean}} options
+ * @param {{method?: string, body?: string | Blob, signal?: AbortSignal, quiet?: boolean}} options
  *   A quiet call never asks for the token.
  */
-async function call(path, { method = 'POST', body, accept = '*/*', signal, quiet = false }) {
+async function call(path, { method = 'POST', body, signal, quiet = false }) {
   for (;;) {
     const sent = token;
-    const headers = new Headers({ Accept: accept });
-    if (body !== undefined) headers.set('Content-Type', 'application/sparql-query');
+    const headers = new Headers();
+    if (typeof body === 'string') headers.set('Content-Type', 'application/sparql-query');
     if (sent) headers.set('Authorization', `Bearer ${sent}`);
     const response = await fetch(path, { method, body, headers, signal });
     if (response.ok) return response;
     const isJSON = response.headers.get('Content-Type') === 'application/json';
     const refusal = new Refusal(response.status, isJSON ? String((await response.json()).error) : await response.text());
+    if (response.status === 401 && sent === token) tokenButton.hidden = false;
     if (response.status !== 401 || quiet || (sent === token && !(await askForToken()))) throw refusal;
   }
 }
@@ -88,20 +96,20 @@ async function* lines(response) {
 /** @type {() => Promise<Info>} */
 export const info = async () => (await call('workbench/info', { method: 'GET' })).json();
 
-/** @type {() => Promise<AsyncGenerator<[Health, number]>>} */
-export const health = async () => lines(await call('workbench/health', {}));
+/** @type {() => Promise<Catalog>} */
+export const catalog = async () => (await call('workbench/catalog', { method: 'GET', quiet: true })).json();
+
+/** @type {(signal: AbortSignal) => Promise<AsyncGenerator<[Health, number]>>} */
+export const health = async (signal) => lines(await call('workbench/health', { signal }));
 
 /** @type {(query: string, signal?: AbortSignal) => Promise<Verdict>} */
 export const check = async (query, signal) => (await call('workbench/check', { body: query, signal, quiet: true })).json();
 
-/** @type {(query: string, signal: AbortSignal) => Promise<Report>} */
-export const explain = async (query, signal) => (await call('workbench/explain', { body: query, signal })).json();
-
-/** @type {(query: string, signal: AbortSignal) => Promise<AsyncGenerator<[RunEvent, number]>>} */
-export const run = async (query, signal) => lines(await call('workbench/run', { body: query, signal }));
+/** @type {(mode: 'run' | 'explain', query: string, signal: AbortSignal) => Promise<AsyncGenerator<[RunEvent, number]>>} */
+export const follow = async (mode, query, signal) => lines(await call(`workbench/${mode}`, { body: query, signal }));
 
 /** @type {(id: string) => Promise<Response>} */
 export const cancel = (id) => call(`workbench/cancel/${id}`, { quiet: true });
 
-/** @type {(query: string, accept: string, signal: AbortSignal) => Promise<Response>} */
-export const download = (query, accept, signal) => call('sparql', { body: query, accept, signal });
+/** @type {(table: Blob, signal: AbortSignal) => Promise<Response>} */
+export const save = (table, signal) => call('workbench/save', { body: table, signal });

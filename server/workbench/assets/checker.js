@@ -2,12 +2,12 @@
 
 import * as api from './api.js';
 import { byId, element } from './dom.js';
-import { is, significant } from './lexer.js';
-import { expanded } from './names.js';
+import { significant } from './lexer.js';
+import { locate, offsetOf } from './locate.js';
 
 /** @import { Editor } from './editor.js' */
-/** @import { Span } from './highlight.js' */
-/** @import { Prefixes, Problem, Verdict } from './types.js' */
+/** @import { Mark } from './highlight.js' */
+/** @import { Prefixes, Verdict } from './types.js' */
 
 const pause = 400;
 
@@ -17,8 +17,8 @@ export class Checker {
   #box = byId('verdict', HTMLElement);
   #timer = 0;
   #request = new AbortController();
-  /** @type {Span | undefined} */
-  #fault;
+  /** @type {Mark[]} */
+  #marks = [];
 
   /**
    * @param {Editor} editor
@@ -29,24 +29,30 @@ export class Checker {
     this.#prefixes = prefixes;
     editor.addEventListener('change', () => {
       this.#stop();
-      this.#fault = undefined;
+      this.#marks = [];
       this.#box.classList.add('stale');
+      // Its buttons are for places in the text as it was.
+      for (const button of this.#box.querySelectorAll('button')) button.disabled = true;
       this.#timer = setTimeout(() => this.check(), pause);
     });
   }
 
-  /** @returns {Promise<Verdict>} which is empty if the server did not answer */
   async check() {
     this.#stop();
     const { signal } = this.#request;
     const blank = significant(this.#editor.tokens).length === 0;
-    const verdict = blank ? undefined : await api.check(this.#editor.text, signal).catch(() => undefined);
-    if (!signal.aborted) this.#show(verdict);
-    return verdict ?? {};
+    try {
+      const verdict = blank ? {} : await api.check(this.#editor.text, signal);
+      if (!signal.aborted) this.#show(verdict, blank ? '' : 'No problems found');
+    } catch (error) {
+      if (!signal.aborted) this.#show({ warnings: [`The query is not checked: ${api.causeOf(error)}`] }, '');
+    }
   }
 
+  /** Selects the next underlined word. */
   goToFault() {
-    if (this.#fault) this.#editor.select(this.#fault.start, this.#fault.end);
+    const mark = this.#marks.find(({ start }) => start > this.#editor.field.selectionStart) ?? this.#marks[0];
+    if (mark) this.#editor.select(mark.start, mark.end);
   }
 
   #stop() {
@@ -55,38 +61,43 @@ export class Checker {
     this.#request = new AbortController();
   }
 
-  /** @param {Verdict} [verdict] */
-  #show(verdict) {
-    const { problem, warnings = [] } = verdict ?? {};
-    this.#fault = problem && this.#locate(problem);
-    this.#editor.mark(this.#fault);
-    this.#editor.field.ariaInvalid = String(Boolean(problem));
-    this.#box.className = problem ? 'error' : warnings.length > 0 ? 'warning' : 'fine';
-    if (!problem) {
-      this.#box.textContent = verdict ? warnings.join('\n') || 'No problems found' : '';
-    } else if (this.#fault) {
-      const place = element('button', { class: 'link', title: 'Go to the error (F8)' }, `Line ${this.#editor.lineAt(this.#fault.start).index + 1}`);
-      place.onclick = () => this.goToFault();
-      this.#box.replaceChildren(place, `: ${problem.message}`);
-    } else {
-      this.#box.textContent = problem.message;
-    }
+  /**
+   * @param {Verdict} verdict
+   * @param {string} otherwise what to say if there is nothing else
+   */
+  #show({ problem, warnings = [], unknown = [] }, otherwise) {
+    const editor = this.#editor;
+    const fault = problem && locate(editor.text, editor.tokens, problem, this.#prefixes());
+    this.#marks = [];
+    const lines = [
+      ...(problem ? [this.#line(problem.message, fault && { ...fault, kind: 'fault' })] : []),
+      ...unknown.map(({ message, line, column, length, nearest }) => {
+        if (line === 0) return this.#line(message);
+        const [start, end] = [offsetOf(editor.text, line, column), offsetOf(editor.text, line, column + length)];
+        return this.#line(message, { start, end, kind: 'unknown' }, nearest.map(({ text }) => text));
+      }),
+      ...warnings.map((warning) => this.#line(warning)),
+    ];
+    editor.mark(this.#marks);
+    editor.field.ariaInvalid = String(Boolean(problem));
+    this.#box.className = problem ? 'error' : lines.length > 0 ? 'warning' : 'fine';
+    this.#box.replaceChildren(...(lines.length > 0 ? lines : otherwise ? [otherwise] : []));
   }
 
   /**
-   * The token that a problem is about. The planner sees no text, so its problems have no place; but they name the member.
-   * @param {Problem} problem
+   * @param {string} message
+   * @param {Mark} [mark] is added to those that are underlined
+   * @param {string[]} [replacements]
    */
-  #locate({ line, column, message }) {
-    const tokens = significant(this.#editor.tokens);
-    if (line === 0) {
-      const [prefixes, named] = [this.#prefixes(), /<([^<>\s]+)>/.exec(message)?.[1]];
-      return tokens.find((token, i) => is(tokens[i - 1], 'SERVICE', 'SILENT') && expanded(token.text, prefixes) === named);
-    }
-    // Columns count code points, and offsets UTF-16 units.
-    const lines = this.#editor.text.split('\n').slice(0, line);
-    const before = [...(lines.pop() ?? '')].slice(0, Math.max(column - 1, 0)).join('');
-    const offset = [...lines, before].join('\n').length;
-    return tokens.find((token) => token.end > offset) ?? tokens.at(-1);
+  #line(message, mark, replacements = []) {
+    if (!mark) return element('div', {}, message);
+    this.#marks.push(mark);
+    const place = element('button', { class: 'link', title: 'Go there (F8)' }, `Line ${this.#editor.lineAt(mark.start).index + 1}`);
+    place.onclick = () => this.#editor.select(mark.start, mark.end);
+    return element('div', {}, place, `: ${message}`, ...replacements.map((text) => {
+      const button = element('button', { class: 'small mend' }, `Use ${text}`);
+      button.onclick = () => this.#editor.replace(mark.start, mark.end, text);
+      return button;
+    }));
   }
 }

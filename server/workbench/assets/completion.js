@@ -5,26 +5,27 @@ import { suggest } from './suggest.js';
 
 /** @import { Editor } from './editor.js' */
 /** @import { Suggestion } from './suggest.js' */
-/** @import { Info } from './types.js' */
+/** @import { Knowledge } from './types.js' */
 
 const mostShown = 200;
 
 export class Completion {
   #editor;
-  #info;
+  #known;
   #list = byId('suggestions', HTMLElement);
   #offer = { start: 0, end: 0, suggestions: /** @type {Suggestion[]} */ ([]) };
-  #chosen = 0;
+  /** A list that opened unasked has no choice until an arrow key makes one, so that Enter starts a new line. */
+  #chosen = -1;
   /** Whether the list was open at the last key. */
   #wasOpen = false;
 
   /**
    * @param {Editor} editor
-   * @param {() => Info} info
+   * @param {Knowledge} known
    */
-  constructor(editor, info) {
+  constructor(editor, known) {
     this.#editor = editor;
-    this.#info = info;
+    this.#known = known;
     const { field } = editor;
     // Capturing puts this ahead of the editor's own use of Tab and Enter.
     field.addEventListener('keydown', (event) => this.#key(event), { capture: true });
@@ -35,14 +36,19 @@ export class Completion {
       if (typed || (erased && this.#wasOpen)) this.#open(false);
     });
     for (const type of ['blur', 'pointerdown', 'wheel']) field.addEventListener(type, () => this.#close(), { passive: true });
+    const button = byId('suggest', HTMLElement);
+    button.onclick = () => {
+      field.focus();
+      this.#open(true);
+    };
     // The editor keeps the focus.
-    this.#list.addEventListener('mousedown', (event) => event.preventDefault());
+    for (const part of [this.#list, button]) part.addEventListener('mousedown', (event) => event.preventDefault());
   }
 
   /** @param {boolean} asked */
   #open(asked) {
     const editor = this.#editor;
-    this.#offer = suggest(editor.text, editor.tokens, editor.field.selectionEnd, this.#info(), asked);
+    this.#offer = suggest(editor.text, editor.tokens, editor.field.selectionEnd, this.#known, asked);
     if (this.#offer.suggestions.length === 0) {
       this.#close();
       return;
@@ -58,7 +64,9 @@ export class Completion {
     const { offsetWidth: width, offsetHeight: height } = this.#list;
     this.#list.style.left = `${clamp(place.left - 12, 0, innerWidth - width)}px`;
     this.#list.style.top = `${place.bottom + height + 4 < innerHeight ? place.bottom + 4 : place.top - height - 4}px`;
-    this.#choose(0);
+    this.#list.scrollTop = 0;
+    this.#chosen = -1;
+    if (asked) this.#choose(0);
   }
 
   #close() {
@@ -76,26 +84,23 @@ export class Completion {
   }
 
   /** @param {Suggestion} suggestion */
-  #accept({ label, text = label, declaration = '' }) {
+  #accept({ label, text = label, closing = '', declaration = '' }) {
     const { start, end } = this.#offer;
-    this.#editor.replace(start, end, text);
-    if (declaration) {
-      const caret = declaration.length + start + text.length;
-      this.#editor.replace(0, 0, declaration);
-      this.#editor.select(caret, caret);
-    }
+    const before = declaration + this.#editor.text.slice(0, start) + text;
+    this.#editor.replace(0, end, before + closing);
+    this.#editor.select(before.length, before.length);
   }
 
   /** @param {KeyboardEvent} event */
   #key(event) {
-    const suggestion = this.#offer.suggestions[this.#chosen];
+    const suggestion = this.#offer.suggestions[event.key === 'Tab' ? Math.max(this.#chosen, 0) : this.#chosen];
     this.#wasOpen = !this.#list.hidden;
     if (event.ctrlKey && event.key === ' ') {
       this.#open(true);
     } else if (this.#list.hidden || event.isComposing) {
       return;
     } else if (event.key === 'ArrowDown' || event.key === 'ArrowUp') {
-      this.#choose(this.#chosen + (event.key === 'ArrowDown' ? 1 : -1));
+      this.#choose(event.key === 'ArrowDown' ? this.#chosen + 1 : Math.max(this.#chosen, 0) - 1);
     } else if (event.key === 'Escape') {
       this.#close();
     } else if (suggestion && /^(?:Tab|Enter)$/.test(event.key) && !event.ctrlKey && !event.metaKey && !event.shiftKey) {

@@ -14,6 +14,18 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 /**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function svg(tag, attributes, ...children) {
+  const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
+
+/**
  * @template {HTMLElement} T
  * @param {string} id
  * @param {new () => T} type
@@ -59,32 +71,51 @@ export function toast(message) {
   toastTimer = setTimeout(() => box.replaceChildren(), 3000);
 }
 
+/** Browsers take seconds to lay out a megabyte. */
+const longestShown = 20_000;
+
 /**
- * Shows a text in a dialog, selected for copying.
+ * Shows a text in a dialog, with a button that copies all of it.
  * @param {string} title
  * @param {string} note
  * @param {string} text
  */
 export function showText(title, note, text) {
-  const field = byId('text-value', HTMLTextAreaElement);
+  const [field, button] = [byId('text-value', HTMLTextAreaElement), byId('copy-text', HTMLElement)];
+  const cut = `. These are the first ${longestShown.toLocaleString('en')} of ${text.length.toLocaleString('en')} characters; Copy takes all.`;
   byId('text-title', HTMLElement).textContent = title;
-  byId('text-note', HTMLElement).textContent = note;
-  field.value = text;
+  byId('text-note', HTMLElement).textContent = text.length > longestShown ? note + cut : note;
+  field.value = text.slice(0, longestShown);
+  button.textContent = 'Copy';
+  button.onclick = async () => (button.textContent = (await toClipboard(text)) ? 'Copied' : 'The browser refused');
   byId('text-dialog', HTMLDialogElement).showModal();
-  field.select();
   field.scrollTo(0, 0);
 }
 
 /**
- * Browsers keep the clipboard from pages that are neither HTTPS nor local. There the user copies from a dialog.
+ * Pages that are neither HTTPS nor local have no navigator.clipboard, and must use the old command.
+ * @param {string} text
+ */
+async function toClipboard(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    document.oncopy = (event) => {
+      event.clipboardData?.setData('text/plain', text);
+      event.preventDefault();
+    };
+    const copied = document.execCommand('copy');
+    document.oncopy = null;
+    return copied;
+  }
+}
+
+/**
  * @param {string} what
  * @param {string} text
  */
 export async function copy(what, text) {
-  try {
-    await navigator.clipboard.writeText(text);
-    toast(`${what} copied`);
-  } catch {
-    showText(what, 'Copy it from here.', text);
-  }
+  if (await toClipboard(text)) toast(`${what} copied`);
+  else showText(what, 'Copy it from here', text);
 }

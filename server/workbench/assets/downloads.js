@@ -1,50 +1,33 @@
-// The menu of downloads. A download runs the query again at the SPARQL endpoint, so it has the whole answer.
+// The menu of downloads. A download has what the page shows, in its order.
 
 import * as api from './api.js';
 import { byId, element, toast } from './dom.js';
+import { savePicture, saveRows } from './saving.js';
 
-/** @import { Notice } from './output.js' */
+/** @import { Run } from './run.js' */
 /** @import { Form } from './types.js' */
-/** @typedef {[name: string, extension: string, mediaType: string]} Format */
-
-/** @type {Format[]} */
-const documents = [['JSON', 'json', 'application/sparql-results+json'], ['XML', 'xml', 'application/sparql-results+xml']];
+/** @typedef {[name: string, extension: string, isGraph?: boolean]} Format */
 
 /** @type {Record<Form, Format[]>} */
 const formats = {
-  rows: [
-    ['CSV', 'csv', 'text/csv'], ['TSV', 'tsv', 'text/tab-separated-values'], ...documents,
-    ['Excel', 'xlsx', 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'],
-    ['Parquet', 'parquet', 'application/vnd.apache.parquet'],
-  ],
-  boolean: documents,
+  rows: [['Excel', 'xlsx'], ['CSV', 'csv'], ['TSV', 'tsv'], ['JSON', 'json'], ['XML', 'xml'], ['Parquet', 'parquet']],
+  boolean: [['JSON', 'json'], ['XML', 'xml']],
   triples: [
-    ['Turtle', 'ttl', 'text/turtle'], ['N-Triples', 'nt', 'application/n-triples'],
-    ['JSON-LD', 'jsonld', 'application/ld+json'], ['RDF/XML', 'rdf', 'application/rdf+xml'],
+    ['Turtle', 'ttl', true], ['N-Triples', 'nt', true], ['JSON-LD', 'jsonld', true], ['RDF/XML', 'rdf', true],
+    ['Excel', 'xlsx'], ['CSV', 'csv'],
   ],
 };
-
-/**
- * A server that allows partial answers marks one in a header or, once it streams, in a trailer, which browsers hide.
- * @param {Response} response
- * @returns {Notice | undefined}
- */
-function doubtAbout({ headers }) {
-  if (headers.has('Fedquery-Partial')) return { level: 'warning', title: 'The download is partial', text: headers.get('Fedquery-Warning') ?? '' };
-  if (!headers.has('Trailer')) return undefined;
-  return { level: 'warning', title: 'The download may be partial', text: 'This server allows partial answers, and a browser cannot see whether this is one.' };
-}
 
 export class Downloads {
   #button = byId('download', HTMLButtonElement);
   #menu = byId('formats', HTMLElement);
-  #notify;
+  /** @type {Run | undefined} */
+  #run;
+  #withPicture = false;
   /** @type {AbortController | undefined} */
   #underWay;
 
-  /** @param {(notice: Notice) => void} notify */
-  constructor(notify) {
-    this.#notify = notify;
+  constructor() {
     this.#button.onclick = () => (this.#underWay ? this.#underWay.abort() : this.#setOpen(this.#menu.hidden));
     // Safari gives a clicked button no focus, which would close the menu before the click.
     for (const part of [this.#button, this.#menu]) part.onmousedown = (event) => event.preventDefault();
@@ -62,21 +45,36 @@ export class Downloads {
   }
 
   /**
-   * @param {string} query
-   * @param {Form} [form] is absent if the query has no answer to offer
+   * @param {Run | undefined} run
+   * @param {boolean} withPicture whether its picture is in sight
    */
-  offer(query, form) {
-    this.#menu.replaceChildren(...(form ? formats[form] : []).map(([name, extension, mediaType]) => {
-      const item = element('button', { role: 'menuitem', tabindex: -1 }, name, element('span', {}, `.${extension}`));
-      item.onclick = () => this.#save(query, mediaType, extension);
-      return item;
-    }));
+  offer(run, withPicture) {
+    const hasAnswer = run?.end?.boolean !== undefined || (run?.table && (run.table.rows.length > 0 || run.end?.outcome === 'complete'));
+    this.#run = hasAnswer && !run.isActive ? run : undefined;
+    this.#withPicture = withPicture;
+    if (!this.#run) this.#hide();
     this.#showButton();
   }
 
+  #fill() {
+    const run = this.#run;
+    if (!run?.head) return;
+    /** @type {(again: boolean) => (format: Format) => HTMLElement} */
+    const item = (again) => ([name, extension, isGraph = false]) => {
+      const button = element('button', { role: 'menuitem', tabindex: -1 }, again ? `${name}, all rows` : name, element('span', {}, `.${extension}`));
+      button.onclick = () => this.#save(run, { extension, isGraph, again });
+      return button;
+    };
+    const offered = formats[run.head.form];
+    this.#menu.replaceChildren(...offered.map(item(false)));
+    if (this.#withPicture && run.chart?.view.querySelector('svg')) this.#menu.append(item(false)(['Picture', 'svg']));
+    if (run.state === 'stopped') this.#menu.append(element('p', { class: 'note' }, 'Run the query again:'), ...offered.map(item(true)));
+  }
+
   #showButton() {
-    this.#button.textContent = this.#underWay ? 'Cancel download' : 'Download';
-    this.#button.disabled = !this.#underWay && !this.#menu.hasChildNodes();
+    const text = this.#underWay ? 'Cancel download' : 'Download';
+    if (this.#button.textContent !== text) this.#button.textContent = text;
+    this.#button.disabled = !this.#underWay && !this.#run;
   }
 
   #hide() {
@@ -86,34 +84,34 @@ export class Downloads {
 
   /** @param {boolean} open */
   #setOpen(open) {
+    if (open) this.#fill();
     this.#menu.hidden = !open;
     this.#button.ariaExpanded = String(open);
     (open ? this.#menu.querySelector('button') : this.#button)?.focus();
   }
 
   /**
-   * @param {string} query
-   * @param {string} mediaType
-   * @param {string} extension
+   * @param {Run} run
+   * @param {Parameters<typeof saveRows>[1]} choice
    */
-  async #save(query, mediaType, extension) {
+  async #save(run, choice) {
     this.#setOpen(false);
     const { signal } = (this.#underWay = new AbortController());
-    this.#showButton();
+    run.downloadNotice = undefined;
+    run.changed();
     try {
-      const response = await api.download(query, mediaType, signal);
-      const href = URL.createObjectURL(await response.blob());
-      const doubt = doubtAbout(response);
-      const file = `results.${response.headers.has('Fedquery-Partial') ? 'partial.' : ''}${extension}`;
-      element('a', { href, download: file }).click();
+      const { file, isWhole, notes } = choice.extension === 'svg' ? savePicture(run) : await saveRows(run, choice, signal);
+      const [href, name] = [URL.createObjectURL(file), `results.${isWhole ? '' : 'partial.'}${choice.extension}`];
+      element('a', { href, download: name }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
-      toast(`Downloaded ${file}`);
-      if (doubt) this.#notify(doubt);
+      toast(`Downloaded ${name}`);
+      if (!isWhole) notes.unshift('It is not the whole answer.');
+      if (notes.length > 0) run.downloadNotice = { level: 'warning', title: name, text: notes.join('\n') };
     } catch (error) {
-      const text = error instanceof api.Refusal ? error.message : 'The answer broke off, so nothing was saved.';
-      if (!signal.aborted) this.#notify({ level: 'error', title: 'The download failed', text });
+      if (!signal.aborted) run.downloadNotice = { level: 'error', title: 'The download failed', text: `${api.causeOf(error)}\nNothing was saved.` };
     }
     this.#underWay = undefined;
     this.#showButton();
+    run.changed();
   }
 }

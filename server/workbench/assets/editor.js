@@ -1,27 +1,37 @@
-// The editor is a transparent text area over a coloured copy of its text. So undo, selection, input methods and screen
+// The editor is a transparent text area over a coloured copy of its text. So selection, input methods and screen
 // readers are the browser's own.
 
-import { byId } from './dom.js';
+import { byId, clamp } from './dom.js';
 import { highlight } from './highlight.js';
-import { tokenize } from './lexer.js';
+import { declaredPrefixes, tokenize } from './lexer.js';
+import { UndoStack } from './undo.js';
 
-/** @import { Span } from './highlight.js' */
+/** @import { Mark } from './highlight.js' */
 
 const indent = '  ';
+/** As in editor.css. */
+const [lineHeight, gutter] = [20, 56];
 
 /** Sends "change" when the text has changed. */
 export class Editor extends EventTarget {
   field = byId('text', HTMLTextAreaElement);
   tokens = tokenize('');
+  /** Those that the query declares. */
+  prefixes = declaredPrefixes([]);
   #view = byId('highlighted', HTMLElement);
+  #scroller = byId('editor', HTMLElement);
+  #undo = new UndoStack('');
   /** After Esc, Tab leaves the editor. */
   #escaped = false;
-  /** An insertion sends an input event for each of its lines. */
-  #replacing = false;
 
   constructor() {
     super();
-    this.field.addEventListener('input', (event) => (this.#replacing ? event.stopImmediatePropagation() : this.#changed()));
+    this.field.addEventListener('beforeinput', (event) => {
+      if (!event.inputType.startsWith('history')) return;
+      event.preventDefault();
+      this.#step(event.inputType === 'historyUndo' ? 'undo' : 'redo');
+    });
+    this.field.addEventListener('input', (event) => this.#edited(event instanceof InputEvent && !/Paste|Drop|Cut/.test(event.inputType) ? event.inputType : ''));
     this.field.addEventListener('keydown', (event) => this.#key(event));
     // The text area is as large as its text, but scrolls for a moment when a line is added.
     this.field.addEventListener('scroll', () => this.field.scrollTo(0, 0));
@@ -32,37 +42,25 @@ export class Editor extends EventTarget {
     return this.field.value;
   }
 
-  /** @param {string} text what the editor starts with, which undo does not remove */
-  load(text) {
+  /** @param {UndoStack} undo the text to edit from now on */
+  load(undo) {
+    this.#undo = undo;
+    const { text, start, end } = undo.present;
     this.field.value = text;
-    this.field.setSelectionRange(0, 0);
+    this.field.setSelectionRange(start, end);
     this.#changed();
   }
 
   /**
-   * Replaces part of the text as if the user had typed it, so that undo works.
+   * Replaces part of the text, as one step for undo.
    * @param {number} start
    * @param {number} end
    * @param {string} text
    */
   replace(start, end, text) {
-    this.field.focus({ preventScroll: true });
-    this.field.setSelectionRange(start, end);
-    this.#replacing = true;
-    // Behind a dialog the editor cannot have the focus, and the command would type into the dialog.
-    if (document.activeElement === this.field) {
-      document.execCommand(text ? 'insertText' : 'delete', false, text);
-    } else {
-      this.field.setRangeText(text, start, end, 'end');
-    }
-    this.#replacing = false;
-    this.#changed();
-  }
-
-  /** @param {string} text */
-  replaceAll(text) {
-    this.replace(0, this.text.length, text);
-    this.select(0, 0);
+    this.#focus();
+    this.field.setRangeText(text, start, end, 'end');
+    this.#edited('');
   }
 
   /**
@@ -70,14 +68,33 @@ export class Editor extends EventTarget {
    * @param {number} end
    */
   select(start, end) {
-    this.field.focus({ preventScroll: true });
+    this.#focus();
     this.field.setSelectionRange(start, end);
     this.#reveal(start);
   }
 
-  /** @param {Span} [fault] the text to underline until the next change */
-  mark(fault) {
-    highlight(this.#view, this.tokens, fault);
+  /** @param {Mark[]} marks stay until the next change */
+  mark(marks) {
+    highlight(this.#view, this.tokens, marks);
+  }
+
+  /** On a phone the editor may be off the screen. */
+  #focus() {
+    this.field.focus({ preventScroll: true });
+    const { top, bottom } = this.#scroller.getBoundingClientRect();
+    if (top < 0 || bottom > innerHeight) scrollTo(0, 0);
+  }
+
+  /** @param {string} kind */
+  #edited(kind) {
+    this.#undo.record({ text: this.text, start: this.field.selectionStart, end: this.field.selectionEnd }, kind);
+    this.#changed();
+  }
+
+  /** @param {'undo' | 'redo'} direction */
+  #step(direction) {
+    this.#undo.step(direction);
+    this.load(this.#undo);
   }
 
   /**
@@ -112,7 +129,8 @@ export class Editor extends EventTarget {
 
   #changed() {
     this.tokens = tokenize(this.text);
-    this.mark();
+    this.prefixes = declaredPrefixes(this.tokens);
+    this.mark([]);
     this.#reveal(this.field.selectionEnd);
     this.#showCaret();
     this.dispatchEvent(new Event('change'));
@@ -121,9 +139,10 @@ export class Editor extends EventTarget {
   /** @param {number} offset */
   #reveal(offset) {
     const margin = 12;
-    const scroller = byId('editor', HTMLElement);
+    const scroller = this.#scroller;
     const [frame, place] = [scroller.getBoundingClientRect(), this.rectAt(offset)];
     scroller.scrollTop += Math.min(place.top - margin - frame.top, 0) + Math.max(place.bottom + margin - frame.bottom, 0);
+    scroller.scrollLeft += Math.min(place.left - gutter - frame.left, 0) + Math.max(place.left + 2 * margin - frame.right, 0);
   }
 
   #showCaret() {
@@ -139,8 +158,12 @@ export class Editor extends EventTarget {
     const { selectionStart: start, selectionEnd: end } = this.field;
     const { before, indentation } = this.lineAt(start);
     if (event.ctrlKey || event.metaKey) {
-      if (event.key !== '/') return;
-      this.#changeLines(toggleComments);
+      const key = event.key.toLowerCase();
+      if (key === '/') this.#changeLines(toggleComments);
+      else if (key === 'z' || key === 'y') this.#step(key === 'y' || event.shiftKey ? 'redo' : 'undo');
+      else return;
+    } else if (event.key === 'PageUp' || event.key === 'PageDown') {
+      this.#page(event.key === 'PageUp' ? -1 : 1, event.shiftKey);
     } else if (event.key === 'Tab' && !leaving) {
       if (event.shiftKey) this.#changeLines((lines) => lines.map((line) => line.replace(/^(?: {1,2}|\t)/, '')));
       else if (start < end) this.#changeLines((lines) => lines.map((line) => indent + line));
@@ -153,6 +176,24 @@ export class Editor extends EventTarget {
       return;
     }
     event.preventDefault();
+  }
+
+  /**
+   * The browser's own page is the whole text area.
+   * @param {number} direction
+   * @param {boolean} extend whether the selection grows
+   */
+  #page(direction, extend) {
+    const { selectionStart, selectionEnd, selectionDirection } = this.field;
+    const [anchor, head] = selectionDirection === 'backward' ? [selectionEnd, selectionStart] : [selectionStart, selectionEnd];
+    const [{ index, before }, lines] = [this.lineAt(head), this.text.split('\n')];
+    const page = Math.max(Math.floor(this.#scroller.clientHeight / lineHeight) - 1, 1);
+    const target = clamp(index + direction * page, 0, lines.length - 1);
+    const caret = [...lines.slice(0, target), lines[target]?.slice(0, before.length)].join('\n').length;
+    const from = extend ? anchor : caret;
+    this.field.setSelectionRange(Math.min(from, caret), Math.max(from, caret), caret < from ? 'backward' : 'forward');
+    this.#scroller.scrollTop += (target - index) * lineHeight;
+    this.#reveal(caret);
   }
 
   /** @param {(lines: string[]) => string[]} change is given the lines that the selection touches */

@@ -13,6 +13,9 @@ export const shortNumber = (n) => (n < 1e6 ? whole.format(n) : n < 1e15 ? compac
 /** @type {(n: number, noun: string, plural?: string) => string} */
 export const count = (n, noun, plural = `${noun}s`) => `${number(n)} ${n === 1 ? noun : plural}`;
 
+/** @type {(text: string, most: number) => string} */
+export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
 /** @param {number} nanoseconds */
 export function duration(nanoseconds) {
   const ms = nanoseconds / 1e6;

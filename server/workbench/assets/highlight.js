@@ -3,21 +3,21 @@
 import { element } from './dom.js';
 
 /** @import { Token } from './lexer.js' */
-/** @typedef {{start: number, end: number}} Span */
+/** @typedef {{start: number, end: number, kind: 'fault' | 'unknown'}} Mark Text to underline. */
 
 /**
  * @param {Token[]} tokens
- * @param {Span} [fault]
+ * @param {Mark[]} marks
  * @returns {[className: string, text: string][][]} the pieces of each line
  */
-function piecesByLine(tokens, fault) {
+function piecesByLine(tokens, marks) {
   /** @type {[string, string][][]} */
   const lines = [[]];
   for (const token of tokens) {
-    const faulty = fault && token.start < fault.end && token.end > fault.start;
+    const mark = marks.find(({ start, end }) => token.start < end && token.end > start);
     for (const [i, text] of token.text.split('\n').entries()) {
       if (i > 0) lines.push([]);
-      if (text) lines.at(-1)?.push([`syntax-${token.type}${faulty ? ' fault' : ''}`, text]);
+      if (text) lines.at(-1)?.push([`syntax-${token.type}${mark ? ` ${mark.kind}` : ''}`, text]);
     }
   }
   return lines;
@@ -30,10 +30,10 @@ const drawn = new WeakMap();
  * Brings a view up to date. It keeps the lines before and after a change, so that typing stays quick in a long query.
  * @param {HTMLElement} view
  * @param {Token[]} tokens
- * @param {Span} [fault]
+ * @param {Mark[]} [marks]
  */
-export function highlight(view, tokens, fault) {
-  const lines = piecesByLine(tokens, fault).map((pieces) => ({ pieces, key: JSON.stringify(pieces) }));
+export function highlight(view, tokens, marks = []) {
+  const lines = piecesByLine(tokens, marks).map((pieces) => ({ pieces, key: JSON.stringify(pieces) }));
   const old = [...view.children];
   /** @type {(i: number) => boolean} */
   const unchanged = (i) => drawn.get(old.at(i) ?? view) === lines.at(i)?.key;

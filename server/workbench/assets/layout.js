@@ -5,7 +5,7 @@ import { stored } from './storage.js';
 
 function setUpTheme() {
   const button = byId('theme', HTMLButtonElement);
-  const preference = stored('localStorage', 'theme');
+  const preference = stored('localStorage', '1.theme');
   const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
   const system = () => (systemIsDark.matches ? 'dark' : 'light');
   let chosen = preference.get();
@@ -35,7 +35,7 @@ function setUpSplitter() {
   };
   splitter.onpointerdown = (start) => drag(start, ({ clientY }) => resize((100 * (clientY - work.getBoundingClientRect().top)) / work.offsetHeight));
   splitter.onkeydown = (event) => resize(share + ({ ArrowUp: -5, ArrowDown: 5 }[event.key] ?? 0));
-  resize(40);
+  resize(45);
 }
 
 export function setUpLayout() {

@@ -21,7 +21,7 @@ for (const word of functions) wordTypes.set(word.toUpperCase(), 'function');
 
 /** The first rule that matches wins. Strings may be unfinished. */
 const rules = Object.entries({
-  space: /\s+/y,
+  space: /[ \t\r\n]+/y,
   comment: /#[^\n]*/y,
   string: /("""|''')(?:\\[^]|[^])*?(?:\1|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/y,
   iri: /<[^\s<>"{}|^`]*>/y,
@@ -81,6 +81,9 @@ export const significant = (tokens) => tokens.filter(({ type }) => type !== 'spa
 
 /** @type {(token: Token | undefined, ...words: string[]) => boolean} */
 export const is = (token, ...words) => words.includes(token?.text.toUpperCase() ?? '');
+
+/** @type {(tokens: Token[]) => string[]} */
+export const variablesOf = (tokens) => [...new Set(tokens.filter(({ type }) => type === 'variable').map(({ text }) => text))];
 
 /**
  * @param {Token[]} tokens

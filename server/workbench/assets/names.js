@@ -2,7 +2,7 @@
 
 /** @import { Member, Prefixes } from './types.js' */
 
-const localName = /^(?:[\p{L}\p{N}_](?:[\p{L}\p{N}_.-]*[\p{L}\p{N}_-])?)?$/u;
+const plainLocalName = /^(?:[\p{L}\p{N}_](?:[\p{L}\p{N}_.-]*[\p{L}\p{N}_-])?)?$/u;
 
 /**
  * @param {string} iri
@@ -12,7 +12,7 @@ const localName = /^(?:[\p{L}\p{N}_](?:[\p{L}\p{N}_.-]*[\p{L}\p{N}_-])?)?$/u;
 export function prefixedName(iri, prefixes) {
   let best;
   for (const [prefix, namespace] of Object.entries(prefixes)) {
-    if (!iri.startsWith(namespace) || !localName.test(iri.slice(namespace.length))) continue;
+    if (!iri.startsWith(namespace) || !plainLocalName.test(iri.slice(namespace.length))) continue;
     const name = `${prefix}:${iri.slice(namespace.length)}`;
     if (!best || name.length < best.length) best = name;
   }
@@ -36,6 +36,12 @@ export function expanded(text, prefixes) {
 /** @type {(iri: string, prefixes: Prefixes) => string} */
 export const memberName = (iri, prefixes) => prefixedName(iri, prefixes) ?? iri.replace(/^https?:\/\//, '');
 
+/** @type {(iri: string) => string} */
+export const localName = (iri) => iri.slice(Math.max(...[...'#/:'].map((mark) => iri.lastIndexOf(mark, iri.length - 2))) + 1);
+
+/** @type {(name: string) => string} */
+export const variableFor = (name) => `?${name.replace(/[^\p{L}\p{N}_]/gu, '_')}`;
+
 const kinds = new Map(Object.entries({
   sparql: 'SPARQL', tpf: 'TPF', brtpf: 'brTPF', webapi: 'Web API', bolt: 'Neo4j', graphql: 'GraphQL', file: 'File',
   sql: 'SQL',
@@ -49,11 +55,16 @@ export const kindName = ({ kind }) => kinds.get(kind) ?? kind;
  * @param {Member} member
  * @param {string} iri
  * @param {Prefixes} prefixes
+ * @param {string[]} variables those of the query. A parameter takes one that ends in its name, as ?countryCode for "code".
  */
-export function serviceHead(member, iri, prefixes) {
+export function serviceHead(member, iri, prefixes, variables) {
   const required = member.parameters.filter((parameter) => parameter.required);
-  const bindings = (required.length > 0 ? required : member.parameters)
-    .map(({ name }) => `?${name.replace(/[^\p{L}\p{N}_]/gu, '_')} AS ${JSON.stringify(name)}`);
+  const bindings = (required.length > 0 ? required : member.parameters).map(({ name }) => {
+    const own = variableFor(name);
+    const ending = new RegExp(`(?:_${own.slice(1)}|${own.charAt(1).toUpperCase()}${own.slice(2)})$`);
+    const similar = variables.includes(own) ? [] : variables.filter((variable) => ending.test(variable));
+    return `${similar.length === 1 ? similar[0] : own} AS ${JSON.stringify(name)}`;
+  });
   return inQuery(iri, prefixes) + (bindings.length > 0 ? ` PARAMS(${bindings.join(', ')})` : '');
 }
 

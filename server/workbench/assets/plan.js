@@ -1,31 +1,24 @@
 // The plan as a tree. Rows flow from the members at the bottom to the answer at the top.
 
-import { byId, clamp, element, placeholder } from './dom.js';
-import { number, shortNumber } from './format.js';
+import { byId, clamp, element, placeholder, svg } from './dom.js';
+import { count, number, shortNumber } from './format.js';
 import { highlight } from './highlight.js';
 import { tokenize, tokenizeSQL } from './lexer.js';
 import { hue } from './names.js';
+import { aboutRequest } from './requests.js';
 import { layOut } from './tree.js';
 
+/** @import { Run } from './run.js' */
 /** @import { Plan, Step } from './types.js' */
 /** @import { Place } from './tree.js' */
 
 /** As .step in views.css. */
 const card = { width: 300, height: 44 };
+const mostRequests = 20;
 const gap = { x: 20, y: 18 };
 
 /** @type {(place: Place) => {x: number, y: number}} */
 const corner = ({ column, level }) => ({ x: column * (card.width + gap.x), y: level * (card.height + gap.y) });
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- */
-function svg(tag, attributes) {
-  const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  return made;
-}
 
 /**
  * The line from a step to the one above, the thicker the more rows it carries.
@@ -48,10 +41,15 @@ function edge(place) {
  */
 const underestimated = ({ actualRows = 0, estimatedRows, guessed }) => !guessed && actualRows >= 100 && actualRows > 10 * estimatedRows;
 
-/** @param {Step} step */
-function drawStep(step) {
+/**
+ * @param {HTMLElement} button
+ * @param {Step} step
+ */
+function drawStep(button, step) {
   const actual = step.actualRows === undefined ? '' : `${shortNumber(step.actualRows)} ${step.actualRows === 1 ? 'row' : 'rows'}`;
-  return element('button', { class: `step ${step.member ? `asks ${hue(step.member)}` : ''}`, title: step.detail ?? '' },
+  button.className = `step ${step.member ? `asks ${hue(step.member)}` : ''}`;
+  button.title = step.detail ?? '';
+  button.replaceChildren(
     element('strong', {}, step.operator), element('span', { class: 'actual' }, actual),
     element('code', {}, step.detail ?? ''),
     element('span', { class: `estimate ${underestimated(step) ? 'off' : ''}` }, step.guessed ? 'no estimate' : `est. ${shortNumber(step.estimatedRows)}`));
@@ -65,6 +63,22 @@ function code(text, lexer = tokenize) {
   const view = element('div', { class: 'listing' });
   highlight(view, lexer(text.trimEnd()));
   return view;
+}
+
+/**
+ * The first requests of a step, and before them those that are under way.
+ * @param {Run} run
+ * @param {number} index of the step
+ */
+function sentBy({ requests, report, isActive, prefixes }, index) {
+  const own = requests.filter(({ step }) => step !== undefined && step === report?.steps?.[index]);
+  if (own.length === 0 || !report) return [];
+  const listed = own.toSorted((a, b) => Number(Boolean(a.ended)) - Number(Boolean(b.ended))).slice(0, mostRequests);
+  return [
+    element('h3', {}, count(own.length, 'request')),
+    ...listed.map((request) => element('div', { class: 'sent' }, ...aboutRequest(request, report.elapsed, isActive, prefixes))),
+    element('p', { class: 'note' }, own.length > listed.length ? 'The timeline has the others.' : ''),
+  ];
 }
 
 /** @param {Step} step */
@@ -104,8 +118,8 @@ export class PlanView {
    * @type {number | 'plan' | undefined}
    */
   #chosen;
-  /** @type {Plan | undefined} */
-  #plan;
+  /** @type {Run | undefined} */
+  #run;
 
   constructor() {
     new ResizeObserver(() => this.#fit()).observe(this.#scroller, { box: 'border-box' });
@@ -115,40 +129,44 @@ export class PlanView {
     };
   }
 
-  /** @param {string} hint */
-  clear(hint) {
-    this.#chosen = undefined;
-    this.#panel.replaceChildren(placeholder('No plan', hint));
-  }
-
-  /** @param {Plan} plan */
-  show(plan) {
-    this.#plan = plan;
+  /** @param {Run} [run] */
+  show(run) {
+    if (run !== this.#run) this.#chosen = undefined;
+    this.#run = run;
+    const plan = run?.report?.plan;
+    if (!plan) {
+      const hint = !run ? 'Run or explain a query first.' : run.isActive ? 'The query is being planned.' : 'The query was not planned.';
+      this.#panel.replaceChildren(placeholder('No plan', run?.requests.length ? `${hint} The timeline has its probes.` : hint));
+      return;
+    }
     const places = layOut(plan.root);
     const focused = [...this.#picture.children].findIndex((child) => child === document.activeElement);
     this.#size = {
       width: places.reduce((most, place) => Math.max(most, corner(place).x), 0) + card.width,
       height: places.reduce((most, place) => Math.max(most, corner(place).y), 0) + card.height,
     };
-    const lines = svg('svg', { ...this.#size, 'aria-hidden': 'true' });
-    lines.append(...places.flatMap(edge));
-    this.#picture.replaceChildren(...places.map((place, i) => {
-      const button = drawStep(place.step);
+    const lines = svg('svg', { ...this.#size, 'aria-hidden': 'true' }, ...places.flatMap(edge));
+    // The buttons stay while the query runs, or a report between press and release would swallow a click.
+    this.#picture.querySelector('svg')?.remove();
+    const old = [...this.#picture.querySelectorAll('button')];
+    for (const spare of old.slice(places.length)) spare.remove();
+    for (const [i, place] of places.entries()) {
+      const button = old[i] ?? this.#picture.appendChild(element('button'));
+      drawStep(button, place.step);
       button.style.translate = `${corner(place).x}px ${corner(place).y}px`;
       button.tabIndex = i === Math.max(focused, 0) ? 0 : -1;
       button.ariaPressed = String(i === this.#chosen);
       button.onclick = () => this.#choose(i === this.#chosen ? undefined : i);
       button.onkeydown = (event) => this.#key(event, places, place);
-      return button;
-    }), lines);
+    }
+    this.#picture.append(lines);
     const chosen = places.find((_, i) => i === this.#chosen);
-    this.#about.replaceChildren(...(chosen ? aboutStep(chosen.step) : this.#chosen === 'plan' ? aboutPlan(plan) : []));
+    this.#about.replaceChildren(...(chosen ? [...aboutStep(chosen.step), ...sentBy(run, places.indexOf(chosen))] : this.#chosen === 'plan' ? aboutPlan(plan) : []));
     this.#about.hidden = this.#chosen === undefined;
     this.#toggle.ariaPressed = String(this.#chosen === 'plan');
     const fresh = !this.#scroller.isConnected;
     if (fresh) this.#panel.replaceChildren(element('div', { class: 'stage' }, this.#scroller, this.#toggle), this.#about);
     this.#fit();
-    this.#step(focused)?.focus({ preventScroll: true });
     if (fresh) this.#step(0)?.scrollIntoView({ block: 'nearest', inline: 'center' });
   }
 
@@ -164,7 +182,7 @@ export class PlanView {
   #choose(chosen) {
     this.#chosen = chosen;
     if (typeof chosen === 'number') this.#step(chosen)?.focus();
-    if (this.#plan && this.#scroller.isConnected) this.show(this.#plan);
+    this.show(this.#run);
     if (typeof chosen === 'number') this.#step(chosen)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }
 

@@ -3,17 +3,24 @@
 import { byId, clamp, element, placeholder } from './dom.js';
 import { bytes, count, duration, number } from './format.js';
 import { hue, memberName } from './names.js';
+import { aboutRequest, slowest } from './requests.js';
+import { roundStep } from './scale.js';
 
-/** @import { MemberStats, Prefixes, RequestStats, Stats } from './types.js' */
+/** @import { Run } from './run.js' */
+/** @import { MemberStats, Request } from './types.js' */
+/** @typedef {(part: HTMLElement, from: number, to?: number) => HTMLElement} During places a part in a track */
+
+/** As in the server's journal. */
+const mostRequests = 10_000;
 
 /**
  * Puts each request into the first lane that is free when it starts to wait.
- * @param {RequestStats[]} requests in that order
+ * @param {Request[]} requests in that order
  */
 function lanesOf(requests) {
   /** @type {number[]} */
   const busyUntil = [];
-  const lanes = requests.map(({ queued, ended }) => {
+  const lanes = requests.map(({ queued, ended = Infinity }) => {
     const free = busyUntil.findIndex((time) => time <= queued);
     const lane = free < 0 ? busyUntil.length : free;
     busyUntil[lane] = ended;
@@ -23,138 +30,152 @@ function lanesOf(requests) {
 }
 
 /**
- * Round times from 0 to total.
- * @param {number} total
+ * @param {Request[]} requests
+ * @param {MemberStats | undefined} stats are absent until there is a plan, and count only requests that have ended
+ * @param {boolean} isActive
  */
-function ticks(total) {
-  const power = 10 ** Math.floor(Math.log10(total / 8));
-  const step = power * ([1, 2, 5].find((factor) => total / (power * factor) <= 8) ?? 10);
-  return Array.from({ length: Math.ceil((0.94 * total) / step) }, (_, i) => i * step);
-}
-
-/** @param {MemberStats} member */
-function totals({ requests, rows, bytes: size, queued, busy, retries, failures }) {
+function totals(requests, stats, isActive) {
+  const { rows = 0, bytes: size = 0, queued = 0, busy = 0, retries = 0, failures = 0, cacheHits = 0 } = stats ?? {};
+  const open = requests.filter(({ ended }) => !ended).length;
   const trouble = [
+    isActive && open > 0 && `${number(open)} under way`,
     failures > 0 && `${number(failures)} failed`,
     retries > 0 && count(retries, 'retry', 'retries'),
     // Every request waits a few microseconds.
     queued > Math.max(busy / 10, 1e6) && `${duration(queued)} queued`,
-  ].filter(Boolean);
-  return [
-    element('span', {}, `${count(requests, 'request')} · ${count(rows, 'row')} · ${bytes(size)}`),
-    ...(trouble.length > 0 ? [element('span', { class: 'trouble' }, trouble.join(' · '))] : []),
   ];
-}
-
-/** @param {RequestStats} request */
-function aboutRequest({ summary, queued, started, ended, status, bytes: size, failure }) {
-  const facts = [`at ${duration(queued)}`, `queued ${duration(started - queued)}`, `took ${duration(ended - started)}`, status && `status ${status}`, bytes(size)];
-  return [
-    element('code', {}, summary),
-    element('div', {}, facts.filter(Boolean).join(' · '), element('span', { class: 'failure' }, failure ? ` · ${failure}` : '')),
+  const facts = [
+    count(Math.max(requests.length, stats?.requests ?? 0), 'request'), cacheHits > 0 && `${number(cacheHits)} cached`,
+    count(rows, 'row'), bytes(size),
   ];
+  return [element('span', {}, facts.filter(Boolean).join(' · ')), element('span', { class: 'trouble' }, trouble.filter(Boolean).join(' · '))];
 }
 
 function legend() {
-  const keys = { '': 'under way', waiting: "waiting for the member's limit", failed: 'failed', planning: 'planning', 'first-row': 'first row' };
-  return [
-    element('div', { class: 'legend' }, ...Object.entries(keys).map(([name, text]) => element('span', {}, element('i', { class: name }), text))),
-    element('div', { class: 'hint' }, 'A request appears when it has ended. For its details, point at it or use the arrow keys in its track.'),
-  ];
+  const keys = {
+    '': 'request', probe: 'probe', open: 'under way', waiting: "waiting for the member's limit", failed: 'failed',
+    planning: 'planning', 'first-row': 'first row',
+  };
+  return element('div', { class: 'legend' }, ...Object.entries(keys).map(([name, text]) => element('span', {}, element('i', { class: name }), text)));
 }
 
 export class TimelineView {
   #panel = byId('timeline', HTMLElement);
   #tracks = element('div', { class: 'tracks', tabindex: -1 });
-  #detail = element('div', { class: 'request', 'aria-live': 'polite' });
+  #axis = element('div', { class: 'axis' });
+  #note = element('p', { class: 'note' });
+  /** @type {Map<string, {who: HTMLElement, track: HTMLElement}>} They last as long as the run, and so keep the focus. */
+  #bands = new Map();
+  #detail = element('div', { class: 'request', tabindex: 0, role: 'region', 'aria-label': 'The chosen request' });
+  /** @type {Run | undefined} */
+  #run;
+  /** @type {number | undefined} the id of the request that the details are about */
+  #chosen;
 
-  /** @param {string} hint */
-  clear(hint) {
-    this.#detail.replaceChildren(...legend());
-    this.#panel.replaceChildren(placeholder('No requests', hint));
-  }
-
-  /**
-   * @param {Stats} stats
-   * @param {Prefixes} prefixes
-   */
-  show(stats, prefixes) {
-    if (stats.members.length === 0) {
-      this.clear('No request to a member has ended.');
+  /** @param {Run} [run] */
+  show(run) {
+    if (run !== this.#run) {
+      this.#chosen = undefined;
+      this.#bands.clear();
+      this.#tracks.replaceChildren(this.#axis, this.#note, legend());
+    }
+    this.#run = run;
+    const stats = run?.report?.members ?? [];
+    const members = [...new Set([...(run?.requests ?? []), ...stats].map(({ member }) => member))];
+    if (!run?.report || members.length === 0) {
+      this.#panel.replaceChildren(placeholder('No requests', run ? 'No member has been asked.' : 'Run or explain a query first.'));
       return;
     }
-    const total = stats.requests.reduce((most, { ended }) => Math.max(most, ended), stats.total);
-    /** @type {(part: HTMLElement, from: number, to?: number) => HTMLElement} */
+    const { elapsed: total, planning, firstRow } = run.report;
+    /** @type {During} */
     const during = (part, from, to) => {
       part.style.left = `${(100 * from) / total}%`;
       if (to !== undefined) part.style.width = `${(100 * (to - from)) / total}%`;
       return part;
     };
+    const step = roundStep(total, clamp(Math.floor(this.#panel.clientWidth / 110), 3, 8));
+    const ticks = Array.from({ length: Math.ceil((0.9 * total) / step) }, (_, i) => i * step);
     const marks = () => [
-      during(element('i', { class: 'planning' }), 0, stats.planning),
-      ...ticks(total).map((time) => during(element('i', { class: 'tick' }), time)),
-      ...(stats.firstRow > 0 ? [during(element('i', { class: 'first-row' }), stats.firstRow)] : []),
+      during(element('i', { class: 'planning' }), 0, planning || total),
+      ...ticks.map((time) => during(element('i', { class: 'tick' }), time)),
+      ...(firstRow > 0 ? [during(element('i', { class: 'first-row' }), firstRow)] : []),
     ];
-    const phases = `Planning ${duration(stats.planning)}${stats.firstRow > 0 ? ` · first row ${duration(stats.firstRow)}` : ''}`;
-    const unlisted = stats.members.reduce((sum, { requests }) => sum + requests, 0) - stats.requests.length;
-    /** @type {(member: MemberStats) => number} */
-    const firstAsked = ({ member }) => stats.requests.find((request) => request.member === member)?.queued ?? total;
-    const focused = this.#tracks.querySelector(':focus')?.ariaLabel;
+    const phases = `Planning ${duration(planning || total)}${firstRow > 0 ? ` · first row ${duration(firstRow)}` : ''}`;
+    const slow = slowest(run.requests, total, run.isActive);
 
-    this.#tracks.replaceChildren(
-      element('div', { class: 'axis' }, element('div', { class: 'who' }, phases),
-        element('div', { class: 'track' }, ...ticks(total).map((time) => during(element('span', {}, time > 0 ? duration(time) : '0'), time)))),
-      ...stats.members.toSorted((a, b) => firstAsked(a) - firstAsked(b)).map((member) => {
-        const name = memberName(member.member, prefixes);
-        const track = this.#track(stats.requests.filter((request) => request.member === member.member), during);
-        track.ariaLabel = `Requests to ${name}`;
-        track.prepend(...marks());
-        return element('div', { class: `band ${hue(member.member)}` },
-          element('div', { class: 'who' }, element('strong', { title: member.member }, name), ...totals(member)), track);
-      }),
-      ...(unlisted > 0 ? [element('p', { class: 'note' }, `The picture leaves out the last ${count(unlisted, 'request')}. The totals include them.`)] : []));
-    if (!this.#tracks.isConnected) this.#panel.replaceChildren(this.#tracks, this.#detail);
-    for (const track of this.#tracks.querySelectorAll('div')) {
-      if (focused && track.ariaLabel === focused) track.focus({ preventScroll: true });
+    this.#axis.replaceChildren(element('div', { class: 'who' }, phases),
+      element('div', { class: 'track' }, ...ticks.map((time) => during(element('span', {}, time > 0 ? duration(time) : '0'), time))));
+    for (const member of members) {
+      const name = memberName(member, run.prefixes);
+      const { who, track } = this.#bands.get(member) ?? this.#addBand(member, name);
+      const requests = run.requests.filter((request) => request.member === member);
+      who.parentElement?.classList.toggle('slow', member === slow?.member);
+      who.replaceChildren(element('strong', { title: member }, name),
+        ...totals(requests, stats.find((some) => some.member === member), run.isActive));
+      track.replaceChildren(...marks());
+      this.#fill(track, requests, total, run.isActive, during);
     }
+    this.#note.textContent = run.requests.length < mostRequests ? '' : `The picture has the first ${number(mostRequests)} requests. The totals count all.`;
+    if (!this.#tracks.isConnected) this.#panel.replaceChildren(this.#tracks, this.#detail);
+    this.#describe();
   }
 
   /**
-   * @param {RequestStats[]} requests
-   * @param {(part: HTMLElement, from: number, to: number) => HTMLElement} during places a part in the track
+   * @param {string} member
+   * @param {string} name
    */
-  #track(requests, during) {
+  #addBand(member, name) {
+    const who = element('div', { class: 'who' });
+    const track = element('div', { class: 'track', tabindex: 0, role: 'group', 'aria-label': `Requests to ${name}` });
+    this.#note.before(element('div', { class: `band ${hue(member)}` }, who, track));
+    this.#bands.set(member, { who, track });
+    return { who, track };
+  }
+
+  /** Until the user chooses a request, the details are about the one that the run waits for. */
+  #describe() {
+    const run = this.#run;
+    if (!run?.report) return;
+    const request = run.requests[this.#chosen ?? -1] ?? slowest(run.requests, run.report.elapsed, run.isActive)?.open;
+    this.#tracks.querySelector('.chosen')?.classList.remove('chosen');
+    this.#tracks.querySelector(`[data-request="${request?.id}"]`)?.classList.add('chosen');
+    this.#detail.replaceChildren(...(request ? aboutRequest(request, run.report.elapsed, run.isActive, run.prefixes)
+      : [element('div', { class: 'hint' }, 'To see what a request carried, point at its bar or use the arrow keys in its track.')]));
+  }
+
+  /**
+   * @param {HTMLElement} track
+   * @param {Request[]} requests
+   * @param {number} now
+   * @param {boolean} isActive
+   * @param {During} during
+   */
+  #fill(track, requests, now, isActive, during) {
     const { lanes, laneCount } = lanesOf(requests);
     const laneHeight = clamp(140 / laneCount, 2, 20);
-    const track = element('div', { class: 'track', tabindex: 0, role: 'group' });
     track.style.setProperty('--lane', `${laneHeight}px`);
     track.style.setProperty('--lanes', String(laneCount));
-    let chosen = -1;
+    const position = () => requests.findIndex(({ id }) => id === this.#chosen);
     /** @param {number} index */
     const choose = (index) => {
-      bars[chosen]?.classList.remove('chosen');
-      chosen = index;
-      bars[chosen]?.classList.add('chosen');
-      const request = requests[chosen];
-      this.#detail.replaceChildren(...(request ? aboutRequest(request) : legend()));
+      this.#chosen = requests[clamp(index, 0, requests.length - 1)]?.id;
+      this.#describe();
     };
-    const bars = requests.map(({ queued, started, ended, failure }, i) => {
-      const bar = during(element('div', { class: failure ? 'bar failed' : 'bar' }), queued, ended);
+    track.append(...requests.map(({ id, queued, started, ended, failure, step }, i) => {
+      const kinds = ['bar', failure && 'failed', !step && 'probe', !ended && isActive && 'open'].filter(Boolean);
+      const end = ended ?? now;
+      const bar = during(element('div', { class: kinds.join(' '), 'data-request': id }), queued, end);
       bar.style.top = `${8 + (lanes[i] ?? 0) * laneHeight}px`;
-      bar.style.setProperty('--waited', `${(100 * (started - queued)) / Math.max(ended - queued, 1)}%`);
-      bar.onpointerenter = () => choose(i);
+      bar.style.setProperty('--waited', `${(100 * ((started ?? end) - queued)) / Math.max(end - queued, 1)}%`);
+      bar.onpointermove = bar.onpointerdown = () => choose(i);
       return bar;
-    });
-    track.append(...bars);
-    track.onfocus = () => choose(Math.max(chosen, 0));
-    track.onblur = () => choose(-1);
-    track.onpointerleave = () => track.matches(':focus') || choose(-1);
+    }));
+    track.onfocus = () => choose(position());
     track.onkeydown = (event) => {
-      const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -Infinity, End: Infinity }[event.key];
-      if (!step) return;
+      const move = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -Infinity, End: Infinity }[event.key];
+      if (!move) return;
       event.preventDefault();
-      choose(clamp(chosen + step, 0, requests.length - 1));
+      choose(position() + move);
     };
-    return track;
   }
 }

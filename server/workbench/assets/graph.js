@@ -1,0 +1,44 @@
+// The triples of a CONSTRUCT or DESCRIBE answer as a graph.
+
+import { isNode, label, valueOf } from './cells.js';
+import { element } from './dom.js';
+import { count, number } from './format.js';
+import { drawNetwork, mostNodes } from './network.js';
+
+/** @import { Edge, Vertex } from './network.js' */
+/** @import { Cell, Prefixes } from './types.js' */
+
+const mostEdges = 300;
+
+/**
+ * @param {Cell[][]} triples
+ * @param {Prefixes} prefixes
+ */
+export function drawGraph(triples, prefixes) {
+  /** @type {Vertex[]} */
+  const nodes = [];
+  /** @type {Edge[]} */
+  const edges = [];
+  /** @type {Map<string, number>} */
+  const indexes = new Map();
+  /** @param {Cell} cell A literal gets a node each time, since equal values are no link. */
+  const nodeOf = (cell) => {
+    const title = valueOf(cell).slice(0, 500);
+    const known = isNode(cell) ? indexes.get(valueOf(cell)) : undefined;
+    if (known !== undefined) return known;
+    if (isNode(cell)) indexes.set(valueOf(cell), nodes.length);
+    const text = label(cell, prefixes)[0];
+    const short = isNode(cell) && text === title ? text.replace(/^.{12,}([/#].+)$/, '…$1') : text;
+    return nodes.push({ label: short, title, kind: isNode(cell) ? 'hue-0' : 'literal' }) - 1;
+  };
+  for (const [subject = null, predicate = null, object = null] of triples) {
+    if (nodes.length + 2 > mostNodes || edges.length === mostEdges) break;
+    edges.push({ from: nodeOf(subject), to: nodeOf(object), label: label(predicate, prefixes)[0].replace(/^.*\/\/.*[/#]/, '…') });
+  }
+  const note = edges.length < triples.length
+    ? `The graph has the first ${number(edges.length)} of ${count(triples.length, 'triple')}. Filter the table to see others.` : '';
+  return [
+    element('p', { class: 'note warning' }, note),
+    element('div', { class: 'canvas', tabindex: 0 }, drawNetwork(nodes, edges, `A graph of ${count(edges.length, 'triple')}`)),
+  ];
+}
