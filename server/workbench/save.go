@@ -89,13 +89,17 @@ func (t *table) write(file io.Writer, in *json.Decoder) error {
 		return results.WriteBoolean(file, format, *t.Boolean)
 	}
 	out := results.NewWriter(file, format, t.Vars, t.Prefixes)
+	defer out.Abandon()
 	err := eachRow(in, len(t.Vars), func(row []rdf.Term) error {
 		if format == results.CSV || format == results.TSV {
 			t.defuse(row)
 		}
 		return out.Row(row)
 	})
-	return errors.Join(err, out.Close())
+	if err != nil {
+		return err
+	}
+	return out.Close()
 }
 
 // defuse puts an apostrophe before each value that a spreadsheet would run as a formula.
