@@ -117,7 +117,8 @@ func (j *join) run(ctx context.Context, in scope, emit emitFunc) error {
 	left := make(chan reply)
 	r.tasks.Go(func() {
 		err := panics.Call(func() error {
-			return j.left(ctx, in, func(rows []Row) error { return handOver(ctx, left, reply{rows: rows}, j.leftInStep) })
+			take := func(rows []Row) error { return handOver(ctx, left, reply{rows: rows}, j.leftInStep) }
+			return j.left(ctx, in, take)
 		})
 		_ = send(ctx, left, reply{last: true, err: err}) // It fails only when nobody is listening any more.
 	})

@@ -159,7 +159,8 @@ func (r *joinRun) ask(ctx context.Context, b *batch) {
 	right, hold := r.right, maxHeld
 	if bindsNothing(keys[0]) {
 		right, hold = r.fetchAll, 0
-	} else if request, ok := r.request(); ok && request.Member.Traits.MaxKeys == 1 || r.node.SingleBatch || r.rightInStep {
+	} else if request, ok := r.request(); ok && request.Member.Traits.MaxKeys == 1 || r.node.SingleBatch ||
+		r.rightInStep {
 		hold = 0
 	}
 	var held []Row

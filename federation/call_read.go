@@ -110,7 +110,8 @@ func readPagination(node resource.Node) (p Pagination) {
 		p.Start = start.Int(0)
 	}
 	p.Reference, p.MaxPages = readReference(reference), node.Optional(vocab.FQMaxPages).Int(1)
-	total, pages, size := node.Optional(vocab.FQTotal), node.Optional(vocab.FQTotalPages), node.Optional(vocab.FQPageSize)
+	total, pages := node.Optional(vocab.FQTotal), node.Optional(vocab.FQTotalPages)
+	size := node.Optional(vocab.FQPageSize)
 	p.Total, p.TotalPages, p.PageSize = readReference(total), readReference(pages), size.Int(1)
 	switch {
 	case p.Kind != Offset && p.Kind != PageNumber:

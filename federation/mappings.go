@@ -98,7 +98,8 @@ func readMappingFile(value resource.Node) (mapping *rml.Mapping) {
 func (r reader) vocabularyMappings(member resource.Node, protocol Protocol) string {
 	value := member.Optional(vocab.FDVocabularyMappingsFile)
 	if protocol == SQL || protocol == Bolt {
-		value.Problemf("fd:vocabularyMappingsFile is not for databases; remove it, and use the global terms in the wrapper")
+		value.Problemf("fd:vocabularyMappingsFile is not for databases; remove it, and use the global terms in " +
+			"the wrapper")
 		return ""
 	}
 	if isHTTP(strings.TrimSpace(value.Term.Value())) {

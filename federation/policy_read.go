@@ -169,12 +169,15 @@ func readOAuth2(scheme resource.Node) Auth {
 	}
 	for _, node := range scheme.All(vocab.FQTokenParameter) {
 		value, variable, name := node.Optional(vocab.FQValue), node.Optional(vocab.FQEnvar), node.One(vocab.FQName)
-		field := Header{Name: readWord(name, "fq:name", "audience"), Value: value.Text(), ValueEnv: readEnvName(variable)}
+		field := Header{
+			Name: readWord(name, "fq:name", "audience"), Value: value.Text(), ValueEnv: readEnvName(variable),
+		}
 		if !node.Term.IsLiteral() && value.Exists() == variable.Exists() {
 			node.Problemf("fq:tokenParameter needs either an fq:value or an fq:envar; give exactly one")
 		}
 		if slices.Contains([]string{"client_id", "client_secret", "scope"}, field.Name) {
-			name.Problemf("%s comes from fq:envarForClientID, fq:envarForClientSecret or wotsec:scopes; use that", field.Name)
+			name.Problemf("%s comes from fq:envarForClientID, fq:envarForClientSecret or wotsec:scopes; use that",
+				field.Name)
 		}
 		auth.TokenParameters = append(auth.TokenParameters, field)
 	}

@@ -38,8 +38,8 @@ func (s *server) Shrink(ctx context.Context, err error, query wrapper.Query, pag
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(strings.ToLower(said), sign) })
 	}
 	longQuery = longQuery || says("alias", "token limit", "root fields")
-	longReply = longReply || says("complex", "cost", "too large", "too big", "node limit", "possible nodes", "resource limits",
-		"too expensive", "too many nodes", "too many results", "too many records", "too many objects")
+	longReply = longReply || says("complex", "cost", "too large", "too big", "node limit", "possible nodes",
+		"resource limits", "too expensive", "too many nodes", "too many results", "too many records", "too many objects")
 	longPage := says("first", "limit", "take", "page size", "pagesize", "per page") && !says("rate", "depth") &&
 		says("exceed", "at most", "maximum", "greater than", "more than", "less than", "between")
 	switch {

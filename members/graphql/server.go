@@ -143,7 +143,8 @@ func (s *server) post(ctx context.Context, query wrapper.Query, summary string) 
 	// A reply is decoded whole, since its errors may come last.
 	memory := budget.From(ctx).Open()
 	defer memory.Close()
-	text, err := io.ReadAll(memory.Reader(io.LimitReader(charset.NewReader(response.Body, ""), int64(limits.Document)+1)))
+	bounded := io.LimitReader(charset.NewReader(response.Body, ""), int64(limits.Document)+1)
+	text, err := io.ReadAll(memory.Reader(bounded))
 	if err != nil {
 		return nil, err
 	}

@@ -148,7 +148,8 @@ func valuesAt(wants []want, filter int) []string {
 			values[value] = true
 		}
 	}
-	return slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
+	shortFirst := func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
+	return slices.SortedFunc(maps.Keys(values), shortFirst)
 }
 
 // split makes as many calls as the given filters need for their values. Any other filter is used in the calls that

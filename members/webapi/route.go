@@ -116,7 +116,8 @@ func (r *route) newFilter(described federation.Filter) (f filter, err error) {
 // encloses reports whether the rows of one logical source lie inside those of another.
 func encloses(outer, inner *rml.LogicalSource) bool {
 	rest, inside := strings.CutPrefix(inner.Iterator, outer.Iterator)
-	return inside && rest != "" && (outer.Iterator == "" || outer.Iterator == "/" || strings.ContainsAny(rest[:1], ".[/"))
+	return inside && rest != "" &&
+		(outer.Iterator == "" || outer.Iterator == "/" || strings.ContainsAny(rest[:1], ".[/"))
 }
 
 // isFillable reports whether patterns can give all that a call requires.

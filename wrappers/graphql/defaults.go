@@ -90,7 +90,8 @@ func (v *View) findVariants(f *field) {
 			continue
 		}
 		for _, value := range values {
-			f.variants = append(f.variants, argument{input{Name: name, Type: p.ofType, field: own}, value, lexical(value)})
+			in := input{Name: name, Type: p.ofType, field: own}
+			f.variants = append(f.variants, argument{in, value, lexical(value)})
 		}
 		return
 	}

@@ -128,7 +128,8 @@ func (v *View) entriesOf(f *field, t *objectType) (entries []*entry) {
 			optional = nil
 		}
 		complete := f.vouched || listsAll(f) && narrowedBy == nil
-		return []*entry{{field: f, target: t, inputs: append(required, optional...), complete: complete, narrowedBy: narrowedBy}}
+		inputs := slices.Concat(required, optional)
+		return []*entry{{field: f, target: t, inputs: inputs, complete: complete, narrowedBy: narrowedBy}}
 	}
 	single := func(inputs ...input) *entry {
 		unique := len(inputs) > 1 ||

@@ -133,8 +133,8 @@ func (v *View) inputsOfLeaf(path, name string, of *ast.Type, t *objectType, via 
 		if links, own := t.resolve(stem); ends && own != nil && (suffix == "" || takesList == (of.Elem != nil)) {
 			// A Float or a date with no operator is more likely a bound than a value to be equal to.
 			if suffix != "" || own == own.owner.key || own.isDiscrete() {
-				in := input{Name: path, Type: of, via: slices.Concat(via, links), field: own, comparison: operators[suffix]}
-				v.addInput(in, add)
+				links = slices.Concat(via, links)
+				v.addInput(input{Name: path, Type: of, via: links, field: own, comparison: operators[suffix]}, add)
 			}
 			return
 		}

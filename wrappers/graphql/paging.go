@@ -144,7 +144,7 @@ func wayOn(f *field, all candidates, size *parameter, element *ast.Definition, i
 	next := slices.IndexFunc(f.of.Fields, func(d *ast.FieldDefinition) bool {
 		name, isNext := strings.CutPrefix(plain(d.Name), "next")
 		return token != nil && isNext && d.Type.NamedType == token.of.Name &&
-			(name == strings.TrimPrefix(token.name, "next") || name == "cursor" || name == "pagetoken" || name == "token")
+			(name == strings.TrimPrefix(token.name, "next") || name == "cursor" || strings.HasSuffix(name, "token"))
 	})
 	switch {
 	case f.list && offset != nil:

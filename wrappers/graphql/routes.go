@@ -150,8 +150,9 @@ func (p *Plan) advice(t *objectType) error {
 	for _, f := range p.view.query.fields {
 		for _, a := range f.required() {
 			if own := t.scalar(a.Name); slices.Contains(f.targets, t) && (own == nil || !fits(own, a.Type)) {
-				return fmt.Errorf("%v needs the argument %s, which a pattern cannot bind, since %s has no field %s of the "+
-					`type %s; if it stands for another, add fq:argument [ fq:name "%[1]v.%[2]s" ; fq:filters "FIELD" ]`,
+				return fmt.Errorf("%v needs the argument %s, which a pattern cannot bind, since %s has no field "+
+					"%s of the type %s; if it stands for another, "+
+					`add fq:argument [ fq:name "%[1]v.%[2]s" ; fq:filters "FIELD" ]`,
 					f, a.Name, t.name, a.Name, strings.TrimSuffix(a.Type.String(), "!"))
 			}
 		}
@@ -195,8 +196,8 @@ func (p *Plan) caveats() (caveats []string) {
 			unlisted = append(unlisted, r.target.name)
 		}
 		if e := p.unusedLookup(r); e != nil {
-			caveats = append(caveats, fmt.Sprintf("all objects of %s are read to find a few; if no two have the same %s, "+
-				"add fq:completeField %q to the mapping configuration, and they are looked up",
+			caveats = append(caveats, fmt.Sprintf("all objects of %s are read to find a few; if no two have the "+
+				"same %s, add fq:completeField %q to the mapping configuration, and they are looked up",
 				r.target.name, e.inputs[0].field.name, e.field))
 		}
 	}

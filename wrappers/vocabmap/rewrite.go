@@ -82,9 +82,8 @@ func (m *Mapping) Rewrite(pattern algebra.Op, keyVars []string, keys [][]rdf.Ter
 				q.noteUse(term.Value(), i, position(at))
 				q.choices[i][at] = []rdf.Term{term}
 			} else {
-				q.choices[i][at] = slices.DeleteFunc(slices.Clone(m.down(position(at), term)), func(local rdf.Term) bool {
-					return !q.fits(i, position(at), local)
-				})
+				lacking := func(local rdf.Term) bool { return !q.fits(i, position(at), local) }
+				q.choices[i][at] = slices.DeleteFunc(slices.Clone(m.down(position(at), term)), lacking)
 				q.spellings = q.spellings || len(q.choices[i][at]) > 1
 			}
 		}
