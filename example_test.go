@@ -66,6 +66,16 @@ func ExampleWithBinding() {
 	// false
 }
 
+func ExampleEngine_Catalog() {
+	engine := must(fedquery.Open(fedquery.Options{Descriptions: []string{"testdata/example/federation.ttl"}}))
+	defer engine.Close()
+
+	catalog := must(engine.Catalog(context.Background(), engine.Prefixes()[""]+"countries"))
+	_, predicates, complete := catalog.Terms()
+	fmt.Println(predicates, complete)
+	// Output: [http://example.org/code http://example.org/name] true
+}
+
 func ExampleResult_Write() {
 	engine := must(fedquery.Open(fedquery.Options{Descriptions: []string{"testdata/example/federation.ttl"}}))
 	defer engine.Close()

@@ -56,6 +56,19 @@ func WithBinding(name string, value rdf.Term) QueryOption {
 	}
 }
 
+// WithParameters replaces the values of each block of the form VALUES $name { … } whose name is in the map. So a query
+// has its own defaults. As with [WithBinding], the values never become query text.
+func WithParameters(values map[string][]rdf.Term) QueryOption {
+	return func(s *querySettings) {
+		s.parsing.OnParameter = func(name string, defaults []rdf.Term) []rdf.Term {
+			if given, ok := values[name]; ok {
+				return given
+			}
+			return defaults
+		}
+	}
+}
+
 // WithDataset replaces the query's FROM and FROM NAMED clauses.
 func WithDataset(defaultGraphs, namedGraphs []string) QueryOption {
 	return func(s *querySettings) { s.dataset = &algebra.Dataset{Default: defaultGraphs, Named: namedGraphs} }

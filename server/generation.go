@@ -1,16 +1,20 @@
 package server
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/fedquery/fedquery"
+	"github.com/fedquery/fedquery/internal/agent"
 	"github.com/fedquery/fedquery/internal/panics"
+	"github.com/fedquery/fedquery/internal/stored"
 )
 
 // generation is the engine from one reading of the descriptions.
 type generation struct {
 	engine   *fedquery.Engine
 	prefixes map[string]string
+	queries  []*stored.Query
 	// members holds the meters of each described member, by its first service IRI.
 	members map[string]*memberMeters
 	users   sync.WaitGroup
@@ -18,6 +22,9 @@ type generation struct {
 
 func (s *Server) openGeneration(options fedquery.Options) (_ *generation, err error) {
 	defer panics.Catch(&err)
+	if s.options.MCP && options.AllowUnlisted {
+		return nil, agent.ErrUnlisted
+	}
 	options.RestrictForwarding = true
 	engine, err := fedquery.Open(options)
 	if err != nil {
@@ -27,6 +34,9 @@ func (s *Server) openGeneration(options fedquery.Options) (_ *generation, err er
 		s.options.Logger.Warn(warning)
 	}
 	g := &generation{engine: engine, prefixes: engine.Prefixes(), members: map[string]*memberMeters{}}
+	if g.queries, err = s.readQueries(engine); err != nil {
+		return nil, errors.Join(err, engine.Close())
+	}
 	for _, member := range engine.Members() {
 		g.members[member.ServiceIRIs[0]] = s.meters.member(member.ServiceIRIs[0])
 	}

@@ -37,16 +37,22 @@ func (s *Server) sparql(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer done()
-	chosen, err := negotiate(r, parameters, result.Form())
-	if err != nil {
+	if err := s.respond(w, r, parameters, result); err != nil {
 		fail(w, r, err)
-		return
 	}
-	if r.Method == http.MethodHead {
+}
+
+// respond sends an answer in the format that the client wants. It fails, with nothing sent, if there is no such format.
+func (s *Server) respond(w http.ResponseWriter, r *http.Request, parameters url.Values, result *fedquery.Result) error {
+	chosen, err := negotiate(r, parameters, result.Form())
+	switch {
+	case err != nil:
+	case r.Method == http.MethodHead:
 		w.Header().Set("Content-Type", chosen.contentType())
-		return
+	default:
+		s.answer(w, r, result, chosen)
 	}
-	s.answer(w, r, result, chosen)
+	return err
 }
 
 // readParameters returns the parameters of a protocol request, from its address and its body.

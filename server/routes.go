@@ -24,6 +24,14 @@ func (s *Server) newRoutes() (http.Handler, error) {
 		mux.Handle(route, handler)
 		mux.Handle(route+"/{$}", handler)
 	}
+	if s.options.Queries != "" {
+		handler := crossOrigin(s.visited("/queries", http.HandlerFunc(s.storedQuery)))
+		mux.Handle("/queries", handler)
+		mux.Handle("/queries/{name...}", handler)
+	}
+	if s.options.MCP {
+		mux.Handle("/mcp", s.visited("/mcp", http.NewCrossOriginProtection().Handler(http.HandlerFunc(s.mcp))))
+	}
 	s.mountWorkbench(mux)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)

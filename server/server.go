@@ -37,6 +37,11 @@ type Options struct {
 
 	// Examples are the queries that the workbench offers.
 	Examples []Example
+	// Queries, unless empty, is a folder whose .rq files are answered at /queries/NAME, and are examples too. Reload
+	// reads it again.
+	Queries string
+	// MCP offers the Model Context Protocol at /mcp. The engine must then not have AllowUnlisted.
+	MCP bool
 	// Logger gets a record for each query. If it is nil, nothing is logged.
 	Logger *slog.Logger
 	// Tracing gets a span for each query and for each request to a member. If it is nil, nothing is traced.

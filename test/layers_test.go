@@ -42,7 +42,7 @@ var layers = []layer{
 	{"library", []string{"."}, []string{"holdings", "leaves", "rdf", "sparql", "contract", "descriptions", "plan", "statistics", "planner", "exec", "catalog"}},
 	{"stand-ins", []string{"internal/standin", "internal/demo"}, []string{"leaves", "rdf", "sparql", "descriptions", "plan", "planner", "exec"}},
 	{"member suite", []string{"members/membertest"}, []string{"leaves", "rdf", "sparql", "contract", "exec", "library", "stand-ins"}},
-	{"server", []string{"server/..."}, []string{"holdings", "leaves", "rdf", "sparql", "access", "catalog", "library"}},
+	{"server", []string{"server/...", "internal/agent", "internal/stored"}, []string{"holdings", "leaves", "rdf", "sparql", "access", "catalog", "library"}},
 	{"command", []string{"cmd/..."}, []string{
 		"leaves", "rdf", "sparql", "contract", "wrappers", "descriptions", "access", "protocols", "catalog", "library", "stand-ins", "server",
 		"holdings",

@@ -48,7 +48,7 @@ func demoCommand() *cobra.Command {
 	// The demo has serve's defaults, and of its flags those for the address.
 	all := pflag.NewFlagSet("serve", pflag.ContinueOnError)
 	f.add(all)
-	for _, name := range []string{"listen", "port", "allow-host"} {
+	for _, name := range []string{"listen", "port", "allow-host", "mcp"} {
 		command.Flags().AddFlag(all.Lookup(name))
 	}
 	return command

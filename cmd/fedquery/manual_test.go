@@ -21,7 +21,10 @@ import (
 // One that ends in "&" is a server, which gets a free port for 8080.
 func TestManual(t *testing.T) {
 	t.Parallel()
-	for _, page := range []string{"tutorial.md", "command-line.md", "source-selection.md", "cache.md", "default-view.md"} {
+	for _, page := range []string{
+		"tutorial.md", "command-line.md", "source-selection.md", "cache.md", "default-view.md",
+		"catalog.md", "stored-queries.md", "agents.md",
+	} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
@@ -29,7 +32,7 @@ func TestManual(t *testing.T) {
 				t.Fatal(err)
 			}
 			r := manualReader{t: t, folder: t.TempDir(), address: shownAddress}
-			for _, block := range regexp.MustCompile("(?s)(?:`([\\w.]+)`:\n\n)?```(\\w*)\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+			for _, block := range regexp.MustCompile("(?s)(?:`([\\w./]+)`:\n\n)?```(\\w*)\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
 				if name, language, content := block[1], block[2], block[3]; language == "console" {
 					r.follow(content)
 				} else if name != "" {
@@ -52,6 +55,9 @@ type manualReader struct {
 }
 
 func (r *manualReader) save(name, content string) {
+	if err := os.MkdirAll(filepath.Join(r.folder, filepath.Dir(name)), 0o777); err != nil {
+		r.t.Fatal(err)
+	}
 	if err := os.WriteFile(filepath.Join(r.folder, name), []byte(strings.ReplaceAll(content, shownAddress, r.address)), 0o666); err != nil {
 		r.t.Fatal(err)
 	}

@@ -59,6 +59,8 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.Lookup("max-memory").DefValue = f.engine.maxMemory
 	flags.StringVar(&f.engine.cacheMemory, "cache-memory", "256MiB", "keep members' replies in a `SIZE` of memory")
 	f.listen.add(flags)
+	flags.StringVar(&f.options.Queries, "queries", "", "answer each .rq file in `DIR` at /queries/NAME, and offer it as an example")
+	flags.BoolVar(&f.options.MCP, "mcp", false, "offer the Model Context Protocol at /mcp")
 	flags.StringVar(&f.tokenVariable, "token-env", "", "require the bearer token in the environment variable `NAME`")
 	flags.StringArrayVar(&f.options.Origins, "cors", nil, "let web pages of an `ORIGIN` send queries, or of all for * (repeatable)")
 	flags.StringVar(&f.maxQuerySize, "max-query-size", "1MiB", "refuse a query whose text is larger than a `SIZE`")

@@ -17,6 +17,8 @@ type Host interface {
 	Engine() (engine *fedquery.Engine, done func())
 	// Query admits and plans a query under the server's limits.
 	Query(r *http.Request, text string) (result *fedquery.Result, done func(), err error)
+	// StoredQueries returns further examples, which a reload may change.
+	StoredQueries(r *http.Request) []Example
 	// Fail writes the status and the body for an error that comes before the first byte.
 	Fail(w http.ResponseWriter, r *http.Request, err error)
 }

@@ -43,13 +43,14 @@ type parameter struct {
 	Datatype string `json:"datatype"`
 }
 
-func (a *api) info(w http.ResponseWriter, _ *http.Request) {
+func (a *api) info(w http.ResponseWriter, r *http.Request) {
 	engine, done := a.host.Engine()
 	defer done()
 	all := info{
 		Members: []member{}, Prefixes: engine.Prefixes(), WellKnown: sparql.WellKnownPrefixes(),
 		Examples: append([]Example{}, a.examples...), Warnings: append([]string{}, engine.Warnings()...),
 	}
+	all.Examples = append(all.Examples, a.host.StoredQueries(r)...)
 	for _, m := range engine.Members() {
 		parameters := []parameter{}
 		for _, p := range m.Parameters {
