@@ -82,15 +82,14 @@ FILTER EXISTS { ?s a :Curency } GRAPH ?g { ?s :elsewhere ?o } }`)
 	}
 }
 
-// large has more triples than are read, and after them some VoID of itself and of another endpoint.
-func large(t *testing.T) *graph.Dataset {
+// large has more triples than are read, and after them the VoID of another endpoint, and the given statements.
+func large(t *testing.T, more string) *graph.Dataset {
 	text := "PREFIX : <" + ex + "> PREFIX void: <http://rdfs.org/ns/void#>\n"
 	for i := range 3000 {
 		text += fmt.Sprintf(":n%d :value %[1]d .\n", i)
 	}
 	text += `:z a :Rare ; :weight 1.5 .
-		:own void:propertyPartition [ void:property :declared ; void:triples 7 ] .
-		:other void:sparqlEndpoint :elsewhere ; void:propertyPartition [ void:property :foreign ] .`
+		:other void:sparqlEndpoint :elsewhere ; void:propertyPartition [ void:property :foreign ] .` + more
 	var data graph.DatasetBuilder
 	err := syntax.ReadFile(file(t, "large.ttl", text), syntax.Options{}, func(q rdf.Quad) error {
 		data.Add(q)
@@ -103,7 +102,7 @@ func large(t *testing.T) *graph.Dataset {
 }
 
 func TestTheCatalogOfLargeMembers(t *testing.T) {
-	data := large(t)
+	data := large(t, "")
 	var fragments atomic.Int64
 	endpoint, pages := standin.SPARQL(data), standin.TPF(data.Default, standin.TPFOptions{PageSize: 10})
 	tpf := member(t, "tpf", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -111,24 +110,19 @@ func TestTheCatalogOfLargeMembers(t *testing.T) {
 		pages.ServeHTTP(w, r)
 	}))
 	tpf.Protocol, tpf.Access.ParallelLimit = federation.TPF, 1
-	uncounting := member(t, "void", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.Contains(standin.QueryText(r), "GROUP BY") {
-			http.Error(w, "too costly", http.StatusForbidden)
-			return
-		}
-		endpoint.ServeHTTP(w, r)
-	}))
+	withVoID := member(t, "void",
+		standin.SPARQL(large(t, ":own void:propertyPartition [ void:property :declared ; void:triples 7 ] .")))
 	quiet := member(t, "quiet", status(500))
 	quiet.BindJoin = members.BindAlways
 	s := start(t, fedquery.Options{
-		Members: []federation.Member{member(t, "counts", endpoint), uncounting, tpf, member(t, "down", status(403)), quiet},
+		Members: []federation.Member{member(t, "counts", endpoint), withVoID, tpf, member(t, "down", status(403)), quiet},
 	}, server.Options{})
 	all := s.catalog().Members
 	describe := func(m *holdings.Member) string {
 		text, _ := json.Marshal(m)
 		return strings.ReplaceAll(string(text), ex, ":")
 	}
-	wantParts(t, describe(all[0]), `"complete":true,"triples":3008`, `{"iri":":value","triples":3000,`,
+	wantParts(t, describe(all[0]), `"complete":true,"triples":3005`, `{"iri":":value","triples":3000,`,
 		`{"iri":":Rare","instances":1,"predicates":[":weight"]}`, `"samples":["1.5"]`)
 	wantParts(t, describe(all[1]), `"void"],"complete":false,"parameters"`, `{"iri":":declared","triples":7,`)
 	if strings.Contains(describe(all[1]), `"iri":":foreign"`) {

@@ -83,8 +83,8 @@ func (in *inquiry) run(ctx context.Context) error {
 		if err := in.readStart(ctx); err != nil || in.Complete || in.Kind == string(federation.WebAPI) {
 			return err
 		}
-		if in.readCounts(ctx); !in.Complete {
-			in.readVoID(ctx)
+		if in.readVoID(ctx); !slices.Contains(in.Basis, VoID) {
+			in.readCounts(ctx)
 		}
 	}
 	return in.readSamples(ctx)
