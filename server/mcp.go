@@ -47,7 +47,8 @@ func (s *Server) mcp(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
 	defer cancel()
 	defer context.AfterFunc(r.Context(), func() { time.AfterFunc(writeGrace, cancel) })()
-	mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return agent.NewServer(host) }, &mcp.StreamableHTTPOptions{
+	tools := func(*http.Request) *mcp.Server { return agent.NewServer(host) }
+	mcp.NewStreamableHTTPHandler(tools, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true,
 		// The command checks host names for all routes, with the exceptions that its user has made.
 		DisableLocalhostProtection: true,

@@ -36,7 +36,7 @@ func describeCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringArrayVar(&f.members, "member", nil, "describe only the member `IRI` (repeatable)")
-	flags.StringVar(&f.search, "search", "", "show only the classes and predicates with `TEXT` in a name or sample value")
+	flags.StringVar(&f.search, "search", "", "show only the terms with `TEXT` in a name or sample value")
 	flags.StringVar(&f.format, "format", "text", "print the catalog as text or json")
 	offer(command, "format", "text, json")
 	f.engine.addAll(flags)
@@ -91,7 +91,11 @@ func catalogText(c *holdings.Catalog, prefixes map[string]string) string {
 	var links [][]string
 	for _, l := range c.Links {
 		row := holdings.Names([]string{l.From, l.Predicate, l.To}, prefixes)
-		links = append(links, append(row, map[bool]string{true: "the same IRIs", false: "IRIs that look alike"}[l.Seen]))
+		evidence := "IRIs that look alike"
+		if l.Seen {
+			evidence = "the same IRIs"
+		}
+		links = append(links, append(row, evidence))
 	}
 	if links != nil {
 		blocks = append(blocks, "Links\n", catalogTable("from\tpredicate\tto\tshown by", links))
@@ -116,7 +120,8 @@ func memberText(m *holdings.Member, prefixes map[string]string) (blocks []string
 	}
 	for _, p := range m.Predicates {
 		objects := strings.TrimSpace(list(p.Datatypes...) + " " + list(p.Targets...))
-		predicates = append(predicates, []string{list(p.IRI), known(p.Triples), objects, strings.Join(p.Values(prefixes), ", ")})
+		samples := strings.Join(p.Values(prefixes), ", ")
+		predicates = append(predicates, []string{list(p.IRI), known(p.Triples), objects, samples})
 	}
 	blocks = []string{title}
 	if classes != nil {

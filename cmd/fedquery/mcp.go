@@ -42,7 +42,7 @@ func mcpCommand() *cobra.Command {
 	flags.Lookup("allow-unlisted").Hidden = true
 	flags.StringVar(&f.queries, "queries", "", "give the .rq files in `DIR` as examples")
 	flags.DurationVar(&f.timeout, "timeout", time.Minute, "fail a call that takes longer than a `TIME`")
-	flags.BoolVar(&f.allowPartial, "allow-partial", false, "go on when a member fails, and mark the answer as not complete")
+	flags.BoolVar(&f.allowPartial, "allow-partial", false, "go on when a member fails, and mark the answer")
 	return command
 }
 

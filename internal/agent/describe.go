@@ -99,8 +99,8 @@ func outline(c *holdings.Catalog, members, terms int, prefixes map[string]string
 	}
 	moreMembers, moreLinks := len(c.Members)-len(d.Members), len(c.Links)-len(d.Links)
 	if moreMembers+moreTerms+moreLinks > 0 {
-		d.LeftOut = fmt.Sprintf("%d members, %d terms of the members shown and %d links; ask again with member or search",
-			moreMembers, moreTerms, moreLinks)
+		d.LeftOut = fmt.Sprintf("%d members, %d terms of the members shown and %d links; "+
+			"ask again with member or search", moreMembers, moreTerms, moreLinks)
 	}
 	return d
 }
@@ -130,7 +130,8 @@ func outlineMember(m *holdings.Member, terms int, prefixes map[string]string) me
 // examples returns the host's own or, if it has none, queries that follow links.
 func (h Host) examples(c *holdings.Catalog, search string) []Example {
 	examples := slices.DeleteFunc(slices.Clone(h.Examples), func(e Example) bool {
-		return len(e.Query) > maxExampleBytes || !strings.Contains(strings.ToLower(e.Title+e.Query), strings.ToLower(search))
+		text := strings.ToLower(e.Title + e.Query)
+		return len(text) > maxExampleBytes || !strings.Contains(text, strings.ToLower(search))
 	})
 	if len(examples) == 0 {
 		for _, l := range first(c.Links, 2) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/fedquery/fedquery"
 	"github.com/fedquery/fedquery/rdf"
@@ -60,7 +61,7 @@ func (h Host) run(ctx context.Context, in runArguments) (answer, error) {
 		missing = append(missing, "the answer is partial: a member's share of it is missing")
 	}
 	a.Complete = len(missing) == 0
-	warnings := append(missing, result.Warnings()...) //nolint:gocritic // missing has no further use.
+	warnings := slices.Concat(missing, result.Warnings())
 	if a.Complete && len(a.Rows) == 0 && (a.Boolean == nil || !*a.Boolean) {
 		// A misspelt term is the likeliest reason for an empty answer, which stands even if none can be looked for.
 		unknowns, _ := h.unknowns(ctx, in.Query)
@@ -73,7 +74,9 @@ func (h Host) run(ctx context.Context, in runArguments) (answer, error) {
 }
 
 // read takes rows up to the limits, and says what it has left out. It reads one row more, to know whether there is one.
-func (a *answer) read(rows iter.Seq2[[]rdf.Term, error], limit int, prefixes map[string]string) (missing []string, _ error) {
+func (a *answer) read(rows iter.Seq2[[]rdf.Term, error], limit int,
+	prefixes map[string]string,
+) (missing []string, _ error) {
 	size := 0
 	for terms, err := range rows {
 		if err != nil {
@@ -83,7 +86,7 @@ func (a *answer) read(rows iter.Seq2[[]rdf.Term, error], limit int, prefixes map
 		for i, term := range terms {
 			text := cell(term, prefixes)
 			if row[i] = shorten(text, maxValue); row[i] != text && missing == nil {
-				missing = append(missing, fmt.Sprintf("values were cut at %d characters, and then end in …", maxValue))
+				missing = append(missing, fmt.Sprintf("values were cut at %d characters, and end in …", maxValue))
 			}
 		}
 		if size += len(encode(row)) + 1; len(a.Rows) == limit {

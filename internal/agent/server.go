@@ -71,12 +71,14 @@ func NewServer(host Host) *mcp.Server {
 	return server
 }
 
-func addTool[In, Out any](server *mcp.Server, host Host, tool func(context.Context, In) (Out, error), name, about string) {
+func addTool[In, Out any](server *mcp.Server, host Host, tool func(context.Context, In) (Out, error),
+	name, about string,
+) {
 	declared := &mcp.Tool{
 		Name: name, Description: about,
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false)},
 	}
-	mcp.AddTool(server, declared, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, Out, error) {
+	handle := func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, Out, error) {
 		var out Out
 		err := host.Limit(ctx, func(ctx context.Context) error {
 			return panics.Call(func() (err error) {
@@ -92,7 +94,8 @@ func addTool[In, Out any](server *mcp.Server, host Host, tool func(context.Conte
 		}
 		// The SDK's own text would spell each < of an IRI as \u003c.
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: encode(out)}}}, out, nil
-	})
+	}
+	mcp.AddTool(server, declared, handle)
 }
 
 func encode(value any) string {

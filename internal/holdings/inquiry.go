@@ -117,7 +117,8 @@ func (in *inquiry) readSchema(ctx context.Context) (err error) {
 func (in *inquiry) maySample() bool {
 	d := in.source.descriptor
 	isRemote := func(location string) bool { return strings.Contains(location, "://") }
-	downloads := d.Protocol == federation.File && (isRemote(d.Address) || slices.ContainsFunc(d.Files.Further, isRemote))
+	locations := append([]string{d.Address}, d.Files.Further...)
+	downloads := d.Protocol == federation.File && slices.ContainsFunc(locations, isRemote)
 	costly := d.Mapping != nil && (d.Protocol == federation.WebAPI || downloads)
 	return !costly && !catalog.NeedsParameters(in.source.Member) && in.source.Traits.BindJoin == members.BindIfCheaper
 }

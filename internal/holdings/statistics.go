@@ -104,9 +104,12 @@ func (in *inquiry) readVoID(ctx context.Context) {
 	query := fmt.Sprintf(voidQuery, "http://rdfs.org/ns/void#", "http://ldf.fi/void-ext#")
 	rows, _ := in.ask(ctx, in.within(query), maxListed)
 	own := append([]string{"", d.Address}, d.ServiceIRIs...)
-	rows = slices.DeleteFunc(rows, func(row summary.Row) bool { return !slices.Contains(own, row.Get("endpoint").Value()) })
+	rows = slices.DeleteFunc(rows, func(row summary.Row) bool {
+		return !slices.Contains(own, row.Get("endpoint").Value())
+	})
 	// Only the partitions of a whole dataset name an endpoint. If none of those is left, the rest are of others too.
-	if !slices.ContainsFunc(rows, func(row summary.Row) bool { return row.Get("class").IsZero() || row.Get("predicate").IsZero() }) {
+	isOutermost := func(row summary.Row) bool { return row.Get("class").IsZero() || row.Get("predicate").IsZero() }
+	if !slices.ContainsFunc(rows, isOutermost) {
 		return
 	}
 	in.rest(VoID)
@@ -122,7 +125,8 @@ func (in *inquiry) readVoID(ctx context.Context) {
 		if in.use(p.IRI, class); class == nil {
 			p.Triples = max(p.Triples, number(row, "n"))
 		}
-		p.Targets, p.Datatypes = append(p.Targets, iriIn(row, "target")...), append(p.Datatypes, iriIn(row, "datatype")...)
+		p.Targets = append(p.Targets, iriIn(row, "target")...)
+		p.Datatypes = append(p.Datatypes, iriIn(row, "datatype")...)
 	}
 }
 

@@ -63,7 +63,7 @@ func readFile(path string, prefixes map[string]string) (*Query, error) {
 	q.Title = cmp.Or(q.Title, q.Name)
 	_, err = sparql.Parse(text, sparql.Options{File: path, Prefixes: prefixes, OnParameter: q.declare})
 	if err == nil && q.parameter(FormatParameter) != nil {
-		err = diag.At(diag.Position{File: path}, "$%s names the format of the answer; rename the parameter", FormatParameter)
+		err = diag.At(diag.Position{File: path}, "$%s is for the answer's format; rename it", FormatParameter)
 	}
 	return q, err
 }
