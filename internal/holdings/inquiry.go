@@ -65,10 +65,12 @@ func (s *Survey) inquire(ctx context.Context, source *source) *Member {
 			stop(errEnough)
 		}
 	})
-	if err := in.run(ctx); err != nil && !errors.Is(context.Cause(ctx), errEnough) {
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
+	err := in.run(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	// A slow member that has given some triples has not failed: its sample is just smaller.
+	if err != nil && !errors.Is(err, errEnough) && (!errors.Is(err, errSlow) || len(in.triples) == 0) {
 		in.Problem = strings.TrimPrefix(s.options.Members.RedactError(err).Error(), "member <"+source.Name+">: ")
 	}
 	return in.member()
