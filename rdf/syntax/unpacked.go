@@ -40,7 +40,7 @@ func (u *unpacked) Read(into []byte) (n int, err error) {
 	if u.failure != nil {
 		return 0, u.failure
 	}
-	if n, err = u.reader.Read(into); err != nil && err != io.EOF { //nolint:errorlint // Only io.EOF itself is the end.
+	if n, err = u.reader.Read(into); err != nil && err != io.EOF {
 		u.failure = CutShort(err)
 		return n, u.failure
 	}
