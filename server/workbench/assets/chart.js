@@ -49,7 +49,7 @@ export class Chart {
     this.#drawn = state;
     const focused = this.view.querySelector('select:focus')?.id;
     if (shown.length === 0) this.view.replaceChildren(placeholder('Nothing to draw', 'The table shows no rows.'));
-    else if (this.#isGraph) this.view.replaceChildren(...drawGraph(shown, prefixes));
+    else if (this.#isGraph) drawGraph(this.view, shown, prefixes);
     else this.#drawChart();
     if (focused) document.getElementById(focused)?.focus();
   }

@@ -1,7 +1,7 @@
 // The triples of a CONSTRUCT or DESCRIBE answer as a graph.
 
 import { isNode, label, valueOf } from './cells.js';
-import { element } from './dom.js';
+import { clamp, element } from './dom.js';
 import { count, number } from './format.js';
 import { drawNetwork, mostNodes } from './network.js';
 
@@ -11,10 +11,11 @@ import { drawNetwork, mostNodes } from './network.js';
 const mostEdges = 300;
 
 /**
+ * @param {HTMLElement} view
  * @param {Cell[][]} triples
  * @param {Prefixes} prefixes
  */
-export function drawGraph(triples, prefixes) {
+export function drawGraph(view, triples, prefixes) {
   /** @type {Vertex[]} */
   const nodes = [];
   /** @type {Edge[]} */
@@ -37,8 +38,13 @@ export function drawGraph(triples, prefixes) {
   }
   const note = edges.length < triples.length
     ? `The graph has the first ${number(edges.length)} of ${count(triples.length, 'triple')}. Filter the table to see others.` : '';
-  return [
-    element('p', { class: 'note warning' }, note),
-    element('div', { class: 'canvas', tabindex: 0 }, drawNetwork(nodes, edges, `A graph of ${count(edges.length, 'triple')}`)),
-  ];
+  const picture = drawNetwork(nodes, edges, `A graph of ${count(edges.length, 'triple')}`);
+  const canvas = element('div', { class: 'canvas', tabindex: 0 }, picture);
+  view.replaceChildren(element('p', { class: 'note warning' }, note), canvas);
+  // It shrinks to the room that there is, as long as it stays readable.
+  const [{ width, height }, padding] = [picture.getBoundingClientRect(), 34];
+  const zoom = clamp(Math.min((canvas.clientWidth - padding) / width, (canvas.clientHeight - padding) / height), 0.75, 1);
+  picture.setAttribute('width', String(width * zoom));
+  picture.setAttribute('height', String(height * zoom));
+  canvas.scrollTo((canvas.scrollWidth - canvas.clientWidth) / 2, (canvas.scrollHeight - canvas.clientHeight) / 2);
 }

@@ -10,7 +10,7 @@ import { shortened } from './format.js';
 /** Laying out takes time by the square of the nodes, and more could not be read. */
 export const mostNodes = 150;
 /** The pixels of one edge. Labels are wide, so the picture is too. */
-const unit = { x: 200, y: 105 };
+const unit = { x: 200, y: 85 };
 const [nodeHeight, characterWidth, longestLabel] = [26, 7.3, 24];
 
 /**

@@ -59,7 +59,10 @@ export class Output {
         byId(`${next}-tab`, HTMLElement).focus();
       };
     }
-    byId('show-slow', HTMLElement).onclick = () => this.open('timeline');
+    byId('show-slow', HTMLElement).onclick = () => {
+      this.open('timeline');
+      document.querySelector('.band.slow')?.scrollIntoView({ block: 'nearest' });
+    };
     this.draw();
   }
 

@@ -112,7 +112,7 @@ export function suggest(query, tokens, caret, known, asked) {
     all = matching([
       ...(fresh && common.length > 0 ? [skeleton] : []),
       ...terms,
-      ...common.map((word) => ({ ...word, spare: place.role === 'predicate' && terms.length > 0 && !word.declaration })),
+      ...common.map((word) => ({ ...word, spare: place.role === 'predicate' && terms.length > 0 })),
     ], typed);
   }
   // What has been typed in full needs no list, unless a suggestion adds to it.

@@ -81,6 +81,8 @@ export class Tabs extends EventTarget {
     const hadFocus = this.#strip.contains(document.activeElement);
     this.#strip.replaceChildren(...this.#tabs.map((tab, i) => this.#drawTab(tab, i)));
     if (hadFocus) this.#chosenButton()?.focus();
+    const [frame, chosen] = [this.#strip.getBoundingClientRect(), this.#chosenButton()?.parentElement?.getBoundingClientRect()];
+    if (chosen) this.#strip.scrollLeft += Math.min(chosen.left - frame.left, 0) + Math.max(chosen.right - frame.right, 0);
   }
 
   #chosenButton() {
@@ -131,7 +133,6 @@ export class Tabs extends EventTarget {
     this.#editor.load(tab.undo);
     this.#save();
     this.draw();
-    this.#chosenButton()?.parentElement?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
     this.dispatchEvent(new Event('change'));
   }
 
