@@ -16,6 +16,7 @@ export class Completion {
   #offer = { start: 0, end: 0, suggestions: /** @type {Suggestion[]} */ ([]) };
   /** A list that opened unasked has no choice until an arrow key makes one, so that Enter starts a new line. */
   #chosen = -1;
+  #asked = false;
   /** Whether the list was open at the last key. */
   #wasOpen = false;
 
@@ -48,6 +49,7 @@ export class Completion {
   /** @param {boolean} asked */
   #open(asked) {
     const editor = this.#editor;
+    this.#asked = asked;
     this.#offer = suggest(editor.text, editor.tokens, editor.field.selectionEnd, this.#known, asked);
     if (this.#offer.suggestions.length === 0) {
       this.#close();
@@ -85,7 +87,11 @@ export class Completion {
 
   /** @param {Suggestion} suggestion */
   #accept({ label, text = label, closing = '', declaration = '' }) {
-    const { start, end } = this.#offer;
+    const { start } = this.#offer;
+    const caret = this.#editor.field.selectionEnd;
+    // One who is typing may be doing so in front of another word.
+    const isOneWord = this.#asked || label.endsWith(this.#editor.text.slice(caret, this.#offer.end));
+    const end = isOneWord ? this.#offer.end : caret;
     const before = declaration + this.#editor.text.slice(0, start) + text;
     this.#editor.replace(0, end, before + closing);
     this.#editor.select(before.length, before.length);
