@@ -33,21 +33,22 @@ const demoNamespace = "http://example.org/demo/"
 
 var inFirefox = flag.Bool("firefox", false, "run the workbench's tests in Firefox")
 
-func TestWorkbenchInChromium(t *testing.T) { useWorkbench(t, "chromium") }
+func TestWorkbenchInChromium(t *testing.T) { useWorkbench(t, "chromium", "1.66.1") }
 
 func TestWorkbenchInFirefox(t *testing.T) {
 	if !*inFirefox {
 		t.Skip("make firefox runs this")
 	}
-	useWorkbench(t, "firefox-esr")
+	// Playwright 1.66 sends a command that Firefox ESR does not know.
+	useWorkbench(t, "firefox-esr", "1.60.0")
 }
 
 // useWorkbench runs the cases of testdata/workbench in a browser, which is named as its Debian package and program.
-func useWorkbench(t *testing.T, browser string) {
+func useWorkbench(t *testing.T, browser, playwrightVersion string) {
 	if err := install.Debian(t.Context(), browser, browser); err != nil {
 		t.Fatal(err)
 	}
-	modules := must(install.NPM(t.Context(), "playwright-core@1.66.1"))(t)
+	modules := must(install.NPM(t.Context(), "playwright-core@"+playwrightVersion))(t)
 	handler, membersURL := workbenchSite(t)
 	site := httptest.NewServer(handler)
 	t.Cleanup(site.Close)

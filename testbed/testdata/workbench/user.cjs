@@ -2,7 +2,8 @@
 // names a folder, each state is saved there in both themes.
 
 const assert = require('node:assert/strict');
-const { readFile } = require('node:fs/promises');
+const { mkdtemp, readdir, readFile, rm } = require('node:fs/promises');
+const { tmpdir } = require('node:os');
 const { after, before, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { chromium, firefox } = require('playwright-core');
@@ -10,16 +11,23 @@ const { chromium, firefox } = require('playwright-core');
 const { BROWSER, SITE, FEDQUERY_CASES = '', FEDQUERY_SCREENSHOTS } = process.env;
 const isFirefox = /firefox/.test(BROWSER);
 const [desk, phone] = [{ width: 1360, height: 860 }, { width: 390, height: 800 }];
-let browser;
+let browser, downloadsPath;
 
 before(async () => {
   // Playwright turns background networking off itself. These settings keep the browsers from looking up any name.
   const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
-  const firefoxUserPrefs = { 'network.dns.disabled': true, 'dom.events.testing.asyncClipboard': true };
-  browser = await (isFirefox ? firefox.launch({ channel: 'moz-firefox', executablePath: BROWSER, firefoxUserPrefs })
+  downloadsPath = await mkdtemp(`${tmpdir()}/workbench-`);
+  const firefoxUserPrefs = {
+    'network.dns.disabled': true, 'dom.events.testing.asyncClipboard': true, 'browser.download.folderList': 2,
+    'browser.download.dir': downloadsPath, 'browser.download.alwaysOpenPanel': false,
+  };
+  browser = await (isFirefox ? firefox.launch({ channel: 'moz-firefox', executablePath: BROWSER, firefoxUserPrefs, downloadsPath })
     : chromium.launch({ executablePath: BROWSER, args, ignoreDefaultArgs: ['--hide-scrollbars'] }));
 });
-after(() => browser.close());
+after(async () => {
+  await browser.close();
+  await rm(downloadsPath, { recursive: true, force: true });
+});
 
 /** Retries an assertion until it holds. */
 async function eventually(assertion) {
@@ -30,6 +38,16 @@ async function eventually(assertion) {
       if (Date.now() > deadline) throw error;
     }
   }
+}
+
+/** Playwright hears nothing of a download in Firefox, so the file is taken from the folder. */
+async function takeDownload() {
+  const names = await readdir(downloadsPath);
+  assert.equal(names.length, 1);
+  const content = await readFile(`${downloadsPath}/${names[0]}`, 'utf8');
+  assert.ok(content && !names[0].endsWith('.part'));
+  await rm(`${downloadsPath}/${names[0]}`);
+  return [names[0], content];
 }
 
 /** Works a switch of the members that can hang or be down. */
@@ -58,6 +76,7 @@ function userOf(page) {
       await user.sees('#outcome', outcome);
     },
     async saved(act) {
+      if (isFirefox) return act().then(() => eventually(takeDownload));
       const [file] = await Promise.all([page.waitForEvent('download'), act()]);
       return [file.suggestedFilename(), await readFile(await file.path(), 'utf8')];
     },
