@@ -121,7 +121,8 @@ func (db *database) readSchema(ctx context.Context, address string) error {
 	case len(db.tables) > 0:
 		return nil
 	case strings.HasPrefix(address, "postgres"):
-		return diag.Errorf("%s has no table that this user may read; name a schema other than public with ?search_path=NAME", address)
+		return diag.Errorf(
+			"%s has no table that this user may read; name a schema other than public with ?search_path=NAME", address)
 	}
 	return diag.Errorf("%s has no table that this user may read", address)
 }

@@ -31,8 +31,8 @@ func localIRI(location string) string {
 }
 
 // addFiles reads a file, a folder or a bucket. Its tables become one member, and its RDF files another.
-func (d *description) addFiles(ctx context.Context, iri, location string, access access) error {
-	survey, err := surveyOf(ctx, iri, location, access)
+func (d *description) addFiles(ctx context.Context, iri, location string, l login) error {
+	survey, err := surveyOf(ctx, iri, location, l)
 	if err != nil {
 		return err
 	}
@@ -41,17 +41,17 @@ func (d *description) addFiles(ctx context.Context, iri, location string, access
 			"it knows .csv, .tsv, .xlsx, .json, .jsonl, .xml, .parquet, RDF files and SQLite databases")
 	}
 	if survey.HasTables() {
-		if err := d.addTables(iri, location, access, survey); err != nil {
+		if err := d.addTables(iri, location, l, survey); err != nil {
 			return err
 		}
 		iri += "_rdf"
 	}
-	return d.addDumps(iri, location, access, survey)
+	return d.addDumps(iri, location, l, survey)
 }
 
-func surveyOf(ctx context.Context, iri, location string, access access) (*draft.Survey, error) {
+func surveyOf(ctx context.Context, iri, location string, l login) (*draft.Survey, error) {
 	descriptor := federation.Member{ServiceIRIs: []string{iri}, Protocol: federation.File, Address: location}
-	descriptor.Access = access.Access
+	descriptor.Access = l.Access
 	member, client, err := catalog.Direct(descriptor, "")
 	defer client.Close()
 	if err != nil {
@@ -70,25 +70,26 @@ func surveyOf(ctx context.Context, iri, location string, access access) (*draft.
 	return nil, diag.Errorf("%v", err)
 }
 
-func (d *description) addTables(iri, location string, access access, survey *draft.Survey) error {
+func (d *description) addTables(iri, location string, l login, survey *draft.Survey) error {
 	view := draft.View{Names: d.labels}
 	view.Add(survey, draft.Options{OnlyLocation: true})
 	if len(view.Maps) == 0 {
 		return diag.At(diag.Position{File: location}, "it has no field from which to draft a mapping")
 	}
 	warn(view.Doubts...)
-	comment := fmt.Sprintf("This looks like %s. Each record is a blank node, and each datatype fits all the values that were there.",
+	comment := fmt.Sprintf(
+		"This looks like %s. Each record is a blank node, and each datatype fits all the values that were there.",
 		survey.Describe())
 	if len(comment) > 116 {
 		comment = strings.Replace(comment, ". ", ".\n", 1)
 	}
 	return d.add(iri, location, draft.Member{
-		Comment: comment, IRI: iri, Interface: fileInterface(location) + access.turtle, Maps: view.Maps,
+		Comment: comment, IRI: iri, Interface: fileInterface(location) + l.turtle, Maps: view.Maps,
 	}.String())
 }
 
 // addDumps describes RDF files. One whose name does not tell its syntax is a member of its own.
-func (d *description) addDumps(iri, location string, access access, survey *draft.Survey) error {
+func (d *description) addDumps(iri, location string, l login, survey *draft.Survey) error {
 	var filters []string
 	var problems []error
 	isFolder := slices.ContainsFunc(survey.RDF, func(f draft.File) bool { return strings.Contains(f.Name, "/") })
@@ -100,7 +101,7 @@ func (d *description) addDumps(iri, location string, access access, survey *draf
 				_, relative, _ := strings.Cut(f.Name, "/")
 				own, place = iri+"_"+draft.Name(relative), strings.TrimSuffix(location, "/")+"/"+relative
 			}
-			face := fileInterface(place) + " ; fq:contentType " + rdf.String(format.MediaType()).String() + access.turtle
+			face := fileInterface(place) + " ; fq:contentType " + rdf.String(format.MediaType()).String() + l.turtle
 			problems = append(problems, d.add(own, place, dumpMember(own, face)))
 		} else if filter := draft.Quoted("*" + path.Ext(name) + f.Name[len(name):]); !slices.Contains(filters, filter) {
 			filters = append(filters, filter)
@@ -111,7 +112,7 @@ func (d *description) addDumps(iri, location string, access access, survey *draf
 		if isFolder {
 			face += " ; fq:nameFilter " + strings.Join(filters, " , ")
 		}
-		problems = append(problems, d.add(iri, location, dumpMember(iri, face+access.turtle)))
+		problems = append(problems, d.add(iri, location, dumpMember(iri, face+l.turtle)))
 	}
 	return errors.Join(problems...)
 }

@@ -40,7 +40,7 @@ func (d *description) addGuess(address string, parameters []string) error {
 	if err != nil {
 		return err
 	}
-	return d.add(g.iri, g.address, g.member(d.labels, access{}).String())
+	return d.add(g.iri, g.address, g.member(d.labels, login{}).String())
 }
 
 func guessAt(address string, parameters []string) (guess, error) {
@@ -55,7 +55,8 @@ func guessAt(address string, parameters []string) (guess, error) {
 	}
 	g.kind = kindOf(parsed)
 	if g.kind == "" {
-		return g, diag.Errorf("%s starts with none of http(s)://, s3://, bolt://, postgres://, mysql://, trino:// and sqlite:",
+		return g, diag.Errorf(
+			"%s starts with none of http(s)://, s3://, bolt://, postgres://, mysql://, trino:// and sqlite:",
 			quotedAddress(address))
 	}
 	if len(parameters) > 0 {
@@ -112,20 +113,22 @@ func kindOf(address *url.URL) memberKind {
 }
 
 // member returns a member of the guessed kind. A mapping in it has to be filled in.
-func (g guess) member(labels draft.Names, access access) draft.Member {
+func (g guess) member(labels draft.Names, l login) draft.Member {
 	m := draft.Member{Comment: fmt.Sprintf("This looks like %s.", g.kind), IRI: g.iri}
 	toFillIn := func(source, reference string) []draft.TriplesMap {
 		return []draft.TriplesMap{{
 			Comment: "Change this mapping to fit the data, or draft it from a reply with: fedquery init --sample",
-			Name:    "_:" + labels.Claim("map"), Source: "rml:referenceFormulation " + source, Subject: "rml:termType rml:BlankNode",
-			Pairs: []draft.Pair{{Predicate: ":name", Object: draft.Type{}.Literal(reference)}},
+			Name:    "_:" + labels.Claim("map"), Source: "rml:referenceFormulation " + source,
+			Subject: "rml:termType rml:BlankNode",
+			Pairs:   []draft.Pair{{Predicate: ":name", Object: draft.Type{}.Literal(reference)}},
 		}}
 	}
 	switch g.kind {
 	case kindSPARQL:
 		m.Interface = g.endpoint("SPARQL")
 	case kindTPF:
-		m.Interface = interfaceOf("Fragment", "TPF", fmt.Sprintf("fd:exampleFragmentAddress %v^^xsd:anyURI", rdf.String(g.address)))
+		m.Interface = interfaceOf("Fragment", "TPF",
+			fmt.Sprintf("fd:exampleFragmentAddress %v^^xsd:anyURI", rdf.String(g.address)))
 	case kindGraphQL:
 		m.Interface, m.Configuration = g.endpoint("GraphQL"), "fd:GraphQLToRDFConfiguration"
 	case kindBolt:
@@ -141,12 +144,13 @@ func (g guess) member(labels draft.Names, access access) draft.Member {
 		m.Comment = fmt.Sprintf("This looks like %s.", format.Describe())
 		m.Interface, m.Maps = fileInterface(g.address), toFillIn(format.Formulation(), "name")
 	}
-	m.Interface += access.turtle
+	m.Interface += l.turtle
 	return m
 }
 
 func interfaceOf(class, protocol, address string) string {
-	return fmt.Sprintf("a fd:%sInterface ;\n        fd:supportedProtocol fd:%sProtocol ;\n        %s", class, protocol, address)
+	return fmt.Sprintf("a fd:%sInterface ;\n        fd:supportedProtocol fd:%sProtocol ;\n        %s", class, protocol,
+		address)
 }
 
 func (g guess) endpoint(protocol string) string {
@@ -156,7 +160,8 @@ func (g guess) endpoint(protocol string) string {
 	template := fmt.Sprintf("fd:uriTemplate [ hydra:template %v", rdf.String(g.address))
 	for _, name := range g.parameters {
 		inPath := regexp.MustCompile(`\{([^?&}][^}]*)?\b` + regexp.QuoteMeta(name) + `\b`).MatchString(g.address)
-		template += fmt.Sprintf(" ;\n            hydra:mapping [ hydra:variable %v ; hydra:required %t ]", rdf.String(name), inPath)
+		template += fmt.Sprintf(" ;\n            hydra:mapping [ hydra:variable %v ; hydra:required %t ]", rdf.String(name),
+			inPath)
 	}
 	return interfaceOf("TemplateBased", protocol, template+" ]")
 }

@@ -112,7 +112,8 @@ func mayHoldTables(path string) bool {
 }
 
 func (t *Tables) descriptor(locations ...GraphFile) federation.Member {
-	descriptor := federation.Member{ServiceIRIs: []string{localName}, Protocol: federation.File, Address: locations[0].Path}
+	descriptor := federation.Member{ServiceIRIs: []string{localName}, Protocol: federation.File,
+		Address: locations[0].Path}
 	for _, location := range locations[1:] {
 		descriptor.Files.Further = append(descriptor.Files.Further, location.Path)
 	}

@@ -57,7 +57,8 @@ func (p *parquetFile) writeTo(out io.Writer) error {
 		return err
 	}
 	p.out, p.footer = bufio.NewWriterSize(out, writeSize), format.FileMetaData{Version: 1, CreatedBy: "fedquery"}
-	p.footer.Schema = append(p.footer.Schema, format.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(p.vars)))})
+	p.footer.Schema = append(p.footer.Schema,
+		format.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(p.vars)))})
 	for i, name := range p.vars {
 		p.footer.Schema = append(p.footer.Schema, p.columns[i].settle(name))
 	}

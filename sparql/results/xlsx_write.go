@@ -37,7 +37,8 @@ type workbook struct {
 
 func (w *workbook) start() (err error) {
 	if len(w.vars) > excelize.MaxColumns {
-		return diag.Errorf("a sheet holds %d columns, and the answer has %d; %s", excelize.MaxColumns, len(w.vars), otherFormat)
+		return diag.Errorf("a sheet holds %d columns, and the answer has %d; %s", excelize.MaxColumns, len(w.vars),
+			otherFormat)
 	}
 	w.file, w.styles = excelize.NewFile(), map[valueKind]int{}
 	if err := w.file.SetSheetName(w.file.GetSheetName(0), sheetName); err != nil {
@@ -46,7 +47,8 @@ func (w *workbook) start() (err error) {
 	for _, style := range []struct {
 		kind   valueKind
 		format string
-	}{{textValue, "@"}, {integerValue, "0"}, {dateValue, "yyyy-mm-dd"}, {localValue, "yyyy-mm-dd hh:mm:ss"}, {timeValue, "hh:mm:ss"}} {
+	}{{textValue, "@"}, {integerValue, "0"}, {dateValue, "yyyy-mm-dd"}, {localValue, "yyyy-mm-dd hh:mm:ss"},
+		{timeValue, "hh:mm:ss"}} {
 		if w.styles[style.kind], err = w.file.NewStyle(&excelize.Style{CustomNumFmt: &style.format}); err != nil {
 			return err
 		}

@@ -64,6 +64,7 @@ func TestATypeFitsEveryRow(t *testing.T) {
 		{"1", "-2", "1^integer -2^integer", ""},
 		{"1", "2.5", "1^decimal 2.5^decimal", ""},
 		{"1", "2e3", "1^double 2e3^double", ""},
+		{"1", "-Infinity", "1^double -INF^double", ""},
 		{"12345", "01234", "12345 01234", ""},
 		{"1", "+4366012345", "1 +4366012345", ""},
 		{"1", "A1", "1 A1", `holds "A1"`},

@@ -222,8 +222,10 @@ func (f File) contents(ctx context.Context, format Format) ([]*content, error) {
 	default:
 		return nil, nil
 	}
-	if err == nil && (only.shape.kinds&crowdedKind != 0 || only.shape.Elements != nil && only.shape.Elements.kinds&crowdedKind != 0) {
-		err = fmt.Errorf("its records have more than %d fields, which seem to be data; write an RML mapping for it", maxFields)
+	if err == nil && (only.shape.kinds&crowdedKind != 0 || only.shape.Elements != nil &&
+		only.shape.Elements.kinds&crowdedKind != 0) {
+		err = fmt.Errorf("its records have more than %d fields, which seem to be data; write an RML mapping for it",
+			maxFields)
 	}
 	return []*content{only}, err
 }

@@ -115,7 +115,8 @@ func generalize(a, b string) string {
 			start = start[:strings.LastIndexAny(start[:len(start)-1], "=_-")+1]
 		}
 		start = start[:strings.IndexAny(start+"0", "0123456789")]
-		if end = end[strings.Index(end+".", "."):]; !strings.HasSuffix(others[i][len(start):], end) || len(start+end) > len(step) {
+		if end = end[strings.Index(end+".", "."):]; !strings.HasSuffix(others[i][len(start):], end) ||
+			len(start+end) > len(step) {
 			end = ""
 		}
 		steps[i] = start + "*" + end

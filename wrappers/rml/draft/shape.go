@@ -18,6 +18,9 @@ type Shape struct {
 	Elements *Shape
 	// Declared is the type that a schema gives the values. Without it, the type follows from those that were added.
 	Declared *Type
+	// A schema may also give the values a name, a format, and a list of those that are allowed.
+	Title, Format string
+	Enum          []string
 
 	byName map[string]*Shape
 	texts  texts
@@ -100,6 +103,18 @@ func (s *Shape) merge(other *Shape) {
 // HasValue reports whether there is a single value at this place, and not only records or lists.
 func (s *Shape) HasValue() bool { return s.kinds != 0 || s.Declared != nil }
 
+// IsValue reports whether there is nothing but single values at this place.
+func (s *Shape) IsValue() bool { return s.HasValue() && !s.isIrregular() }
+
+// IsEmpty reports whether there has been nothing but nulls at this place.
+func (s *Shape) IsEmpty() bool { return !s.HasValue() && len(s.Fields) == 0 && s.Elements == nil }
+
+// IsInteger reports whether all the values that were added are integers.
+func (s *Shape) IsInteger() bool { return s.kinds == integerKind }
+
+// Example returns the first text that was added and is no number or date, or "".
+func (s *Shape) Example() string { return s.texts.firstOther }
+
 // IsRecords reports whether the shape is a list of records and nothing else.
 func (s *Shape) IsRecords() bool {
 	return s.Elements != nil && len(s.Elements.Fields) > 0 && !s.isIrregular() && !s.Elements.isIrregular()
@@ -155,7 +170,7 @@ func (s *Shape) Flatten(syntax Syntax) (values, lists []Part) {
 	walk = func(record *Shape, above Part) {
 		for _, field := range record.Fields {
 			part := Part{Names: append(slices.Clip(above.Names), field.Name), Shape: field.Shape}
-			part.Steps = syntax.field(above.Steps, field.Name)
+			part.Steps = syntax.Field(above.Steps, field.Name)
 			switch elements := field.Elements; {
 			case field.IsRecords():
 				part.Steps, part.Shape, part.Many = syntax.each(part.Steps), elements, true

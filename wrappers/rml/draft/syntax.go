@@ -17,7 +17,8 @@ const (
 	XPath
 )
 
-func (s Syntax) field(steps, name string) string {
+// Field returns some steps and then the one to a field.
+func (s Syntax) Field(steps, name string) string {
 	switch {
 	case s == columns:
 		return name
@@ -53,8 +54,8 @@ func (s Syntax) Reference(steps string) string {
 	return steps
 }
 
-// place returns the reference that tells a record from all others in its file, as seen from some fields below it.
-func (s Syntax) place(below int) string {
+// Place returns the reference that tells a record from all others in its file, as seen from some fields below it.
+func (s Syntax) Place(below int) string {
 	if s == XPath {
 		return "generate-id(" + strings.TrimSuffix(strings.Repeat("../", below), "/") + ")"
 	}

@@ -104,7 +104,8 @@ func Placeholder(reference string) string {
 func (t Type) Literal(reference string) string {
 	object := "rml:reference " + Quoted(reference)
 	if t.Datatype != "" {
-		object += " ; rml:datatype " + strings.NewReplacer(rdf.XSDNamespace, "xsd:", rdf.RDFNamespace, "rdf:").Replace(t.Datatype)
+		object += " ; rml:datatype " + strings.NewReplacer(rdf.XSDNamespace, "xsd:", rdf.RDFNamespace,
+			"rdf:").Replace(t.Datatype)
 	}
 	return object + t.Settings
 }
@@ -140,6 +141,7 @@ func (m Member) String() string {
 		}
 		wrapper = " ;\n    fd:wrapper [ a fd:Wrapper ; fd:rmlTriplesMaps (" + gap + strings.Join(names, gap) + " ) ]"
 	}
-	return fmt.Sprintf("%s\n[] a fd:%sFederationMember ;\n    fd:serviceURI %v^^xsd:anyURI%s ;\n    fd:interface [ %s ]%s .\n%s",
+	return fmt.Sprintf(
+		"%s\n[] a fd:%sFederationMember ;\n    fd:serviceURI %v^^xsd:anyURI%s ;\n    fd:interface [ %s ]%s .\n%s",
 		Comment("", m.Comment), class, rdf.String(m.IRI), m.Settings, m.Interface, wrapper, maps.String())
 }

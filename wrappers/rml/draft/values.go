@@ -190,6 +190,10 @@ func (t *texts) readSpelt(text string) readings {
 		}
 		return truth
 	}
+	if _, ok := spelling.Infinity(text); ok {
+		t.traits |= exponent
+		return number
+	}
 	if _, ok := spelling.Time(text); ok {
 		return clock
 	}

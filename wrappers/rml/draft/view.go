@@ -96,7 +96,7 @@ func (t *tableView) addDocument() {
 	if top.shape.Elements != nil {
 		top.shape, top.steps = top.shape.Elements, "[*]"
 	}
-	if len(top.shape.Fields) == 0 && !top.shape.HasValue() && top.shape.Elements == nil {
+	if top.shape.IsEmpty() {
 		return
 	}
 	_, lists := top.shape.Flatten(t.syntax)
@@ -170,7 +170,7 @@ func (t *tableView) add(r records, lists []Part, outermost bool) (names []string
 
 // placed returns a subject map for records that others must find, as seen from some fields below them.
 func (t *tableView) placed(r records, below int) string {
-	template := r.class + " " + Placeholder(sources.FilePath) + " " + Placeholder(t.syntax.place(below))
+	template := r.class + " " + Placeholder(sources.FilePath) + " " + Placeholder(t.syntax.Place(below))
 	return "rml:template " + Quoted(template) + " ; rml:termType rml:BlankNode"
 }
 
