@@ -112,8 +112,9 @@ func (e *Engine) profile(ctx context.Context, member *plan.Member) (_ *summary.M
 	ask := func(query string, take func(summary.Row) error) error {
 		return e.eachRow(ctx, query, func(row Row) error { return take(row) }, at)
 	}
-	if size, large := sizeIfLarge(ctx, member, ask); large {
-		described, err = summary.Census(ask, size)
+	maxRead := cmp.Or(tuning.From(ctx).MaxScanned, summary.OneReply)
+	if size := sizeOf(member, ask); size >= maxRead {
+		described, err = summary.Census(ask, size, maxRead)
 		if _, named := errors.AsType[*MemberError](err); err != nil && !named {
 			err = &MemberError{Member: member.Name, Err: err}
 		}
@@ -127,15 +128,15 @@ func (e *Engine) profile(ctx context.Context, member *plan.Member) (_ *summary.M
 	return described, nil
 }
 
-// sizeIfLarge counts the triples of a member that can count and has more than are worth reading. One that fails to say
-// is read, so that its failure is reported from there.
-func sizeIfLarge(ctx context.Context, member *plan.Member, ask summary.Asker) (triples int64, large bool) {
+// sizeOf counts the triples of a member that can count. One that fails to say gets 0 and is read, so that its failure
+// is reported from there.
+func sizeOf(member *plan.Member, ask summary.Asker) (triples int64) {
 	counting := &algebra.Group{Input: anyTriple(), Aggregates: []algebra.Aggregate{{Var: "n", Name: "COUNT"}}}
 	if evaluator, ok := member.Source.(members.Evaluator); !ok || !evaluator.Accepts(counting) {
-		return 0, false
+		return 0
 	}
 	triples, _ = summary.Count(ask)
-	return triples, triples >= cmp.Or(tuning.From(ctx).MaxScanned, summary.OneReply)
+	return triples
 }
 
 func anyTriple() algebra.Op {

@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,9 @@ func (c compiler) request(node *plan.Request) operator {
 	return func(ctx context.Context, in scope, emit emitFunc) error {
 		if node.Member.Each == nil {
 			return c.ask(ctx, node, node, in.keys, emit)
+		}
+		if node.Ranking != nil && node.Vars.Has(node.Ranking.Var) {
+			return c.askRanked(ctx, node, emit)
 		}
 		var dealt [][]Row
 		if node.Route != nil {
@@ -38,6 +42,29 @@ func (c compiler) request(node *plan.Request) operator {
 			return c.ask(ctx, node, &one, keys[i], emit)
 		})
 	}
+}
+
+// askRanked asks the most promising members of a fan-out, and then those whose rows may still be among the first.
+func (c compiler) askRanked(ctx context.Context, node *plan.Request, emit emitFunc) error {
+	round := func(positions []int, emit emitFunc) error {
+		return sideBySide(ctx, len(positions), emit, func(ctx context.Context, i int, emit emitFunc) error {
+			one := *node
+			one.Member = node.Member.Each[positions[i]]
+			return c.ask(ctx, node, &one, nil, emit)
+		})
+	}
+	var values []rdf.Term
+	column := slices.Index(node.Vars, node.Ranking.Var)
+	err := round(node.Ranking.First, func(rows []Row) error {
+		for _, row := range rows {
+			values = append(values, row[column])
+		}
+		return emit(rows)
+	})
+	if err != nil {
+		return err
+	}
+	return round(node.Ranking.Rest(values), emit)
 }
 
 // ask sends node, which is the step itself or its copy for one of its members.

@@ -1,7 +1,9 @@
 package summary
 
 import (
+	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/fedquery/fedquery/rdf"
@@ -14,6 +16,8 @@ const (
 	// maxStrings keeps codes and names, and leaves out running text.
 	maxStrings = 5000
 	maxClasses = 10_000
+	// maxPairs bounds the triples of a predicate that are kept one by one, and so the work of a query at each member.
+	maxPairs = 10_000
 )
 
 // Builder summarises a stream of triples in bounded memory for each predicate. The zero Builder is ready to use.
@@ -26,6 +30,51 @@ type Builder struct {
 type tripleTally struct {
 	count             int64
 	subjects, objects termTally
+	// pairs and values are those of the first maxPairs triples.
+	pairs  []Pair
+	values []float32
+	// contents is nil unless the objects have been seen.
+	contents *objectTally
+}
+
+func (t *tripleTally) add(triple rdf.Triple) {
+	t.count++
+	t.subjects.add(triple.Subject)
+	t.objects.add(triple.Object)
+}
+
+// addInDetail is add for the tally of one predicate.
+func (t *tripleTally) addInDetail(triple rdf.Triple) {
+	t.add(triple)
+	t.addContent(triple.Object)
+	if t.count <= maxPairs {
+		_, value := valueOf(triple.Object)
+		t.pairs = append(t.pairs, Pair{KeyOf(triple.Subject).Code(), KeyOf(triple.Object).Code()})
+		t.values = append(t.values, value)
+	}
+}
+
+func (t *tripleTally) addContent(object rdf.Term) {
+	if t.contents == nil {
+		t.contents = &objectTally{values: RangeOf(object), grams: gramSet{}}
+	}
+	t.contents.add(object)
+}
+
+// objectTally gathers what filters can be tested against. It has to see every object of a predicate.
+type objectTally struct {
+	values Range
+	// grams is nil once an object is no string.
+	grams gramSet
+}
+
+func (o *objectTally) add(term rdf.Term) {
+	o.values = o.values.Hull(RangeOf(term))
+	if o.grams != nil && KeyOf(term).family == Strings {
+		o.grams.add(term.Value())
+	} else {
+		o.grams = nil
+	}
 }
 
 type termTally struct {
@@ -50,11 +99,8 @@ func (b *Builder) talliesOf(predicate string) [2]*tripleTally {
 
 // Add counts a triple.
 func (b *Builder) Add(t rdf.Triple) {
-	for _, tally := range b.talliesOf(t.Predicate.Value()) {
-		tally.count++
-		tally.subjects.add(t.Subject)
-		tally.objects.add(t.Object)
-	}
+	b.all.add(t)
+	b.talliesOf(t.Predicate.Value())[1].addInDetail(t)
 	if t.Predicate.Value() == rdf.RDFType && t.Object.IsIRI() {
 		b.AddClass(t.Object.Value(), 1)
 	}
@@ -125,15 +171,35 @@ func (t *termTally) terms() Terms {
 	return terms
 }
 
-func (t *tripleTally) triples() Triples {
-	return Triples{Count: t.count, Subjects: t.subjects.terms(), Objects: t.objects.terms()}
+func (t *tripleTally) triples() *Triples {
+	triples := &Triples{Count: t.count, Subjects: t.subjects.terms(), Objects: t.objects.terms()}
+	if t.contents != nil {
+		triples.Values = t.contents.values
+		if t.contents.grams != nil {
+			triples.Text = t.contents.grams.sketch()
+		}
+	}
+	if int64(len(t.pairs)) == t.count {
+		triples.Pairs = slices.Clone(t.pairs)
+		for i := 0; i < len(t.pairs) && triples.Values.Known(); i++ {
+			triples.Pairs[i].Object = math.Float32bits(t.values[i])
+		}
+		slices.SortFunc(triples.Pairs, func(a, b Pair) int {
+			return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Object, b.Object))
+		})
+	}
+	return triples
 }
 
 // Member returns the description of the triples so far. The caller fills in how long it holds.
 func (b *Builder) Member() *Member {
-	member := &Member{All: b.all.triples(), Predicates: map[string]*Triples{}, Classes: b.classes}
+	member := &Member{triples: map[string]*Triples{}}
 	for predicate, tally := range b.predicates {
-		member.Predicates[predicate] = new(tally.triples())
+		member.triples[predicate] = tally.triples()
+	}
+	member.triples[AllPredicates] = b.all.triples()
+	if typed := member.triples[rdf.RDFType]; typed != nil {
+		typed.Classes = b.classes
 	}
 	return member
 }

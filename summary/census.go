@@ -88,29 +88,48 @@ func (t *termTally) addFamily(family Family) {
 	}
 }
 
-// WorthListing returns the predicates that have the fewest terms in a position, in batches of fewer than size terms.
-func (b *Builder) WorthListing(position Position, size int64) (batches [][]string) {
-	terms := func(predicate string) int64 { return b.predicates[predicate].at(position).surplus }
+// smallest returns the predicates with the least of some measure, in batches whose sum is below size. It leaves out
+// those that measure zero.
+func (b *Builder) smallest(size int64, measure func(*tripleTally) int64) (batches [][]string) {
+	of := func(predicate string) int64 { return measure(b.predicates[predicate]) }
 	var total, room int64
 	for _, predicate := range slices.SortedFunc(maps.Keys(b.predicates), func(x, y string) int {
-		return cmp.Or(cmp.Compare(terms(x), terms(y)), cmp.Compare(x, y))
+		return cmp.Or(cmp.Compare(of(x), of(y)), cmp.Compare(x, y))
 	}) {
-		if total += terms(predicate); terms(predicate) >= size || total > maxHashes {
+		if total += of(predicate); of(predicate) >= size || total > maxHashes {
 			break
 		}
-		if terms(predicate) >= room {
+		if of(predicate) == 0 {
+			continue
+		}
+		if of(predicate) >= room {
 			batches, room = append(batches, nil), size
 		}
-		batches[len(batches)-1], room = append(batches[len(batches)-1], predicate), room-terms(predicate)
+		batches[len(batches)-1], room = append(batches[len(batches)-1], predicate), room-of(predicate)
 	}
 	return batches
 }
 
-// List replaces the counts of a predicate's terms in a position by all the terms themselves.
-func (b *Builder) List(position Position, predicate string, terms []rdf.Term) {
-	tally := b.talliesOf(predicate)[1].at(position)
-	*tally = termTally{}
-	for _, term := range terms {
-		tally.add(term)
+// setTriples replaces the counts of a predicate by its triples, if they are as many as were counted.
+func (b *Builder) setTriples(predicate string, triples []rdf.Triple) {
+	if tally := b.predicates[predicate]; tally != nil && tally.count == int64(len(triples)) {
+		*tally = tripleTally{}
+		for _, triple := range triples {
+			tally.addInDetail(triple)
+		}
+	}
+}
+
+// setTerms replaces the counts of a predicate's terms in a position by all the terms themselves.
+func (b *Builder) setTerms(position Position, predicate string, triples []rdf.Triple) {
+	tally := b.talliesOf(predicate)[1]
+	*tally.at(position) = termTally{}
+	for _, triple := range triples {
+		if position == Subjects {
+			tally.subjects.add(triple.Subject)
+		} else {
+			tally.objects.add(triple.Object)
+			tally.addContent(triple.Object)
+		}
 	}
 }

@@ -40,14 +40,17 @@ const classQuery = `SELECT ?class ?n { SERVICE ?member {
 	SELECT ?class (COUNT(*) AS ?n) { ?s a ?class FILTER isIRI(?class) } GROUP BY ?class
 } }`
 
-const listQuery = `SELECT ?p ?%[1]s { SERVICE ?member { SELECT DISTINCT ?p ?%[1]s { %[2]s ?s ?p ?o } } }`
+const listQuery = `SELECT * { SERVICE ?member { SELECT %s { %s ?s ?p ?o } } }`
+
+var positionVariables = [...]string{Subjects: "s", Objects: "o"}
 
 var errCountsDisagree = errors.New("its counts disagree, so its data is changing or it left some out")
 
-// Census has a member of the given size sum itself up, and list the terms of the predicates that have few.
-func Census(ask Asker, size int64) (*Member, error) {
+// Census has a member of the given size sum itself up. It then reads the predicates that have fewer than maxRead
+// triples, and lists the terms of those that have few.
+func Census(ask Asker, size, maxRead int64) (*Member, error) {
 	var builder Builder
-	for position, name := range [...]string{Subjects: "s", Objects: "o"} {
+	for position, name := range positionVariables {
 		position, counted := Position(position), int64(0)
 		err := ask(fmt.Sprintf(censusQuery, name, sparql.PrintExpr(FamilyOf(name), nil)), func(row Row) error {
 			triples, triplesErr := countIn(row, "triples")
@@ -62,15 +65,9 @@ func Census(ask Asker, size int64) (*Member, error) {
 		if counted < size {
 			return nil, fmt.Errorf("%w: %d triples in all, and %d by predicate", errCountsDisagree, size, counted)
 		}
-		for _, predicates := range builder.WorthListing(position, OneReply) {
-			lists, err := listTerms(ask, name, predicates)
-			if err != nil {
-				return nil, err
-			}
-			for predicate, terms := range lists {
-				builder.List(position, predicate, terms)
-			}
-		}
+	}
+	if err := builder.addDetails(ask, maxRead); err != nil {
+		return nil, err
 	}
 	err := ask(classQuery, func(row Row) error {
 		instances, err := countIn(row, "n")
@@ -80,19 +77,42 @@ func Census(ask Asker, size int64) (*Member, error) {
 	return builder.Member(), err
 }
 
-// listTerms returns the values that the variable ?s or ?o has with each predicate.
-func listTerms(ask Asker, name string, predicates []string) (map[string][]rdf.Term, error) {
-	table := &algebra.Values{Vars: []string{"p"}}
-	for _, predicate := range predicates {
-		if iri := rdf.IRI(predicate); sparql.Printable(iri) {
-			table.Rows = append(table.Rows, []rdf.Term{iri})
+func (b *Builder) addDetails(ask Asker, maxRead int64) error {
+	small := b.smallest(maxRead, func(t *tripleTally) int64 { return t.count })
+	err := list(ask, "?s ?p ?o", small, b.setTriples)
+	for i := 0; i < len(positionVariables) && err == nil; i++ {
+		position := Position(i)
+		few := b.smallest(OneReply, func(t *tripleTally) int64 { return t.at(position).surplus })
+		err = list(ask, "DISTINCT ?p ?"+positionVariables[i], few, func(predicate string, triples []rdf.Triple) {
+			b.setTerms(position, predicate, triples)
+		})
+	}
+	return err
+}
+
+// list selects some of ?s ?p ?o for each batch of predicates, and passes on the rows of each predicate.
+func list(ask Asker, selected string, batches [][]string, take func(predicate string, rows []rdf.Triple)) error {
+	for _, predicates := range batches {
+		table := &algebra.Values{Vars: []string{"p"}}
+		for _, predicate := range predicates {
+			if iri := rdf.IRI(predicate); sparql.Printable(iri) {
+				table.Rows = append(table.Rows, []rdf.Term{iri})
+			}
+		}
+		lists := map[string][]rdf.Triple{}
+		err := ask(fmt.Sprintf(listQuery, selected, sparql.PrintPattern(table, nil)), func(row Row) error {
+			predicate := row.Get("p").Value()
+			lists[predicate] = append(lists[predicate], rdf.Triple{Subject: row.Get("s"), Object: row.Get("o")})
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		for predicate, rows := range lists {
+			take(predicate, rows)
 		}
 	}
-	lists := map[string][]rdf.Term{}
-	return lists, ask(fmt.Sprintf(listQuery, name, sparql.PrintPattern(table, nil)), func(row Row) error {
-		lists[row.Get("p").Value()] = append(lists[row.Get("p").Value()], row.Get(name))
-		return nil
-	})
+	return nil
 }
 
 func countIn(row Row, name string) (int64, error) {

@@ -1,63 +1,90 @@
 package summary
 
 import (
-	"encoding/binary"
+	"bufio"
+	"bytes"
 	"errors"
+	"hash/crc32"
 	"io"
+	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/fedquery/fedquery/internal/diag"
 )
 
+// A file starts with a line of JSON, the header. A binary block for each predicate follows, in the header's order, so
+// a query reads only the predicates that it names. blocks.go has their layout.
+
 const (
 	formatName = "fedquery summary"
 	// formatVersion changes whenever a reader of the old version would misread a file, as with another hash function.
-	formatVersion = 1
+	formatVersion = 2
 )
 
-type file struct {
-	Format  string `json:"format"`
-	Version int    `json:"version"`
-	// Members are keyed by their first service IRI.
-	Members map[string]*Member `json:"members"`
+type header struct {
+	Format  string        `json:"format"`
+	Version int           `json:"version"`
+	Entries []memberEntry `json:"entries"`
+	Blocks  []blockEntry  `json:"blocks"`
 }
 
-// Hashes are stored as base64 of their bytes, which is half the size of a list of numbers and far quicker to read.
-var (
-	writeHashes = json.MarshalFunc(func(hashes []uint32) ([]byte, error) {
-		packed, err := binary.Append(nil, binary.BigEndian, hashes)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(packed)
-	})
-	readHashes = json.UnmarshalFunc(func(text []byte, hashes *[]uint32) error {
-		var packed []byte
-		if err := json.Unmarshal(text, &packed); err != nil {
-			return err
-		}
-		*hashes = make([]uint32, len(packed)/4)
-		if _, err := binary.Decode(packed, binary.BigEndian, *hashes); err != nil || len(packed)%4 != 0 || !slices.IsSorted(*hashes) {
-			return errors.New("the hashes are damaged")
-		}
-		return nil
-	})
-)
+type memberEntry struct {
+	// Member is the first service IRI.
+	Member      string    `json:"member"`
+	Description string    `json:"description"`
+	Validator   string    `json:"validator,omitempty"`
+	Expires     time.Time `json:"expires"`
+}
 
-// Write stores the summaries of members, keyed by their first service IRIs.
+type blockEntry struct {
+	Predicate string `json:"predicate"`
+	Size      uint32 `json:"size"`
+	// Checksum is the CRC-32 of the predicate and the block.
+	Checksum uint32 `json:"checksum"`
+}
+
+func checksum(predicate string, block []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE([]byte(predicate)), crc32.IEEETable, block)
+}
+
+// Write stores the summaries of whole members, keyed by their first service IRIs.
 func Write(w io.Writer, members map[string]*Member) error {
 	dropIdleHashes(members)
-	return json.MarshalWrite(w, file{formatName, formatVersion, members}, json.WithMarshalers(writeHashes), json.Deterministic(true))
+	head, data := header{Format: formatName, Version: formatVersion}, map[string][]byte{}
+	for position, name := range slices.Sorted(maps.Keys(members)) {
+		member := members[name]
+		head.Entries = append(head.Entries, memberEntry{name, member.Description, member.Validator, member.Expires})
+		for predicate, triples := range member.triples {
+			data[predicate] = appendRecord(data[predicate], position, triples)
+		}
+	}
+	for _, predicate := range slices.Sorted(maps.Keys(data)) {
+		block := data[predicate]
+		head.Blocks = append(head.Blocks, blockEntry{predicate, uint32(len(block)), checksum(predicate, block)})
+	}
+	line, err := json.Marshal(head)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w) // It keeps its first error for Flush.
+	_, _ = out.Write(append(line, '\n'))
+	for _, block := range head.Blocks {
+		_, _ = out.Write(data[block.Predicate])
+	}
+	return out.Flush()
 }
 
 // dropIdleHashes removes the hashes of sets whose authorities no other member has: those tell the members apart already.
 func dropIdleHashes(members map[string]*Member) {
 	holders := map[string]int{Strings: len(members), AnyIRI: len(members)}
 	for _, member := range members {
-		for _, family := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(member.All.Subjects.Families, member.All.Objects.Families)))) {
+		families := slices.Concat(member.all().Subjects.Families, member.all().Objects.Families)
+		for _, family := range slices.Compact(slices.Sorted(slices.Values(families))) {
 			holders[family]++
 		}
 	}
@@ -70,40 +97,81 @@ func dropIdleHashes(members map[string]*Member) {
 	}
 }
 
-func (m *Member) sets() []*Terms {
-	sets := []*Terms{&m.All.Subjects, &m.All.Objects}
-	for _, triples := range m.Predicates {
-		if triples != nil {
-			sets = append(sets, &triples.Subjects, &triples.Objects)
-		}
+func (m *Member) sets() (sets []*Terms) {
+	for _, triples := range m.triples {
+		sets = append(sets, &triples.Subjects, &triples.Objects)
 	}
 	return sets
 }
 
-// Read loads a file that Write has made.
-func Read(path string) (map[string]*Member, error) {
-	place := diag.Position{File: path}
-	text, err := os.ReadFile(path)
+// File is an open summary. Its members read from it until it is closed.
+type File struct {
+	// Members are keyed by their first service IRI.
+	Members map[string]*Member
+	io.Closer
+}
+
+// Open opens a file that Write has made, in this release or an earlier one.
+func Open(path string) (*File, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, diag.Errorf("cannot read the summary: %v", err)
 	}
-	var stored file
-	err = json.Unmarshal(text, &stored, json.WithUnmarshalers(readHashes))
+	content, err := contentOf(file)
+	if err != nil {
+		_ = file.Close()
+		return nil, diag.Errorf("cannot read the summary: %v", err)
+	}
+	members, err := readMembers(path, content)
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return &File{members, file}, nil
+}
+
+// contentOf reads a pipe whole, since it cannot be read by parts.
+func contentOf(file *os.File) (*io.SectionReader, error) {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return io.NewSectionReader(file, 0, info.Size()), nil
+	}
+	all, err := io.ReadAll(file)
+	return io.NewSectionReader(bytes.NewReader(all), 0, int64(len(all))), err
+}
+
+func notWhole(path string, cause error) error {
+	return diag.At(diag.Position{File: path}, "this is not a whole summary (%v); make one with fedquery profile", cause)
+}
+
+func readMembers(path string, content *io.SectionReader) (map[string]*Member, error) {
+	var head header
+	place, decoder := diag.Position{File: path}, jsontext.NewDecoder(content)
+	err := json.UnmarshalDecode(decoder, &head)
 	switch {
-	case stored.Format == formatName && stored.Version > formatVersion:
-		return nil, diag.At(place, "this summary has version %d, and this fedquery reads up to %d; upgrade it, or profile again", stored.Version, formatVersion)
+	case head.Format == formatName && head.Version > formatVersion:
+		return nil, diag.At(place, "this summary has version %d, and this fedquery reads up to %d; upgrade it, or profile again",
+			head.Version, formatVersion)
 	case err != nil:
-		return nil, diag.At(place, "this is not a whole summary (%v); make one with fedquery profile", err)
-	case stored.Format != formatName:
+		return nil, notWhole(path, err)
+	case head.Format != formatName:
 		return nil, diag.At(place, "this is not a summary; make one with fedquery profile")
-	}
-	for name, member := range stored.Members {
-		if member == nil {
-			return nil, diag.At(place, "the summary of <%s> is empty; profile again", name)
+	case head.Version < formatVersion:
+		members, err := readVersion1(io.NewSectionReader(content, 0, content.Size()))
+		if err != nil {
+			return nil, notWhole(path, err)
 		}
-		for _, terms := range member.sets() {
-			slices.Sort(terms.Families)
+		return members, nil
+	}
+	stored, end := newBlocks(path, content, decoder.InputOffset()+1, head.Blocks)
+	if end != content.Size() {
+		return nil, notWhole(path, errors.New("its size is not what its first line says"))
+	}
+	members := make(map[string]*Member, len(head.Entries))
+	for position, entry := range head.Entries {
+		members[entry.Member] = &Member{
+			Description: entry.Description, Validator: entry.Validator, Expires: entry.Expires,
+			stored: stored, position: position,
 		}
 	}
-	return stored.Members, nil
+	return members, nil
 }

@@ -34,11 +34,13 @@ func WriteReport(w io.Writer, members map[string]*Member, prefixes map[string]st
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		fmt.Fprintf(out, "%s: %d triples\n", short(name), member.All.Count)
-		writeTable(out, "class\tinstances", member.Classes, func(n int64) int64 { return n }, func(class string, n int64) string {
+		fmt.Fprintf(out, "%s: %d triples\n", short(name), member.all().Count)
+		writeTable(out, "class\tinstances", member.classes(), func(n int64) int64 { return n }, func(class string, n int64) string {
 			return fmt.Sprintf("%s\t%d", short(class), n)
 		})
-		writeTable(out, "predicate\ttriples\tsubjects\tobjects", member.Predicates, func(t *Triples) int64 { return t.Count },
+		predicates := maps.Clone(member.triples)
+		delete(predicates, AllPredicates)
+		writeTable(out, "predicate\ttriples\tsubjects\tobjects", predicates, func(t *Triples) int64 { return t.Count },
 			func(predicate string, t *Triples) string {
 				return fmt.Sprintf("%s\t%d\t%s\t%s", short(predicate), t.Count, t.Subjects.describe(), t.Objects.describe())
 			})

@@ -2,7 +2,6 @@ package summary
 
 import (
 	"hash/crc32"
-	"iter"
 	"slices"
 	"strings"
 
@@ -46,6 +45,20 @@ func KeyOf(term rdf.Term) Key {
 	return Key{family: Others}
 }
 
+// The code of an IRI or string is its hash. All blank nodes share one code, and so do all other terms.
+const (
+	BlankCode uint32 = iota
+	OtherCode
+)
+
+// Code returns a number that is the same for terms that any store takes for the same.
+func (k Key) Code() uint32 {
+	if k.family == Others {
+		return OtherCode
+	}
+	return k.hash
+}
+
 // authority returns an IRI's scheme and host or, if it has no host, its scheme.
 func authority(iri string) string {
 	scheme, rest, _ := strings.Cut(iri, ":")
@@ -78,56 +91,8 @@ func (t *Terms) MayContain(key Key) bool {
 	return found || key.family == Others || len(t.Hashes) == 0
 }
 
-func (t *Terms) isOpen() bool { return t == nil || t.has(AnyIRI) }
+// IsOpen reports whether the set may hold IRIs of any authority.
+func (t *Terms) IsOpen() bool { return t == nil || t.has(AnyIRI) }
 
-// Overlaps yields the positions of every two sets that may share a term other than a blank node. It may repeat a pair.
-func Overlaps(left, right []*Terms) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		byFamily := make(map[string][]int, len(right))
-		var open, all []int
-		for j, terms := range right {
-			if all = append(all, j); terms.isOpen() {
-				open = append(open, j)
-				continue
-			}
-			for _, family := range terms.Families {
-				byFamily[family] = append(byFamily[family], j)
-			}
-		}
-		for i, terms := range left {
-			candidates := all
-			if !terms.isOpen() {
-				candidates = slices.Clip(open)
-				for _, family := range terms.Families {
-					candidates = append(candidates, byFamily[family]...)
-				}
-			}
-			for _, j := range candidates {
-				if mayShare(terms, right[j]) && !yield(i, j) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// mayShare compares two sets whose families meet.
-func mayShare(a, b *Terms) bool {
-	switch {
-	case a != nil && len(a.Families) == 0, b != nil && len(b.Families) == 0:
-		return false
-	case a == nil || b == nil || len(a.Hashes) == 0 || len(b.Hashes) == 0 || a.has(Others) && b.has(Others):
-		return true
-	}
-	for x, y := a.Hashes, b.Hashes; len(x) > 0 && len(y) > 0; {
-		switch {
-		case x[0] == y[0]:
-			return true
-		case x[0] < y[0]:
-			x = x[1:]
-		default:
-			y = y[1:]
-		}
-	}
-	return false
-}
+// HasOthers reports whether the set may hold terms with the OtherCode.
+func (t *Terms) HasOthers() bool { return t == nil || t.has(Others) }

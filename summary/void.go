@@ -52,17 +52,17 @@ func (v *voidWriter) partition(dataset rdf.Term, kind, iri string) rdf.Term {
 
 func (v *voidWriter) dataset(name rdf.Term, member *Member) {
 	v.state(name, rdf.RDFType, rdf.IRI(void+"Dataset"))
-	v.count(name, "triples", member.All.Count)
-	v.count(name, "classes", int64(len(member.Classes)))
-	v.count(name, "properties", int64(len(member.Predicates)))
-	for _, authority := range member.All.Subjects.authorities() {
+	v.count(name, "triples", member.all().Count)
+	v.count(name, "classes", int64(len(member.classes())))
+	v.count(name, "properties", int64(len(member.Predicates())))
+	for _, authority := range member.all().Subjects.authorities() {
 		v.state(name, void+"uriSpace", rdf.String(authority))
 	}
-	for _, class := range slices.Sorted(maps.Keys(member.Classes)) {
-		v.count(v.partition(name, "class", class), "entities", member.Classes[class])
+	for _, class := range slices.Sorted(maps.Keys(member.classes())) {
+		v.count(v.partition(name, "class", class), "entities", member.classes()[class])
 	}
-	for _, predicate := range slices.Sorted(maps.Keys(member.Predicates)) {
-		part, triples := v.partition(name, "property", predicate), member.Predicates[predicate]
+	for _, predicate := range member.Predicates() {
+		part, triples := v.partition(name, "property", predicate), member.triples[predicate]
 		v.count(part, "triples", triples.Count)
 		v.count(part, "distinctSubjects", triples.Subjects.Distinct)
 		v.count(part, "distinctObjects", triples.Objects.Distinct)

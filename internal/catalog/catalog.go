@@ -37,6 +37,7 @@ type Catalog struct {
 	allowUnlisted, restrictForwarding bool
 	sources                           federation.Sources
 	summaries                         map[*plan.Member]*summary.Member
+	summaryFile                       *summary.File
 
 	mu sync.Mutex
 	// homes are the endpoints of Options.At that have no description.
@@ -194,6 +195,9 @@ func (c *Catalog) Close() error {
 	}
 	c.mu.Unlock()
 	problems := []error{c.clients.Close()}
+	if c.summaryFile != nil {
+		_ = c.summaryFile.Close() // It was only read.
+	}
 	for _, member := range c.listed {
 		if closer, ok := members.As[io.Closer](member.Source); ok {
 			problems = append(problems, panics.Call(closer.Close))

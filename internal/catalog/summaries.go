@@ -47,14 +47,14 @@ func (c *Catalog) Digest(member *plan.Member) string {
 // LoadSummary keeps the summaries of those of the members that are still described as they were.
 // It is called before the first query.
 func (c *Catalog) LoadSummary(path string, members []*plan.Member) (warnings []string, err error) {
-	stored, err := summary.Read(path)
+	stored, err := summary.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	c.summaries = map[*plan.Member]*summary.Member{}
+	c.summaryFile, c.summaries = stored, map[*plan.Member]*summary.Member{}
 	var changed, expired int
 	for _, member := range members {
-		switch known := stored[member.Name]; {
+		switch known := stored.Members[member.Name]; {
 		case known == nil || known.Description != c.Digest(member):
 			changed++
 		case time.Now().After(known.Expires):

@@ -24,6 +24,9 @@ type Target struct {
 	Dataset *algebra.Dataset
 	// Omissible is set for a member of the union that is left out where nothing binds its parameters.
 	Omissible bool
+	// Selected is set if source selection has chosen the members, so that no other one has a solution that counts.
+	// That holds of every fan-out, and of no SERVICE clause.
+	Selected bool
 }
 
 // IsFanOut reports whether the target has several members.

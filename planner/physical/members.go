@@ -26,7 +26,7 @@ func (b *Builder) buildRequest(request *logical.Request, keys plan.Node, w want)
 	need := rules.Need{Vars: node.Vars, Set: w.set}
 	switch {
 	case len(keyVars) == 0:
-		need.Limit = w.limit
+		need.Limit, node.Ranking = w.limit, b.Sources.Ranking(request)
 	case request.Target.IsFanOut():
 		node.Route = b.Sources.Router(request, keyVars)
 	case w.top != nil:

@@ -1,6 +1,10 @@
 package plan
 
-import "context"
+import (
+	"context"
+
+	"github.com/fedquery/fedquery/rdf"
+)
 
 // Replan runs Input, but first holds back the rows of At, a step from which all rows of Input come. If their number
 // is far from the estimate, it has the rest planned again.
@@ -24,3 +28,12 @@ type Widen struct {
 
 // Counted gives the rows of the step that a Replan has held back, with their number as its estimate.
 type Counted struct{ Unary }
+
+// Ranking asks a fan-out for its first rows in two rounds. Members go by their positions in Each.
+type Ranking struct {
+	// Var is the first sort key, and First are the members whose values of it come first.
+	Var   string
+	First []int
+	// Rest returns the members that still have to be asked, given the value in each row from the first ones.
+	Rest func(values []rdf.Term) []int
+}

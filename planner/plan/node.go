@@ -82,6 +82,8 @@ type Request struct {
 	Guessed bool
 	// Route, which only a fan-out with keys has, returns the keys for each of its members.
 	Route func(keys [][]rdf.Term) [][][]rdf.Term
+	// Ranking, which only a fan-out without keys may have, spares members whose rows would come too late in an order.
+	Ranking *Ranking
 	// ForBatch, unless nil, returns a pattern to send with a batch of keys in place of Pattern, or nil.
 	ForBatch func(keyVars []string, keys [][]rdf.Term) algebra.Op
 	// Observe, unless nil, is told of each complete reply to Pattern.

@@ -53,6 +53,8 @@ func onlyShapesAnswer(n logical.Node) bool {
 func (o *Optimizer) commonTarget(n logical.Node, requests []*logical.Request) (logical.Target, bool) {
 	common := requests[0].Target
 	same := !slices.ContainsFunc(requests, func(r *logical.Request) bool { return !r.Target.Equal(common) })
+	common.Selected = !logical.Has(n, logical.HasNegation) &&
+		!slices.ContainsFunc(requests, func(r *logical.Request) bool { return !r.Target.Selected })
 	if same && !common.IsFanOut() {
 		return common, true
 	}
@@ -64,14 +66,17 @@ func (o *Optimizer) commonTarget(n logical.Node, requests []*logical.Request) (l
 	}
 	_, isJoin := n.(*logical.Join)
 	for _, other := range requests[1:] {
-		// The right side of an OPTIONAL must be a fan-out: only then has no other member a match that it would find.
-		if !other.Target.IsFanOut() && (!isJoin || !common.IsFanOut()) || !o.Members.Colocated(requests[0], other) {
+		// The right side of an OPTIONAL must be selected: only then has no other member a match that it would find.
+		selected := other.Target.IsFanOut() || other.Target.Selected && (common.IsFanOut() || requests[0].Target.Selected)
+		if !selected && (!isJoin || !common.IsFanOut()) || !o.Members.Colocated(requests[0], other) {
 			return common, false
 		}
 		if isJoin {
-			common.Members, _ = logical.Partition(common.Members, func(member *plan.Member) bool {
-				return slices.Contains(other.Target.Members, member)
-			})
+			shared := make(map[*plan.Member]bool, len(other.Target.Members))
+			for _, member := range other.Target.Members {
+				shared[member] = true
+			}
+			common.Members, _ = logical.Partition(common.Members, func(member *plan.Member) bool { return shared[member] })
 		}
 	}
 	return common, len(common.Members) > 0

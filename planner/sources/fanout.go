@@ -17,10 +17,12 @@ import (
 
 // groupAlike gathers the members that accept the same patterns.
 func groupAlike(all []*plan.Member) (groups [][]*plan.Member) {
+	positions := map[string]int{}
 	for _, member := range all {
-		i := slices.IndexFunc(groups, func(group []*plan.Member) bool { return member.Alike != "" && group[0].Alike == member.Alike })
-		if i < 0 {
+		i, seen := positions[member.Alike]
+		if !seen || member.Alike == "" {
 			i, groups = len(groups), append(groups, nil)
+			positions[member.Alike] = i
 		}
 		groups[i] = append(groups[i], member)
 	}

@@ -39,6 +39,10 @@ func (s *Selection) gatherStatistics(union logical.Target) {
 	for _, member := range union.Members {
 		known := s.summaryOf(member)
 		s.Patterns.Members[member] = stats.Holdings{Summary: known}
+		for i := 0; known != nil && i < len(inDefault); i++ {
+			_, err := known.Of(inDefault[i].Predicate.Value())
+			s.Fail(err)
+		}
 		if known == nil || known.Validator != "" || len(holders) > 1 {
 			open = append(open, member)
 		}

@@ -61,6 +61,8 @@ type Selection struct {
 
 	undecided map[*plan.Member]bool
 	verbatims map[verbatimKey]logical.Node
+	// conditions holds those of the filters that are being translated, for each BGP whose solutions they test.
+	conditions map[*algebra.BGP][]algebra.Expr
 }
 
 // Pruning names the members that are not asked for a triple pattern, on the word of their summaries.

@@ -2,7 +2,6 @@ package sources
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/fedquery/fedquery/internal/diag"
@@ -60,7 +59,7 @@ func (s *Selection) suggestion(predicate rdf.Term, all ...*plan.Member) string {
 	var known []string
 	for _, member := range all {
 		if summary := s.Patterns.Members[member].Summary; summary != nil {
-			known = slices.AppendSeq(known, maps.Keys(summary.Predicates))
+			known = append(known, summary.Predicates()...)
 		} else if list, ok := members.As[predicateList](member.Source); ok {
 			known = append(known, list.Predicates(s.Context)...)
 		}

@@ -27,6 +27,7 @@ func (s *Selection) translateParts(op algebra.Op, scope logical.Scope) logical.N
 	if scope.Graph.IsVariable() && needsOneGraph(op) && s.readsData(op, scope) {
 		return s.graphByGraph(op, scope)
 	}
+	defer s.noteConditions(op)()
 	switch op := op.(type) {
 	case *algebra.Service:
 		return s.service(op)
@@ -34,7 +35,7 @@ func (s *Selection) translateParts(op algebra.Op, scope logical.Scope) logical.N
 		return s.path(op, scope)
 	case *algebra.BGP:
 		if scope.Remote && len(op.Patterns) > 0 {
-			return s.triples(op.Patterns, scope)
+			return s.triples(op.Patterns, s.conditions[op], scope)
 		}
 	case *algebra.Graph:
 		if scope.Remote {
@@ -158,8 +159,8 @@ func (s *Selection) verbatim(op algebra.Op, scope logical.Scope) logical.Node {
 	return n
 }
 
-// triples translates a basic graph pattern of a remote scope.
-func (s *Selection) triples(patterns []rdf.Triple, scope logical.Scope) logical.Node {
+// triples translates a basic graph pattern of a remote scope. It may leave out solutions that fail a condition.
+func (s *Selection) triples(patterns []rdf.Triple, conditions []algebra.Expr, scope logical.Scope) logical.Node {
 	var n logical.Node
 	switch {
 	case slices.ContainsFunc(patterns, logical.CannotMatch):
@@ -168,7 +169,7 @@ func (s *Selection) triples(patterns []rdf.Triple, scope logical.Scope) logical.
 	case soleEvaluator(scope) != nil:
 		n = s.oneByOne(patterns, scope.Target, scope.Graph)
 	default:
-		n = s.overUnion(patterns, scope)
+		n = s.overUnion(patterns, conditions, scope)
 	}
 	if n == nil {
 		return logical.Nothing(algebra.TripleVars(patterns...).With(algebra.TermVars(scope.Graph)...))

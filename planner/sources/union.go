@@ -24,30 +24,46 @@ type candidate struct {
 }
 
 // overUnion returns nil if there are no solutions.
-func (s *Selection) overUnion(patterns []rdf.Triple, scope logical.Scope) logical.Node {
+func (s *Selection) overUnion(patterns []rdf.Triple, conditions []algebra.Expr, scope logical.Scope) logical.Node {
 	candidates := make([]candidate, len(patterns))
 	for i, t := range patterns {
 		c, shape := candidate{triple: t}, stats.ShapeOf(t, scope.Graph)
-		var pruned []string
 		for _, member := range scope.Members {
-			holdings := s.Patterns.Members[member]
-			if found := holdings.About(shape); !found.None {
+			if found := s.Patterns.Members[member].About(shape); !found.None {
 				c.members, c.matches = append(c.members, member), append(c.matches, found)
-			} else if holdings.Summary != nil && scope.Graph.IsZero() {
-				pruned = append(pruned, member.Name)
 			}
-		}
-		if len(pruned) > 0 {
-			s.Pruned = append(s.Pruned, Pruning{t, pruned})
 		}
 		if len(c.members) == 0 && scope.Graph.IsZero() && scope.Dataset == nil {
 			s.checkUnionHas(t.Predicate, scope.Members)
 		}
-		s.withoutLookups(&c)
 		candidates[i] = c
+	}
+	if s.Patterns.Members != nil && !slices.ContainsFunc(candidates, candidate.isEmpty) {
+		reduce(candidates, conditions)
+	}
+	for i := range candidates {
+		s.notePruned(candidates[i], scope)
+		s.withoutLookups(&candidates[i])
 	}
 	pruneByTemplates(candidates)
 	return s.decompose(candidates, scope, 0)
+}
+
+func (c candidate) isEmpty() bool { return len(c.members) == 0 }
+
+// notePruned lists the members with a summary that are not among a candidate's, which are in the scope's order.
+func (s *Selection) notePruned(c candidate, scope logical.Scope) {
+	var pruned []string
+	for _, member := range scope.Members {
+		if len(c.members) > 0 && c.members[0] == member {
+			c.members = c.members[1:]
+		} else if s.Patterns.Members[member].Summary != nil && scope.Graph.IsZero() {
+			pruned = append(pruned, member.Name)
+		}
+	}
+	if len(pruned) > 0 {
+		s.Pruned = append(s.Pruned, Pruning{c.triple, pruned})
+	}
 }
 
 // maxBlankSplits bounds the cases that decompose tells apart, which double with each variable.
@@ -56,7 +72,7 @@ const maxBlankSplits = 6
 // decompose returns nil if there are no solutions. A join through a blank node has to be made in one request, so it
 // treats apart the solutions in which a join variable is blank and those in which it is not.
 func (s *Selection) decompose(candidates []candidate, scope logical.Scope, splits int) logical.Node {
-	if !s.Step(4*len(candidates)) || slices.ContainsFunc(candidates, func(c candidate) bool { return len(c.members) == 0 }) {
+	if !s.Step(4*len(candidates)) || slices.ContainsFunc(candidates, candidate.isEmpty) {
 		return nil
 	}
 	groups := colocatedGroups(candidates)
@@ -68,10 +84,12 @@ func (s *Selection) decompose(candidates []candidate, scope logical.Scope, split
 				branches = append(branches, logical.FilterOf(branch, logical.NewExpr(condition)))
 			}
 		}
-		if len(branches) == 0 {
-			return nil
+		return unionOfAny(branches...)
+	}
+	if len(groups) > 1 {
+		if isolated, linked := splitIsolated(candidates); isolated != nil {
+			return unionOfAny(s.atEachMember(isolated, scope), s.decompose(linked, scope, splits))
 		}
-		return logical.UnionOf(branches...)
 	}
 	parts := make([]logical.Node, len(groups))
 	for i, group := range groups {
@@ -83,6 +101,14 @@ func (s *Selection) decompose(candidates []candidate, scope logical.Scope, split
 	return logical.JoinOf(parts...)
 }
 
+// unionOfAny returns the union of the branches that are not nil, or nil.
+func unionOfAny(branches ...logical.Node) logical.Node {
+	if branches = slices.DeleteFunc(branches, func(n logical.Node) bool { return n == nil }); len(branches) == 0 {
+		return nil
+	}
+	return logical.UnionOf(branches...)
+}
+
 // maxPartners bounds the earlier uses of a variable that each use is compared with.
 const maxPartners = 32
 
@@ -92,13 +118,14 @@ func colocatedGroups(candidates []candidate) (groups [][]candidate) {
 	uses, sets := map[rdf.Term][]use{}, logical.NewSets(len(candidates))
 	for i, c := range candidates {
 		for position, term := range c.triple.Terms() {
-			if !term.IsVariable() {
+			if !term.IsVariable() && (position != 0 || !c.isSingleFact()) {
 				continue
 			}
 			earlier := uses[term]
 			for _, u := range earlier[max(0, len(earlier)-maxPartners):] {
 				other := candidates[u.candidate]
-				if sets.Find(u.candidate) != sets.Find(i) && isColocated(c.members, c.terms(position), other.members, other.terms(u.position)) {
+				if sets.Find(u.candidate) != sets.Find(i) && isColocated(c.members, c.terms(position), other.members, other.terms(u.position)) &&
+					(term.IsVariable() || c.members[0] == other.members[0]) {
 					sets.Unite(u.candidate, i)
 				}
 			}
@@ -114,6 +141,12 @@ func colocatedGroups(candidates []candidate) (groups [][]candidate) {
 		groups[positions[first]] = append(groups[positions[first]], c)
 	}
 	return groups
+}
+
+// isSingleFact reports whether one member alone matches the pattern, about once. Such patterns with one subject go
+// together though they share no variable, since their product is no larger than they are.
+func (c candidate) isSingleFact() bool {
+	return len(c.members) == 1 && c.matches[0].Counted && !c.matches[0].Capped && c.matches[0].Rows < 1.5
 }
 
 // isDisjoint reports whether no two members can have the same match.
@@ -234,6 +267,7 @@ func (s *Selection) atAlike(patterns []rdf.Triple, alike []*plan.Member, scope l
 	target, whole := logical.Target{Members: alike, Dataset: scope.Dataset}, inGraph(logical.ScanOf(patterns...), scope.Graph)
 	target.Omissible = fillsParameters(alike[0])
 	if s.takes(target, whole) {
+		target.Selected = true
 		return []logical.Node{request(target, whole)}
 	}
 	for i := range alike {

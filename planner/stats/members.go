@@ -92,12 +92,15 @@ func (e *Estimator) FullFetch(request *logical.Request) (members.Estimate, bool)
 	if !request.Target.IsFanOut() {
 		return e.memberEstimate(request)
 	}
-	scan, ok := request.Pattern.(*logical.Scan)
-	if !ok || len(scan.Patterns) != 1 {
-		return members.Estimate{}, false
+	size, capped := e.Size(request), false
+	for part := range logical.All(request.Pattern) {
+		if scan, ok := part.(*logical.Scan); ok {
+			for _, t := range scan.Patterns {
+				capped = capped || e.Patterns.cardinality(request.Target, ShapeOf(t, rdf.Term{})).capped
+			}
+		}
 	}
-	sum := e.Patterns.cardinality(request.Target, ShapeOf(scan.Patterns[0], rdf.Term{}))
-	return members.Estimate{Rows: int64(sum.rows), AtLeast: sum.capped, Requests: int64(sum.rows / pageSize(request))}, sum.known
+	return members.Estimate{Rows: int64(size.Rows), AtLeast: capped, Requests: int64(size.Rows / pageSize(request))}, !size.Guessed
 }
 
 // AskFullFetch returns a function that finds out what FullFetch does not know, for a query that is running.

@@ -23,6 +23,8 @@ type Pattern struct {
 	Terms    [3]*summary.Terms
 	Blanks   [3]Presence
 	Distinct [3]float64
+	// Summary, unless nil, describes the triples with the pattern's predicate.
+	Summary *summary.Triples
 }
 
 // Presence says whether a position holds blank nodes.
@@ -126,15 +128,15 @@ func (h Holdings) About(shape Shape) Pattern {
 }
 
 func summarised(member *summary.Member, shape rdf.Triple) Pattern {
-	triples := &member.All
-	if !shape.Predicate.IsZero() {
-		triples = member.Predicates[shape.Predicate.Value()]
+	triples, err := member.Of(shape.Predicate.Value())
+	if err != nil {
+		return Pattern{}
 	}
 	if triples == nil || triples.Count == 0 {
 		return Pattern{None: true, Sampled: true, Counted: true}
 	}
 	found := Pattern{
-		Rows: float64(triples.Count), Sampled: true, Counted: true,
+		Rows: float64(triples.Count), Sampled: true, Counted: true, Summary: triples,
 		Terms:    [3]*summary.Terms{&triples.Subjects, nil, &triples.Objects},
 		Blanks:   [3]Presence{PresenceOf(triples.Subjects.Blanks), Absent, PresenceOf(triples.Objects.Blanks)},
 		Distinct: [3]float64{float64(triples.Subjects.Distinct), 0, float64(triples.Objects.Distinct)},
@@ -148,7 +150,7 @@ func summarised(member *summary.Member, shape rdf.Triple) Pattern {
 		}
 		found.Rows /= float64(max(found.Terms[i].Distinct, 1))
 	}
-	if instances, ok := member.Classes[shape.Object.Value()]; ok && shape.Subject.IsZero() && shape.Predicate.Value() == rdf.RDFType {
+	if instances, ok := triples.Classes[shape.Object.Value()]; ok && shape.Subject.IsZero() {
 		found.Rows = float64(instances)
 	}
 	return found

@@ -36,7 +36,7 @@ func TestProfileIsTheSameReadOrCounted(t *testing.T) {
 `
 	b := newBench(t)
 	b.endpoint("a", `:x a :Toy ; :maker <https://makers.example/m#it>, [] . <urn:toy:1> a :Toy ; :maker "unknown" .`)
-	for scanned, requests := range map[int64]int{0: 3, 1: 7} {
+	for scanned, requests := range map[int64]int{0: 3, 1: 7, 5: 7} {
 		clear(b.asked)
 		profile, err := b.open().Profile(tuning.With(t.Context(), tuning.Knobs{MaxScanned: scanned}), time.Hour)
 		if err != nil {

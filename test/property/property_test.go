@@ -193,6 +193,10 @@ func checkWorld(t *testing.T, s setting, random *rand.Rand, counts *tally) {
 	if s.dense {
 		generate, count = g.report, 2*queriesPerWorld
 	}
+	ways := variants
+	if s.valued {
+		generate, count, ways = g.search, 2*queriesPerWorld, []variant{variants[0], variants[len(variants)-1]}
+	}
 	for range count {
 		text := generate()
 		vars, want, ok := expected(t, w, outside, text)
@@ -201,7 +205,7 @@ func checkWorld(t *testing.T, s setting, random *rand.Rand, counts *tally) {
 			continue
 		}
 		counts.queries++
-		pending := slices.Clone(variants)
+		pending := slices.Clone(ways)
 		for i := 0; i < len(pending); i++ {
 			v := pending[i]
 			var queryOptions []fedquery.QueryOption
@@ -213,7 +217,7 @@ func checkWorld(t *testing.T, s setting, random *rand.Rand, counts *tally) {
 				t.Fatalf("%+v: %v\n%s", v, err, text)
 			}
 			got, err := rowsOf(result, vars)
-			if i == 0 {
+			if i == 0 && !s.valued {
 				for _, rule := range result.Plan(t.Context()).Rules {
 					counts.applied[rule]++
 					pending = append(pending, variant{limits: usual, knobs: tuning.Knobs{RuleOff: rule}})

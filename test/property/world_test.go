@@ -53,7 +53,9 @@ type shape struct {
 	blanks, owned bool
 	// named gives named graphs to the members that can have them. dense gives more triples, and more numbers.
 	named, dense bool
-	kinds        []federation.Protocol
+	// valued gives the data of valuedGraph.
+	valued bool
+	kinds  []federation.Protocol
 }
 
 // loose stands for a member that is inexact wherever it may be.
@@ -76,6 +78,9 @@ func (w *world) randomData(random *rand.Rand, name string, owner int, s shape) d
 }
 
 func (w *world) randomGraph(random *rand.Rand, name string, owner int, s shape) []rdf.Triple {
+	if s.valued {
+		return w.valuedGraph(random, name, owner, s)
+	}
 	var triples []rdf.Triple
 	node := func(subject bool) rdf.Term {
 		if s.blanks && random.IntN(4) == 0 {

@@ -1,0 +1,119 @@
+package sources
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/fedquery/fedquery/summary"
+)
+
+// domain holds at least the terms that a pattern has in one position, at all members.
+type domain struct {
+	// anything is set if nothing is known of some member's terms.
+	anything bool
+	// codes has the terms that statistics list. Any IRI or string of an unlisted family may be there too.
+	codes              codeSet
+	families, unlisted map[string]bool
+	values             summary.Range
+}
+
+// maxListed is the size from which a set's hashes take longer to go through than a request to its member.
+const maxListed = 10_000
+
+func (s *share) isListed(position summary.Position) bool {
+	hashes := len(s.found.Terms[ends[position]].Hashes)
+	return s.pairs != nil || hashes > 0 && hashes <= maxListed
+}
+
+// domainOf describes just the values, unless the position joins with another.
+func domainOf(shares []share, position summary.Position, joins bool) *domain {
+	d, count := &domain{anything: !joins}, 0
+	for i := range shares {
+		s := &shares[i]
+		if position == summary.Objects {
+			if i == 0 {
+				d.values = s.values()
+			} else if d.values.Known() {
+				d.values = d.values.Hull(s.values())
+			}
+		}
+		terms := s.found.Terms[ends[position]]
+		if d.anything = d.anything || terms.IsOpen(); s.pairs != nil {
+			count += len(s.pairs)
+		} else if !d.anything && s.isListed(position) {
+			count += len(terms.Hashes)
+		}
+	}
+	if !d.anything {
+		d.codes, d.families, d.unlisted = newCodeSet(count), make(map[string]bool, len(shares)), map[string]bool{}
+		for i := range shares {
+			d.add(&shares[i], position)
+		}
+	}
+	return d
+}
+
+func (d *domain) add(s *share, position summary.Position) {
+	terms, listed := s.found.Terms[ends[position]], s.isListed(position)
+	for _, family := range terms.Families {
+		if family != summary.Others {
+			if d.families[family] = true; !listed {
+				d.unlisted[family] = true
+			}
+		}
+	}
+	if s.pairs != nil {
+		for _, p := range s.pairs {
+			d.codes.add(s.found.Summary.CodeAt(p, position))
+		}
+		return
+	}
+	if terms.Blanks {
+		d.codes.add(summary.BlankCode)
+	}
+	if terms.HasOthers() {
+		d.codes.add(summary.OtherCode)
+	}
+	for i := 0; listed && i < len(terms.Hashes); i++ {
+		d.codes.add(terms.Hashes[i])
+	}
+}
+
+// narrow drops the triples of a share whose term in a position is not in the domain, and reports whether any are left.
+func (d *domain) narrow(s *share, position summary.Position) bool {
+	terms := s.found.Terms[ends[position]]
+	meets := func(families map[string]bool) bool {
+		return len(families) > 0 &&
+			(terms.IsOpen() || slices.ContainsFunc(terms.Families, func(family string) bool { return families[family] }))
+	}
+	switch {
+	case d.anything || terms == nil || meets(d.unlisted):
+		return true
+	case s.pairs != nil:
+		return s.retainPairs(func(p summary.Pair) bool { return d.codes.has(s.found.Summary.CodeAt(p, position)) })
+	case terms.Blanks && d.codes.has(summary.BlankCode), terms.HasOthers() && d.codes.has(summary.OtherCode):
+		return true
+	}
+	return meets(d.families) && (!s.isListed(position) || slices.ContainsFunc(terms.Hashes, d.codes.has))
+}
+
+// codeSet is a Bloom filter. It sets two bits of one word for each code, and is so sparse that it errs for about one
+// code in a thousand.
+type codeSet []uint64
+
+func newCodeSet(count int) codeSet { return make(codeSet, 64<<bits.Len(uint(count/32))) }
+
+func (c codeSet) locate(code uint32) (word *uint64, mask uint64) {
+	mixed := uint64(code) * 0x9e3779b97f4a7c15
+	return &c[mixed>>20&uint64(len(c)-1)], 1<<(mixed>>58) | 1<<(mixed>>52&63)
+}
+
+func (c codeSet) add(code uint32) {
+	word, mask := c.locate(code)
+	*word |= mask
+}
+
+func (c codeSet) has(code uint32) bool {
+	word, mask := c.locate(code)
+	return *word&mask == mask
+}
