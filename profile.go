@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -35,6 +36,25 @@ type Profile struct {
 // trusted for the given time, and for as long as a member's description and validator stay the same.
 // With [WithPartialAnswers], members that fail are left out, and the profile comes with [ErrPartial].
 func (e *Engine) Profile(ctx context.Context, lifetime time.Duration, options ...QueryOption) (*Profile, error) {
+	return e.profileAll(ctx, nil, lifetime, options)
+}
+
+// RefreshProfile is [Engine.Profile], but does not read a member again if the summary at path has a fresh entry for it
+// and the member's validator is unchanged. A file that is missing or is no summary has no entries.
+func (e *Engine) RefreshProfile(ctx context.Context, path string, lifetime time.Duration, options ...QueryOption) (*Profile, error) {
+	var earlier map[string]*summary.Member
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if file, err := summary.Open(path); err == nil {
+			defer file.Close()
+			earlier = file.Members
+		}
+	}
+	return e.profileAll(ctx, earlier, lifetime, options)
+}
+
+func (e *Engine) profileAll(
+	ctx context.Context, earlier map[string]*summary.Member, lifetime time.Duration, options []QueryOption,
+) (*Profile, error) {
 	const sideBySide = 8
 	var settings querySettings
 	for _, option := range options {
@@ -54,14 +74,13 @@ func (e *Engine) Profile(ctx context.Context, lifetime time.Duration, options ..
 	group.SetLimit(sideBySide)
 	for _, member := range e.at {
 		group.Go(func() error {
-			described, err := e.profile(ctx, member)
+			described, err := e.profile(ctx, member, earlier[member.Name], lifetime)
 			mu.Lock()
 			defer mu.Unlock()
 			_, unreachable := errors.AsType[*diag.Error](err)
 			_, restricted := members.As[members.Restricted](member.Source)
 			switch {
 			case err == nil:
-				described.Expires = time.Now().Add(lifetime).UTC().Truncate(time.Second)
 				profile.members[member.Name] = described
 				return nil
 			case restricted && (unreachable || errors.Is(err, members.ErrUnreachable)):
@@ -95,13 +114,23 @@ func (p *Profile) WriteReport(w io.Writer) error {
 // WriteVoID writes the profile as Turtle, in the Vocabulary of Interlinked Datasets.
 func (p *Profile) WriteVoID(w io.Writer) error { return summary.WriteVoID(w, p.members, p.prefixes) }
 
-func (e *Engine) profile(ctx context.Context, member *plan.Member) (_ *summary.Member, err error) {
+func (e *Engine) profile(
+	ctx context.Context, member *plan.Member, earlier *summary.Member, lifetime time.Duration,
+) (_ *summary.Member, err error) {
 	defer panics.Catch(&err)
 	// The version is read first, so that a change during the scan makes the summary look old and not new.
 	var validator string
 	if versioned, ok := members.As[members.Versioned](member.Source); ok {
 		if validator, err = versioned.Version(ctx); err != nil {
 			return nil, &MemberError{Member: member.Name, Err: e.catalog.RedactError(err)}
+		}
+	}
+	digest, expires := e.catalog.Digest(member), time.Now().Add(lifetime).UTC().Truncate(time.Second)
+	// An entry keeps its expiry, which guards against a validator that misses changes, and is renewed halfway there.
+	if earlier != nil && validator != "" && earlier.Validator == validator && earlier.Description == digest &&
+		time.Until(earlier.Expires) > lifetime/2 && !earlier.Expires.After(expires) {
+		if kept := earlier.Reread(); kept != nil {
+			return kept, nil
 		}
 	}
 	var described *summary.Member
@@ -124,7 +153,7 @@ func (e *Engine) profile(ctx context.Context, member *plan.Member) (_ *summary.M
 	if err != nil {
 		return nil, err
 	}
-	described.Description, described.Validator = e.catalog.Digest(member), validator
+	described.Description, described.Validator, described.Expires = digest, validator, expires
 	return described, nil
 }
 

@@ -14,6 +14,8 @@ import (
 
 func init() { register(profileCommand) }
 
+const summaryLifetime = 7 * 24 * time.Hour
+
 type profileFlags struct {
 	engine             engineFlags
 	output             string
@@ -36,8 +38,8 @@ func profileCommand() *cobra.Command {
 	f.engine.addDescriptions(flags)
 	flags.StringArrayVar(&f.engine.options.At, "at", nil, "profile only the member or endpoint `IRI` (repeatable)")
 	f.engine.addData(flags)
-	flags.StringVarP(&f.output, "output-file", "o", "", "write the summary to `FILE`")
-	flags.DurationVar(&f.expires, "expires", 7*24*time.Hour, "trust the summary for this `TIME`")
+	flags.StringVarP(&f.output, "output-file", "o", "", "write the summary to `FILE`, or refresh the one that is there")
+	flags.DurationVar(&f.expires, "expires", summaryLifetime, "trust the summary for this `TIME`")
 	flags.BoolVar(&f.void, "void", false, "print VoID in Turtle instead of the report")
 	flags.BoolVar(&f.allowPartial, "allow-partial", false, "leave out the members that fail")
 	return command
@@ -68,7 +70,7 @@ func (f *profileFlags) profile(ctx context.Context, engine *fedquery.Engine, sum
 	}
 	var profile *fedquery.Profile
 	outcome := withProgress(io.Discard, func() string { return "reading the members" }, func(io.Writer) (err error) {
-		profile, err = engine.Profile(ctx, f.expires, options...)
+		profile, err = engine.RefreshProfile(ctx, f.output, f.expires, options...)
 		return err
 	})
 	if profile == nil {

@@ -27,7 +27,7 @@ type serveFlags struct {
 	options                                    server.Options
 	maxQuerySize, tokenVariable, configuration string
 	logFormat, logLevel                        string
-	shutdownTimeout                            time.Duration
+	shutdownTimeout, refreshSummary            time.Duration
 }
 
 func serveCommand() *cobra.Command {
@@ -58,6 +58,7 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	f.engine.maxMemory = "256MiB"
 	flags.Lookup("max-memory").DefValue = f.engine.maxMemory
 	flags.StringVar(&f.engine.cacheMemory, "cache-memory", "256MiB", "keep members' replies in a `SIZE` of memory")
+	flags.DurationVar(&f.refreshSummary, "refresh-summary", 0, "make the file of --summary in the background, and again after each `TIME`")
 	f.listen.add(flags)
 	flags.StringVar(&f.options.Queries, "queries", "", "answer each .rq file in `DIR` at /queries/NAME, and offer it as an example")
 	flags.BoolVar(&f.options.MCP, "mcp", false, "offer the Model Context Protocol at /mcp")
@@ -84,6 +85,9 @@ func (f *serveFlags) serverOptions() (server.Options, error) {
 	problems := []error{sizeErr, logErr}
 	if options.Timeout <= 0 || options.MaxRunning <= 0 || options.MaxWaiting <= 0 {
 		problems = append(problems, diag.Errorf("--timeout, --max-running and --max-waiting must be above 0"))
+	}
+	if f.refreshSummary < 0 || f.refreshSummary > 0 && f.engine.options.Summary == "" {
+		problems = append(problems, diag.Errorf("--refresh-summary needs a time such as 1h, and --summary FILE to write to"))
 	}
 	if f.tokenVariable != "" {
 		options.Token = strings.TrimSpace(os.Getenv(f.tokenVariable))
@@ -115,7 +119,7 @@ func (f *serveFlags) serve(ctx context.Context) error {
 	signal.Reset(syscall.SIGHUP) // It ends every other command.
 	signal.Notify(hangUps, syscall.SIGHUP)
 	options, optionsErr := f.serverOptions()
-	federation, federationErr := f.engine.resolve(ctx)
+	federation, federationErr := f.resolve(ctx)
 	if err := errors.Join(optionsErr, federationErr); err != nil {
 		return err
 	}
@@ -146,6 +150,9 @@ func (f *serveFlags) serve(ctx context.Context) error {
 	}
 	log.Info("serving", "workbench", site.address+"/", "endpoint", site.address+"/sparql")
 
+	if f.refreshSummary > 0 {
+		go f.keepSummaryFresh(ctx, endpoint, log)
+	}
 	go func() {
 		for range hangUps {
 			if err := panics.Call(func() error { return f.reload(ctx, endpoint) }); err != nil {
@@ -173,7 +180,7 @@ func (f *serveFlags) serve(ctx context.Context) error {
 }
 
 func (f *serveFlags) reload(ctx context.Context, endpoint *server.Server) error {
-	federation, err := f.engine.resolve(ctx)
+	federation, err := f.resolve(ctx)
 	if err != nil {
 		return err
 	}

@@ -220,3 +220,26 @@ func TestDemoServesItsExamples(t *testing.T) {
 	s.signal(syscall.SIGHUP, "msg=reloaded")
 	s.expect("200 ", csvOf(info.Examples[0].Query))
 }
+
+func TestServeMakesItsSummary(t *testing.T) {
+	args := []string{"serve", "--summary", filepath.Join(t.TempDir(), "summary"), "--refresh-summary", "1h"}
+	for _, predicate := range []string{"urn:p", "urn:q"} {
+		data := graph.Of(rdf.Triple{Subject: rdf.IRI("urn:s"), Predicate: rdf.IRI(predicate), Object: rdf.IRI("urn:o")})
+		member := httptest.NewServer(standin.SPARQL(&graph.Dataset{Default: data}))
+		defer member.Close()
+		args = append(args, "--at", member.URL)
+	}
+	s := startServing(t, args...)
+	s.await("refreshed the summary")
+	response, err := http.PostForm(s.address+"/sparql", url.Values{"query": {"SELECT * { ?s <urn:p> ?o }"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if body, _ := io.ReadAll(response.Body); !strings.Contains(string(body), "urn:o") {
+		t.Errorf("got %s", body)
+	}
+	if logged := s.await("requests="); !strings.Contains(logged, "requests=1 ") {
+		t.Errorf("the members were probed: %s", logged)
+	}
+}
