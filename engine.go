@@ -62,7 +62,7 @@ type Options struct {
 	// member's CacheLifetime allow. The default is none.
 	CacheMemory int64
 	// CacheDir is a folder that keeps replies between runs, so that a job that failed does not repeat its finished
-	// calls. With it, a reply whose headers give no lifetime holds for 12 hours.
+	// calls. With it, a reply whose headers give no lifetime holds for 12 hours. It also keeps the estimates that order joins.
 	CacheDir string
 	// NoCache turns off every cache of replies, and the sharing of identical requests that are in flight.
 	NoCache bool
@@ -121,7 +121,9 @@ func Open(options Options) (*Engine, error) {
 	if options.NoCache {
 		options.CacheDir, options.CacheMemory = "", 0
 	}
-	e.resumable = options.CacheDir != ""
+	if e.resumable = options.CacheDir != ""; e.resumable {
+		e.statistics.KeepIn(options.CacheDir)
+	}
 	listed, err := catalog.New(slices.Concat(described.Members, options.Members), catalog.Options{
 		Sources: sources, Custom: options.Custom,
 		AllowUnlisted: options.AllowUnlisted, RestrictForwarding: options.RestrictForwarding,
@@ -165,7 +167,10 @@ func (e *Engine) Warnings() []string { return slices.Clone(e.warnings) }
 func (e *Engine) Prefixes() map[string]string { return maps.Clone(e.prefixes) }
 
 // Close releases the members' connections. Queries should have ended.
-func (e *Engine) Close() error { return e.catalog.Close() }
+func (e *Engine) Close() error {
+	e.statistics.Save()
+	return e.catalog.Close()
+}
 
 // choose returns the dataset that FROM clauses pick from the local graphs. It never fetches an IRI.
 func choose(data *graph.Dataset, from *algebra.Dataset, j *journal.Journal) *graph.Dataset {

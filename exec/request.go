@@ -95,7 +95,14 @@ func (c compiler) ask(ctx context.Context, step, node *plan.Request, keys []Row,
 		count += len(rows)
 		return emit(rows)
 	}
-	err := panics.Call(func() error { return node.Member.Source.(members.Evaluator).Evaluate(requestCtx, request, out) })
+	err := panics.Call(func() error {
+		if node.Started != nil {
+			if adopted, err := node.Started(requestCtx, out); adopted {
+				return err
+			}
+		}
+		return node.Member.Source.(members.Evaluator).Evaluate(requestCtx, request, out)
+	})
 	if emitErr := out.close(err == nil); emitErr != nil {
 		return emitErr
 	}

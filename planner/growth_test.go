@@ -91,3 +91,32 @@ func BenchmarkPlanning(b *testing.B) {
 		}
 	}
 }
+
+// planAmong returns a function that plans a query among n summarised members, whose IRIs share one host.
+func planAmong(t testing.TB, n int) func() {
+	f := &federation{}
+	for i := range n {
+		data := fmt.Sprintf(`10: :offer%d-# :product :item%[1]d-# ; :price # . :item%[1]d-# :same :product#%%3 ; :name "item #" .`, i)
+		f.add(t, fmt.Sprint("m", i), "exact", []string{"summary"}, datasetOf(t, data))
+	}
+	query := parse(t, `SELECT * {
+		?a :same :product1 ; :name ?name . ?b :name ?name . ?offer :product ?b ; :price ?price FILTER(?price > 3)
+		OPTIONAL { ?b :same ?product }
+	} ORDER BY ?price LIMIT 5`)
+	return func() {
+		if _, err := planner.Make(t.Context(), query, f.options(planner.Options{})); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkPlanningAmongMembers(b *testing.B) {
+	for _, n := range []int{200, 2000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			b.ReportAllocs()
+			for plan := planAmong(b, n); b.Loop(); {
+				plan()
+			}
+		})
+	}
+}

@@ -29,6 +29,7 @@ func Make(ctx context.Context, query *algebra.Query, options Options) (_ *Plan, 
 
 	planned := &Plan{}
 	var optimized logical.Node
+	var early *earlyRequest
 	planned.Root, err = p.run(ctx, func(stages *physical.Builder) plan.Node {
 		translated := stages.Sources.Translate(form.pattern, scope)
 		optimized = stages.Sources.BindParameters(stages.Rules.Optimize(translated))
@@ -36,6 +37,12 @@ func Make(ctx context.Context, query *algebra.Query, options Options) (_ *Plan, 
 			return nil
 		}
 		if !options.Offline && !options.KeepOrder {
+			if early == nil && !options.WaitForAllProbes && stages.Stats.WillWait(optimized) {
+				guessing := p.stages(ctx)
+				if guessed := guessing.Build(optimized, form.vars, form.set); guessing.Err() == nil {
+					early = startEarly(ctx, guessed)
+				}
+			}
 			stages.Stats.Probe(ctx, optimized, options.WaitForAllProbes)
 			stats.NoteLatencies(optimized, journal.From(ctx))
 		}
@@ -43,6 +50,7 @@ func Make(ctx context.Context, query *algebra.Query, options Options) (_ *Plan, 
 		planned.Rules, planned.Pruned = stages.Rules.Fired(), stages.Sources.Pruned
 		return form.finish(root)
 	})
+	early.offerTo(planned.Root)
 	if err != nil {
 		return nil, err
 	}

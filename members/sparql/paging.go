@@ -64,6 +64,11 @@ func needsPaging(err error) (pageSize int64, ok bool) {
 	return usualCap, strings.Contains(first, "Error SR353") || strings.Contains(first, "Error SR350")
 }
 
+var (
+	errShifted = errors.New("the pages do not fit together, so the data or its order changed between them")
+	errShort   = errors.New("the endpoint counts")
+)
+
 // pager reads the answer to one query in pages.
 //
 // Each page but the first starts with the last row of the page before. If the two differ, the data or the order has
@@ -72,11 +77,13 @@ type pager struct {
 	member  *Member
 	dataset *algebra.Dataset
 	columns []string
-	// sorted is the query without its slice, in a total order. The slice is offset and limit.
-	sorted        algebra.Op
-	unsorted      algebra.Op
+	// whole is the query without its slice, which is offset and limit. Pages are cut from paged.
+	whole, paged  algebra.Op
 	offset, limit int64
 	size          int64
+
+	// expected is how many rows the pages should hold, or 0 if the endpoint has not counted them.
+	expected int64
 
 	rows       int64
 	last       []rdf.Term
@@ -91,15 +98,15 @@ func (m *Member) page(
 	if name := unrepeatable(query.Pattern); name != "" {
 		return fmt.Errorf("%w, and a pattern with %s() cannot be read in pages; make it more selective", &cappedError{size}, name)
 	}
-	p := &pager{member: m, dataset: query.Dataset, columns: columns, unsorted: query.Pattern, limit: algebra.NoLimit, size: size}
+	p := &pager{member: m, dataset: query.Dataset, columns: columns, whole: query.Pattern, limit: algebra.NoLimit, size: size}
 	if slice, ok := query.Pattern.(*algebra.Slice); ok {
-		p.unsorted, p.offset, p.limit = slice.Input, slice.Offset, slice.Limit
+		p.whole, p.offset, p.limit = slice.Input, slice.Offset, slice.Limit
 	}
-	p.sorted = totallyOrdered(p.unsorted)
-	err := p.run(ctx, emit, endResponse)
-	if capped, ok := errors.AsType[*cappedError](err); ok && p.rows == 0 {
-		p.size = capped.rows
-		err = p.run(ctx, emit, endResponse)
+	var err error
+	if p.whole == query.Pattern && !isOrdered(p.whole) {
+		err = p.readUnsorted(ctx, emit, endResponse)
+	} else {
+		err = p.readSorted(ctx, emit, endResponse)
 	}
 	if err != nil {
 		return fmt.Errorf("%s, and reading the answer in pages failed after %d rows: %w", (&cappedError{p.size}).Error(), p.rows, err)
@@ -108,6 +115,16 @@ func (m *Member) page(
 		journal.From(ctx).Warn("an answer of <%s> came in pages, so one blank node may appear under several labels", m.client.Member())
 	}
 	return nil
+}
+
+func (p *pager) readSorted(ctx context.Context, emit func([]rdf.Term) error, endResponse func() error) error {
+	p.paged, p.rows = totallyOrdered(p.whole), 0
+	err := p.run(ctx, emit, endResponse)
+	if capped, ok := errors.AsType[*cappedError](err); ok && p.rows == 0 {
+		p.size = capped.rows
+		err = p.run(ctx, emit, endResponse)
+	}
+	return err
 }
 
 // pendingPage is a request that is under way.
@@ -147,7 +164,10 @@ func (p *pager) run(ctx context.Context, emit func([]rdf.Term) error, endRespons
 		}
 	}
 	start(0)
-	expected := p.expectedRows(pages.Later(ctx))
+	if p.expected == 0 {
+		p.expected = p.expectedRows(pages.Later(ctx))
+	}
+	expected := p.expected
 	for number := int64(0); ; number++ {
 		for ahead := number + 1; ahead < number+int64(p.member.client.Limit()) && ahead*p.stride() < expected; ahead++ {
 			start(ahead)
@@ -170,7 +190,7 @@ func (p *pager) run(ctx context.Context, emit func([]rdf.Term) error, endRespons
 				return err
 			}
 		case p.rows < expected:
-			return fmt.Errorf("the endpoint counts %d", expected)
+			return fmt.Errorf("%w %d", errShort, expected)
 		default:
 			pages.Keep()
 			return nil
@@ -183,7 +203,7 @@ func (p *pager) expectedRows(ctx context.Context) int64 {
 	if p.limit != algebra.NoLimit && p.limit <= p.size {
 		return 0
 	}
-	total, _, err := p.member.count(ctx, p.unsorted, nil, p.dataset)
+	total, _, err := p.member.count(ctx, p.whole, nil, p.dataset)
 	if err != nil {
 		return 0
 	}
@@ -202,7 +222,7 @@ func (p *pager) query(number int64) *algebra.Query {
 	if p.limit != algebra.NoLimit {
 		limit = min(limit, p.limit-first)
 	}
-	all := &algebra.Project{Input: p.sorted, Vars: algebra.Possible(p.sorted)}
+	all := &algebra.Project{Input: p.paged, Vars: algebra.Possible(p.paged)}
 	return &algebra.Query{Pattern: &algebra.Slice{Input: all, Offset: p.offset + first, Limit: limit}, Dataset: p.dataset}
 }
 
@@ -211,7 +231,6 @@ func (p *pager) read(
 	ctx context.Context, number int64, emit func([]rdf.Term) error, open func() (*reply, error),
 ) (received int64, err error) {
 	overlaps, hasBlanks := number > 0 && p.size > 1, false
-	errShifted := errors.New("the pages do not fit together, so the data or its order changed between them")
 	err = p.member.receive(ctx, p.columns, func(row []rdf.Term) error {
 		received++
 		switch {

@@ -86,6 +86,8 @@ type Request struct {
 	Ranking *Ranking
 	// ForBatch, unless nil, returns a pattern to send with a batch of keys in place of Pattern, or nil.
 	ForBatch func(keyVars []string, keys [][]rdf.Term) algebra.Op
+	// Started, unless nil, passes on the reply to this request, which was sent while the plan was made. It can do so once.
+	Started func(ctx context.Context, out members.Sink) (adopted bool, err error)
 	// Observe, unless nil, is told of each complete reply to Pattern.
 	Observe func(keyVars []string, keys, rows int)
 }

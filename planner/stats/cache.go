@@ -2,6 +2,7 @@ package stats
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/fedquery/fedquery/internal/panics"
+	"github.com/fedquery/fedquery/members"
 )
 
 const (
@@ -23,6 +25,8 @@ type Cache struct {
 	start   sync.Once
 	entries *otter.Cache[string, entry]
 	probes  singleflight.Group
+	// stored is nil unless estimates are kept between runs.
+	stored *storedEstimates
 }
 
 // entry is the outcome of a probe. Its value is nil if that failed.
@@ -43,12 +47,18 @@ func (c *Cache) store() *otter.Cache[string, entry] {
 
 func (c *Cache) find(key string) (entry, bool) {
 	found, ok := c.store().GetIfPresent(key)
+	if !ok && c.stored != nil && strings.HasPrefix(key, estimateTopic) {
+		return c.stored.recall(key)
+	}
 	return found, ok && time.Now().Before(found.expires)
 }
 
 // Put remembers a value.
 func (c *Cache) Put(key string, lifetime time.Duration, value any) {
 	c.store().Set(key, entry{value, time.Now().Add(lifetime)})
+	if estimate, ok := value.(members.Estimate); ok && c.stored != nil {
+		c.stored.add(key, estimate)
+	}
 }
 
 // Peek returns a remembered value, without waiting.

@@ -3,6 +3,7 @@ package stats
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"math"
 	"time"
@@ -20,6 +21,7 @@ const (
 	probeDeadline = time.Second
 	// An estimate only steers plans, so it may be old.
 	estimateLifetime = 10 * time.Minute
+	estimateTopic    = "estimate "
 )
 
 // keyOf returns a text that is the same for the same request in any query.
@@ -27,11 +29,11 @@ func (e *Estimator) keyOf(request *logical.Request) string {
 	key, known := e.keys[request]
 	if !known {
 		text := sparql.PrintPattern(logical.Algebra(request.Pattern), nil)
-		digest := sha256.Sum256(fmt.Append(nil, request.Target.Members[0].ID, request.Target.Dataset, text))
+		digest := sha256.Sum256(fmt.Append(nil, request.Target.Members[0].Name, request.Target.Dataset, text))
 		if e.keys == nil {
 			e.keys = map[*logical.Request]string{}
 		}
-		key = string(digest[:])
+		key = hex.EncodeToString(digest[:])
 		e.keys[request] = key
 	}
 	return key
@@ -42,13 +44,13 @@ func (e *Estimator) memberEstimate(request *logical.Request) (members.Estimate, 
 	if request.Target.IsFanOut() {
 		return members.Estimate{}, false
 	}
-	return Peek[members.Estimate](e.Cache, "estimate "+e.keyOf(request))
+	return Peek[members.Estimate](e.Cache, estimateTopic+e.keyOf(request))
 }
 
 // asker returns a function that asks the member for an estimate, with the distinct counts of some variables, unless
 // that has been done. The function is safe for concurrent use.
 func (e *Estimator) asker(request *logical.Request, vars algebra.Vars) func(context.Context) (members.Estimate, bool) {
-	key, cache := "estimate "+e.keyOf(request), e.Cache
+	key, cache := estimateTopic+e.keyOf(request), e.Cache
 	return func(ctx context.Context) (members.Estimate, bool) {
 		return Get(ctx, cache, key, estimateLifetime, func() (members.Estimate, error) {
 			ctx, cancel := context.WithTimeout(ctx, probeDeadline)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/logical"
+	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
@@ -29,6 +30,14 @@ type probe struct {
 // it returns soon after every join has a small operand to start from. Probes that are then under way end with ctx.
 func (e *Estimator) Probe(ctx context.Context, root logical.Node, waitForAll bool) {
 	e.ask(ctx, e.openJoins(root, nil), waitForAll)
+}
+
+// WillWait reports whether Probe has to ask a member.
+func (e *Estimator) WillWait(root logical.Node) bool {
+	return slices.ContainsFunc(slices.Concat(e.openJoins(root, nil)...), func(p probe) bool {
+		_, known := e.Cache.find(estimateTopic + e.keyOf(p.request))
+		return !known
+	})
 }
 
 // ProbeOperands is Probe for the rest of a join that has already bound some variables, to many values.
@@ -120,7 +129,7 @@ func (e *Estimator) followKeys(operands []logical.Node, anchors algebra.Vars) (r
 		for _, name := range props.Keyable.With(props.Required...) {
 			users[name] = append(users[name], i)
 		}
-		if props.MaxRows <= smallRows || !logical.Has(operand, logical.HasMember) && e.Size(operand).Rows <= smallRows {
+		if props.MaxRows <= smallRows || isLookup(operand) || !logical.Has(operand, logical.HasMember) && e.Size(operand).Rows <= smallRows {
 			reach(i)
 		}
 	}
@@ -136,6 +145,16 @@ func (e *Estimator) followKeys(operands []logical.Node, anchors algebra.Vars) (r
 		}
 	}
 	return algebra.Vars{}.With(queue...), open
+}
+
+// isLookup reports whether a node asks only for given properties of given subjects. No estimate would find a better start.
+func isLookup(n logical.Node) bool {
+	request, ok := n.(*logical.Request)
+	if !ok {
+		return false
+	}
+	scan, ok := request.Pattern.(*logical.Scan)
+	return ok && !slices.ContainsFunc(scan.Patterns, func(t rdf.Triple) bool { return !t.Subject.IsIRI() || !t.Predicate.IsIRI() })
 }
 
 // probesFor returns the probes for some operands of a join, or nil unless they leave a choice.
