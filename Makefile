@@ -7,7 +7,7 @@ PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # The packages whose tests have goroutines share state. The race detector needs a build of its own, and is slow.
 CONCURRENT = ./test/engine ./exec ./planner/... ./members/access ./server ./internal/spool ./test/faults
 
-.PHONY: build dist test race vet lint typecheck interop firefox libxml2 parquet s3 trino world bench bench-files bench-sql
+.PHONY: build dist test race vet lint typecheck interop firefox libxml2 parquet s3 trino world bench bench-quick bench-files bench-sql
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o fedquery ./cmd/fedquery
@@ -60,6 +60,10 @@ bench:
 
 bench-files:
 	@go run -C bench ./files $(ARGS)
+
+bench-quick:
+	@go run -C bench . -workloads world -engines fedquery,hand -latencies 20ms
+	@go run -C bench . -workloads shop-200 -engines fedquery-summary,hand -latencies 20ms
 
 bench-sql:
 	@go run -C bench ./sql $(ARGS)

@@ -24,6 +24,7 @@ type federation struct {
 	describe func([]member) string
 	// selectsSources is set where the queries have no SERVICE clauses.
 	selectsSources bool
+	withoutPeers   bool
 	// servers is the value of testbed.ReuseVariable that lets another run use the federation's own servers.
 	servers string
 }
@@ -36,6 +37,8 @@ type member struct {
 	graph    string
 	isSPARQL bool
 	proxy    string
+	// distance, if set, multiplies the latency. bandwidth, if set, is in bytes a second.
+	distance, bandwidth int64
 }
 
 func (m member) address() string { return "http://" + m.proxy + m.path }

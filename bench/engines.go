@@ -16,7 +16,10 @@ var engines = []engine{
 	{name: "comunica", warm: true, peer: true, prepare: comunicaResident},
 }
 
-var workloads = []workload{{"world", startWorld}, shopWorkload(smallestShop), shopWorkload(200)}
+var workloads = []workload{
+	{"world", startWorld}, worldWith("world-uneven", unevenLatency), worldWith("world-narrow", narrowLink),
+	shopWorkload(smallestShop), shopWorkload(200),
+}
 
 // mode is how the flags and the tables say whether an engine is warm.
 func (e engine) mode() string {

@@ -19,6 +19,8 @@ const (
 	peerFirstWarmUp = 3 * time.Second
 )
 
+const fewestRuns = 3
+
 // A cell is what one engine did with one query at one latency.
 type cell struct {
 	samples []sample
@@ -79,7 +81,7 @@ func (s *session) measure(ctx context.Context) ([]*table, error) {
 // prepare gives the engines that could be made ready. Its error names those of the project's own that could not.
 func (s *session) prepare(ctx context.Context, mode string) (entrants []entrant, faults error) {
 	for _, e := range s.options.engines {
-		if e.mode() != mode {
+		if e.mode() != mode || e.peer && s.withoutPeers {
 			continue
 		}
 		switch run, err := e.prepare(ctx, s.setting); {
@@ -124,7 +126,9 @@ func (s *session) compare(ctx context.Context, entrants []entrant, q query) []ce
 	spent := make([]time.Duration, len(entrants))
 	for round := range max(s.options.runs, 1) {
 		for i, e := range entrants {
-			if cells[i].err != nil || (round > 0 && spent[i] > s.options.patience) {
+			// The project's own ratios need several runs to show their spread, however long those take.
+			enough := round >= fewestRuns || e.peer && round > 0
+			if cells[i].err != nil || enough && spent[i] > s.options.patience {
 				continue
 			}
 			s.network.requests.Store(0)

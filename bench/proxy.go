@@ -16,7 +16,7 @@ import (
 )
 
 // A network stands between engines and members. It delays each request, and counts requests and the bytes that pass
-// both ways. Opening a connection costs nothing extra, and bandwidth is not limited.
+// both ways. Opening a connection costs nothing extra.
 type network struct {
 	latency         atomic.Int64
 	requests, bytes atomic.Int64
@@ -47,7 +47,7 @@ func (n *network) front(ctx context.Context, members []member) ([]member, error)
 		}
 		server := &http.Server{Handler: n.proxy(m)}
 		context.AfterFunc(ctx, func() { _ = server.Close() })
-		go func() { _ = server.Serve(countingListener{listener, &n.bytes}) }()
+		go func() { _ = server.Serve(countingListener{listener, &n.bytes, &pacer{rate: m.bandwidth}}) }()
 		members[i].proxy = listener.Addr().String()
 	}
 	return members, nil
@@ -75,7 +75,7 @@ func (n *network) proxy(m member) http.Handler {
 		n.requests.Add(1)
 		n.open.Add(1)
 		defer n.open.Add(-1)
-		time.Sleep(time.Duration(n.latency.Load()))
+		time.Sleep(time.Duration(n.latency.Load() * max(m.distance, 1)))
 		// A member may reply before the transport is done with the request's body, which must then stay open.
 		_ = http.NewResponseController(w).EnableFullDuplex()
 		forward.ServeHTTP(w, r)
@@ -103,6 +103,7 @@ func (b *bufferPool) Put(buffer []byte) { b.pool.Put(&buffer) }
 type countingListener struct {
 	net.Listener
 	bytes *atomic.Int64
+	link  *pacer
 }
 
 func (l countingListener) Accept() (net.Conn, error) {
@@ -110,21 +111,49 @@ func (l countingListener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return countingConn{conn, l.bytes}, nil
+	return countingConn{conn, l.bytes, l.link}, nil
 }
 
 type countingConn struct {
 	net.Conn
 	bytes *atomic.Int64
+	link  *pacer
 }
 
 func (c countingConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
 	c.bytes.Add(int64(n))
+	c.link.carry(n)
 	return n, err
 }
 
 func (c countingConn) Write(p []byte) (int, error) {
 	c.bytes.Add(int64(len(p)))
+	c.link.carry(len(p))
 	return c.Conn.Write(p)
+}
+
+// A pacer is the link to one member, which all its connections share in both directions.
+type pacer struct {
+	// rate is in bytes a second, or 0 for no limit.
+	rate int64
+	mu   sync.Mutex
+	free time.Time
+}
+
+// carry waits for as long as the link takes to pass some bytes, after those before them.
+func (p *pacer) carry(bytes int) {
+	if p.rate > 0 {
+		time.Sleep(time.Until(p.reserve(time.Now(), bytes)))
+	}
+}
+
+func (p *pacer) reserve(now time.Time, bytes int) (passed time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.free.Before(now) {
+		p.free = now
+	}
+	p.free = p.free.Add(time.Duration(bytes) * time.Second / time.Duration(p.rate))
+	return p.free
 }

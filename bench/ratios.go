@@ -114,3 +114,41 @@ func (rs ratios) median() ratio {
 func (rs ratios) least() ratio { return rs[0] }
 
 func (rs ratios) most() ratio { return ratio{rs[len(rs)-1].value, rs.anyBound()} }
+
+// inRound returns the cells with only one of their runs. A cell with fewer runs starts over.
+func (cells column) inRound(round int) column {
+	single := slices.Clone(cells)
+	for i, c := range single {
+		if c.err == nil && len(c.samples) > 0 {
+			single[i].samples = c.samples[round%len(c.samples):][:1]
+		}
+	}
+	return single
+}
+
+// spread gives the least and the greatest value that a statistic has when each round of runs is taken by itself.
+func (cells column) spread(base column, statistic func(ratios) ratio) string {
+	var figures []float64
+	for _, c := range slices.Concat(cells, base) {
+		for round := len(figures); round < len(c.samples); round++ {
+			if rs := cells.inRound(round).over(base.inRound(round)); len(rs) > 0 {
+				figures = append(figures, statistic(rs).value)
+			}
+		}
+	}
+	if len(figures) < 2 {
+		return ""
+	}
+	return fmt.Sprintf(" (%.2f–%.2f)", slices.Min(figures), slices.Max(figures))
+}
+
+// requestsOver divides the requests of two columns, for the queries that both have answered.
+func (cells column) requestsOver(base column) (rs ratios) {
+	for i := range min(len(cells), len(base)) {
+		if cells[i].err == nil && base[i].err == nil {
+			rs = append(rs, ratio{value: float64(cells[i].requests()) / float64(base[i].requests())})
+		}
+	}
+	slices.SortFunc(rs, func(a, b ratio) int { return cmp.Compare(a.value, b.value) })
+	return rs
+}

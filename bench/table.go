@@ -112,7 +112,7 @@ func (c cell) columns(base cell) string {
 		memory = fmt.Sprint(c.samples[0].peakMemory >> 20)
 	}
 	if r, ok := c.over(base); ok {
-		quotient = r.String()
+		quotient = r.String() + column{c}.spread(column{base}, ratios.mean)
 	}
 	return strings.Join([]string{
 		bound + milliseconds(c.time()), quotient, firstRow,

@@ -49,7 +49,7 @@ func TestMeanCountsTimeLimitsAsBoundsAndSkipsWrongAnswers(t *testing.T) {
 
 func worldTable() *table {
 	return &table{
-		conditions: conditions{"world", "warm", 0},
+		conditions: conditions{"world", "warm", time.Millisecond},
 		engines:    []engine{{name: "fedquery"}, {name: "hand"}, {name: "jena", peer: true}, {name: "comunica", peer: true}},
 		lines: []line{
 			{"a", 1, []cell{took(nil, 10), took(nil, 10), took(nil, 80), took(errWrong, 1)}},
@@ -67,14 +67,14 @@ func TestTargets(t *testing.T) {
 	measured := worldTable()
 	contains(t, report(measured),
 		"fastest peer ÷ fedquery, geometric mean | 2 of 2 | 4.00 | ≥ 3 | yes",
-		"fedquery ÷ hand, geometric mean | 2 of 2 | 1.58 | ≤ 2 | yes",
-		"fedquery ÷ hand, most | 2 of 2 | 2.50 | ≤ 2 | no")
+		"fedquery ÷ hand, geometric mean | 2 of 2 | 1.58 | ≤ 1.05 | no",
+		"fedquery ÷ hand, most | 2 of 2 | 2.50 | ≤ 1.6 | no")
 
 	measured.lines[0].cells[2] = took(errTimeLimit, 20)
 	contains(t, report(measured), "fastest peer ÷ fedquery, geometric mean | 2 of 2 | > 2.00 | ≥ 3 | unknown")
 
 	measured.lines[1].cells[0] = took(errWrong, 10)
-	contains(t, report(measured), "fedquery ÷ hand, most | 1 of 2 | 1.00 | ≤ 2 | no: 1 unanswered")
+	contains(t, report(measured), "fedquery ÷ hand, most | 1 of 2 | 1.00 | ≤ 1.6 | no: 1 unanswered")
 }
 
 func TestPlotMarksOnlyRunsThatHaveATime(t *testing.T) {
@@ -86,11 +86,11 @@ func TestPlotMarksOnlyRunsThatHaveATime(t *testing.T) {
 		t.Errorf("one run reached the limit, got %v", got)
 	}
 	file := filepath.Join(t.TempDir(), "plot.svg")
-	if err := savePlot(file, []*table{measured, measured, measured}, 0); err != nil {
+	if err := savePlot(file, []*table{measured, measured, measured}, time.Millisecond); err != nil {
 		t.Fatal(err)
 	}
 	svg, _ := os.ReadFile(file)
-	contains(t, string(svg), "world, warm, 0 ms", "b&lt;", "comunica")
+	contains(t, string(svg), "world, warm, 1 ms", "b&lt;", "comunica")
 }
 
 func TestComparisonNamesWhatGotWorse(t *testing.T) {
@@ -115,5 +115,28 @@ func TestComparisonNamesWhatGotWorse(t *testing.T) {
 	compared, err := pick(withBaseline("abc"), comparedEngines, func(e engine) string { return e.name })
 	if err != nil || len(compared) != 8 || slices.ContainsFunc(compared, func(e engine) bool { return e.name == "hand" }) {
 		t.Errorf("got the engines %v and %v", compared, err)
+	}
+}
+
+func TestShopTargetsShowSpreadAndRequests(t *testing.T) {
+	ours, hand := took(nil, 10, 20, 40), took(nil, 10, 10, 20)
+	for i := range ours.samples {
+		ours.samples[i].requests, hand.samples[i].requests = 9, 2
+	}
+	var text strings.Builder
+	printTargets(&text, []*table{{
+		conditions: conditions{"shop-200", "cold", time.Millisecond},
+		engines:    []engine{{name: "fedquery-summary"}, {name: "hand"}},
+		lines:      []line{{"q", 1, []cell{ours, hand}}},
+	}})
+	contains(t, text.String(), "geometric mean | 1 of 1 | 2.00 (1.00–2.00) | ≤ 1.6 | no", "most of requests | 1 of 1 | 4.50 | ≤ 4 | no")
+}
+
+func TestConnectionsShareTheirMembersBandwidth(t *testing.T) {
+	link, start := pacer{rate: 1000}, time.Now()
+	link.reserve(start, 500)
+	busy, idle := link.reserve(start, 500), link.reserve(start.Add(time.Minute), 100)
+	if busy.Sub(start) != time.Second || idle.Sub(start) != time.Minute+100*time.Millisecond {
+		t.Errorf("got %v and %v", busy.Sub(start), idle.Sub(start))
 	}
 }

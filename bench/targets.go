@@ -14,6 +14,8 @@ type target struct {
 	applies      func(conditions) bool
 	engine, base string
 	statistic    string
+	// ofRequests compares numbers of requests, and not times.
+	ofRequests bool
 	// At most one is set. With neither, the figure is only reported.
 	atLeast, atMost float64
 }
@@ -24,18 +26,28 @@ var statistics = map[string]func(ratios) ratio{
 
 func hasServices(c conditions) bool { return c.workload == "world" }
 
-func isRemoteCommand(c conditions) bool { return hasServices(c) && c.mode == "cold" && c.latency > 0 }
+func isOnOtherNetwork(c conditions) bool { return strings.HasPrefix(c.workload, "world-") }
 
 func isLargestShop(c conditions) bool { return c.workload == "shop-200" }
+
+// remote selects the runs of a workload in one mode, with members some way off.
+func remote(workload, mode string) func(conditions) bool {
+	return func(c conditions) bool { return c.workload == workload && c.mode == mode && c.latency > 0 }
+}
 
 var targets = []target{
 	{applies: hasServices, engine: fastestPeer, base: "fedquery", statistic: "geometric mean", atLeast: 3},
 	{applies: hasServices, engine: fastestPeer, base: "fedquery", statistic: "least", atLeast: 1 / 1.1},
-	{applies: hasServices, engine: "fedquery", base: "hand", statistic: "geometric mean", atMost: 2},
-	{applies: hasServices, engine: "fedquery", base: "hand", statistic: "most", atMost: 2},
-	{applies: isRemoteCommand, engine: "fedquery", base: "hand", statistic: "most", atMost: 3},
-	{applies: isRemoteCommand, engine: "comunica", base: "fedquery", statistic: "geometric mean", atLeast: 20},
-	{applies: isLargestShop, engine: "fedquery-summary", base: "hand", statistic: "median", atMost: 2},
+	{applies: remote("world", "cold"), engine: "fedquery", base: "hand", statistic: "geometric mean", atMost: 1.25},
+	{applies: remote("world", "warm"), engine: "fedquery", base: "hand", statistic: "geometric mean", atMost: 1.05},
+	{applies: remote("world", "cold"), engine: "fedquery", base: "hand", statistic: "most", atMost: 1.6},
+	{applies: remote("world", "warm"), engine: "fedquery", base: "hand", statistic: "most", atMost: 1.6},
+	{applies: remote("world", "cold"), engine: "comunica", base: "fedquery", statistic: "geometric mean", atLeast: 20},
+	{applies: isOnOtherNetwork, engine: "fedquery", base: "hand", statistic: "geometric mean"},
+	{applies: isOnOtherNetwork, engine: "fedquery", base: "hand", statistic: "most"},
+	{applies: remote("shop-200", "cold"), engine: "fedquery-summary", base: "hand", statistic: "geometric mean", atMost: 1.6},
+	{applies: remote("shop-200", "warm"), engine: "fedquery-summary", base: "hand", statistic: "geometric mean", atMost: 1.25},
+	{applies: isLargestShop, engine: "fedquery-summary", base: "hand", statistic: "most", ofRequests: true, atMost: 4},
 	{applies: isLargestShop, engine: "fedquery", base: "hand", statistic: "median"},
 	{applies: isLargestShop, engine: "jena-assigned", base: "fedquery-summary", statistic: "median"},
 	{applies: isLargestShop, engine: "comunica", base: "fedquery-summary", statistic: "geometric mean"},
@@ -52,7 +64,7 @@ func printTargets(w io.Writer, tables []*table) {
 		}
 	}
 	if len(lines) > 0 {
-		fmt.Fprint(w, "### Targets\n\n| Run | Ratio of times | Queries | Figure | Target | Holds |\n|---|---|--:|--:|---|---|\n",
+		fmt.Fprint(w, "### Targets\n\n| Run | Ratio | Queries | Figure | Target | Holds |\n|---|---|--:|--:|---|---|\n",
 			strings.Join(lines, ""), "\n")
 	}
 }
@@ -66,7 +78,10 @@ func (goal target) judge(t *table) string {
 	if !goal.applies(t.conditions) || cells == nil || base == nil {
 		return ""
 	}
-	rs := cells.over(base)
+	rs, statistic, spread := cells.over(base), goal.statistic, cells.spread(base, statistics[goal.statistic])
+	if goal.ofRequests {
+		rs, statistic, spread = cells.requestsOver(base), statistic+" of requests", ""
+	}
 	if len(rs) == 0 {
 		return fmt.Sprintf("%s ÷ %s | 0 of %d | | | not measured", goal.engine, goal.base, len(cells))
 	}
@@ -94,5 +109,6 @@ func (goal target) judge(t *table) string {
 	if missing := len(ours) - ours.answered(); missing > 0 {
 		verdict = fmt.Sprintf("no: %d unanswered", missing)
 	}
-	return fmt.Sprintf("%s ÷ %s, %s | %d of %d | %s | %s | %s", goal.engine, goal.base, goal.statistic, len(rs), len(cells), figure, bound, verdict)
+	return fmt.Sprintf("%s ÷ %s, %s | %d of %d | %s%s | %s | %s",
+		goal.engine, goal.base, statistic, len(rs), len(cells), figure, spread, bound, verdict)
 }

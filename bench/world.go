@@ -70,3 +70,32 @@ func startWorld(_ context.Context, bed *testbed.Bed, _ uint64) (*federation, err
 	}
 	return f, nil
 }
+
+// worldWith is the world on another network. Only the project's own engines run on it.
+func worldWith(name string, change func(*member)) workload {
+	return workload{name, func(ctx context.Context, bed *testbed.Bed, seed uint64) (*federation, error) {
+		f, err := startWorld(ctx, bed, seed)
+		if err != nil {
+			return nil, err
+		}
+		f.withoutPeers = true
+		for i := range f.members {
+			change(&f.members[i])
+		}
+		return f, nil
+	}}
+}
+
+// unevenLatency puts the routes ten times as far away as the airports, and the other members between them.
+func unevenLatency(m *member) {
+	switch m.service {
+	case testbed.Fuseki.Service:
+	case testbed.Virtuoso.Service:
+		m.distance = 10
+	default:
+		m.distance = 3
+	}
+}
+
+// narrowLink gives each member 20 Mbit/s.
+func narrowLink(m *member) { m.bandwidth = 20e6 / 8 }

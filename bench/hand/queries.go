@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // queries gives, for each query of the world workload, its rows and its selected variables.
@@ -73,16 +75,24 @@ var queries = map[string]func() ([]row, string){
 		return join(sparql("airports", `SELECT * { ?a w:name ?name }`), codes(), "a"), "name code"
 	},
 	"all-routes": func() ([]row, string) {
-		const rowCap = 10000
-		var offsets []int
-		total := integer(sparql("routes", `SELECT (COUNT(*) AS ?n) { ?from w:route ?to }`)[0]["n"])
-		for offset := 0; offset < total; offset += rowCap {
-			offsets = append(offsets, offset)
+		// Someone who knows the data knows about how many pages there are, and need not count first.
+		const rowCap, pages = 10000, 6
+		var all []row
+		for len(all)%(rowCap*pages) == 0 {
+			var offsets []int
+			for page := range pages {
+				offsets = append(offsets, len(all)+page*rowCap)
+			}
+			// SPARQL promises no order without a sort, but this store keeps one, and sorting would cost it far more.
+			rows := each(offsets, func(offset int) []row {
+				return sparql("routes", fmt.Sprintf(`SELECT * { ?from w:route ?to } OFFSET %d LIMIT %d`, offset, rowCap))
+			})
+			if len(rows) == 0 {
+				break
+			}
+			all = append(all, rows...)
 		}
-		// SPARQL promises no order without a sort, but this store keeps one, and sorting would cost it far more.
-		return each(offsets, func(offset int) []row {
-			return sparql("routes", fmt.Sprintf(`SELECT * { ?from w:route ?to } OFFSET %d LIMIT %d`, offset, rowCap))
-		}), "from to"
+		return all, "from to"
 	},
 }
 
@@ -98,7 +108,11 @@ func farFromVienna() []row {
 }
 
 func airportNames(rows []row) []row {
-	return sparql("airports", `SELECT * { `+values(rows, "a")+`?a w:name ?name }`)
+	// Batches side by side let the store use every core.
+	const batch = 128
+	return each(slices.Collect(slices.Chunk(keys(rows, "a"), batch)), func(airports []string) []row {
+		return sparql("airports", `SELECT * { VALUES ?a { <`+strings.Join(airports, "> <")+`> } ?a w:name ?name }`)
+	})
 }
 
 func integer(t term) int {

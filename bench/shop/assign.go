@@ -62,6 +62,8 @@ func Assign(name, query string, oracle Oracle) (a assignment.Assignment, withSer
 		placed = algebra.FilterOf(algebra.JoinOf(
 			place(given, &algebra.Project{Input: given, Vars: passed}, passed...),
 			place(similar, top(algebra.FilterOf(similar, condition)))), condition)
+		// All copies of the given product have the same values, and the query is DISTINCT, so one copy will do.
+		a.Parts[0].Members = a.Parts[0].Members[:1]
 	case "q07": // A product, its offers and its reviews, each at any member.
 		part := func(pattern algebra.Op) algebra.Op {
 			selected := slices.DeleteFunc(slices.Clone(a.Variables), func(v string) bool { return !slices.Contains(algebra.Possible(pattern), v) })
