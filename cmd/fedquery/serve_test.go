@@ -239,7 +239,7 @@ func TestServeMakesItsSummary(t *testing.T) {
 	if body, _ := io.ReadAll(response.Body); !strings.Contains(string(body), "urn:o") {
 		t.Errorf("got %s", body)
 	}
-	if logged := s.await("requests="); !strings.Contains(logged, "requests=1 ") {
+	if logged := s.await("requests="); !strings.Contains(logged+" ", "requests=1 ") {
 		t.Errorf("the members were probed: %s", logged)
 	}
 }

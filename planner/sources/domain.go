@@ -97,23 +97,21 @@ func (d *domain) narrow(s *share, position summary.Position) bool {
 	return meets(d.families) && (!s.isListed(position) || slices.ContainsFunc(terms.Hashes, d.codes.has))
 }
 
-// codeSet is a Bloom filter. It sets two bits of one word for each code, and is so sparse that it errs for about one
-// code in a thousand.
+// codeSet is a hash table with linear probing, several times as quick as a map. A slot holds a code plus one, or zero.
 type codeSet []uint64
 
-func newCodeSet(count int) codeSet { return make(codeSet, 64<<bits.Len(uint(count/32))) }
+// newCodeSet makes room for count codes, and for BlankCode and OtherCode.
+func newCodeSet(count int) codeSet { return make(codeSet, max(1024, 2<<bits.Len(uint(count+2)))) }
 
-func (c codeSet) locate(code uint32) (word *uint64, mask uint64) {
-	mixed := uint64(code) * 0x9e3779b97f4a7c15
-	return &c[mixed>>20&uint64(len(c)-1)], 1<<(mixed>>58) | 1<<(mixed>>52&63)
+// slot returns the slot that holds a code, or else the one that it would go in. Codes are hashes already.
+func (c codeSet) slot(code uint32) *uint64 {
+	for i := int(code); ; i++ {
+		if slot := &c[i&(len(c)-1)]; *slot == 0 || *slot == uint64(code)+1 {
+			return slot
+		}
+	}
 }
 
-func (c codeSet) add(code uint32) {
-	word, mask := c.locate(code)
-	*word |= mask
-}
+func (c codeSet) add(code uint32) { *c.slot(code) = uint64(code) + 1 }
 
-func (c codeSet) has(code uint32) bool {
-	word, mask := c.locate(code)
-	return *word&mask == mask
-}
+func (c codeSet) has(code uint32) bool { return *c.slot(code) != 0 }

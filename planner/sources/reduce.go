@@ -53,8 +53,11 @@ func reduce(candidates []candidate, conditions []algebra.Expr) {
 		for round, changed := 0, true; changed && round < maxRounds; round++ {
 			slices.SortStableFunc(relations, func(a, b *relation) int { return cmp.Compare(a.size(), b.size()) })
 			changed = false
-			for _, one := range relations {
-				changed = r.revise(one) || changed
+			for pending := slices.Clone(relations); len(pending) > 0; {
+				// One that can be narrowed goes first, so that large domains are seldom made.
+				next := max(slices.IndexFunc(pending, r.hasNews), 0)
+				changed = r.revise(pending[next]) || changed
+				pending = slices.Delete(pending, next, next+1)
 			}
 		}
 		for _, one := range relations {
@@ -138,12 +141,26 @@ func (s *share) retainPairs(test func(summary.Pair) bool) bool {
 	return len(kept) > 0
 }
 
+// hasNews reports whether another pattern has a domain that a relation has not been tested on.
+func (r *reduction) hasNews(one *relation) bool {
+	for end, position := range ends {
+		if slices.ContainsFunc(r.uses[one.triple.Terms()[position]], func(use **domain) bool { return one.isNews(use, end) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *relation) isNews(use **domain, end int) bool {
+	return *use != nil && use != &r.domains[end] && !r.seen[*use]
+}
+
 // revise tests a relation against the other patterns and the conditions, and reports whether its domains are new.
 func (r *reduction) revise(one *relation) bool {
 	shares, size, terms := len(one.shares), one.size(), one.triple.Terms()
 	for end, position := range ends {
 		for _, use := range r.uses[terms[position]] {
-			if other := *use; other != nil && use != &one.domains[end] && !one.seen[other] {
+			if other := *use; one.isNews(use, end) {
 				one.seen[other] = true
 				one.retain(func(s *share) bool { return other.narrow(s, summary.Position(end)) })
 			}

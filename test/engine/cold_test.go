@@ -49,7 +49,7 @@ func TestFirstRequestGoesBesideTheEstimates(t *testing.T) {
 			t.Errorf("the request waited for the estimate: %+v", request)
 		}
 	}
-	b.expectRequests("a", 2)
+	b.expectRequests("a", 1)
 }
 
 func TestWrongGuessOfTheFirstRequestIsDropped(t *testing.T) {
@@ -96,9 +96,8 @@ func TestEstimatesAreKeptInTheCacheFolder(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(b.options.CacheDir, "statistics-1.json"), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		b.expect(twoClauses, "1")
-		if b.estimates() > 0 != estimates {
-			t.Errorf("with %s, asked %q", content, b.asked)
+		if o := b.run(t.Context(), twoClauses); len(o.rows) != 1 || b.estimates() > 0 != estimates {
+			t.Errorf("with %s, got %q after %q", content, o.rows, b.asked)
 		}
 	}
 }

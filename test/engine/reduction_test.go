@@ -72,7 +72,9 @@ func TestRequestsToMembersOnOneHostGrowInStepWithTheirNumber(t *testing.T) {
 			}
 			return data
 		})
-		b.expect("SELECT (COUNT(*) AS ?n) "+query, fmt.Sprint(n*each))
+		if o := b.run(t.Context(), "SELECT (COUNT(*) AS ?n) "+query); o.err != nil || o.rows[0] != fmt.Sprint(n*each) {
+			t.Fatal(o.rows, o.err)
+		}
 		if asked := b.asked["m07"]; len(asked) > 6 {
 			t.Errorf("%s: one member got %d requests: %.150q", query, len(asked), asked)
 		}

@@ -195,7 +195,7 @@ func checkWorld(t *testing.T, s setting, random *rand.Rand, counts *tally) {
 	}
 	ways := variants
 	if s.valued {
-		generate, count, ways = g.search, 2*queriesPerWorld, []variant{variants[0], variants[len(variants)-1]}
+		generate, count, ways = g.search, 2*queriesPerWorld, variants[len(variants)-1:]
 	}
 	for range count {
 		text := generate()

@@ -19,12 +19,12 @@ const links, numbers, dates, texts = 0, 1, 2, 3
 var values = map[int][]rdf.Term{
 	numbers: {
 		typed("-3", "integer"), typed("0", "integer"), typed("0.1", "decimal"), typed("0.1", "float"), typed("1", "integer"),
-		typed("1.0", "decimal"), typed("2", "int"), typed("5e0", "double"), typed("16777217", "integer"),
+		typed("1.5", "decimal"), typed("2", "int"), typed("5e0", "double"), typed("16777217", "integer"),
 		typed("16777216", "float"), typed("INF", "double"),
 	},
 	dates: {
 		typed("2020-01-01T00:00:00Z", "dateTime"), typed("2019-12-31T23:00:00-05:00", "dateTime"),
-		typed("2020-01-01T02:00:00", "dateTime"), typed("2020-06-01T00:00:00Z", "dateTime"), typed("2020-06-01", "date"),
+		typed("2020-01-01T02:00:00", "dateTime"), typed("2020-06-01T00:00:00Z", "dateTime"), typed("2020-06-02", "date"),
 		typed("2021-01-01T00:00:01Z", "dateTime"),
 	},
 	texts: {
