@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
+
 	"github.com/fedquery/fedquery/planner"
 )
 
@@ -94,7 +96,7 @@ func BenchmarkPlanning(b *testing.B) {
 
 // planAmong returns a function that plans a query among n summarised members, whose IRIs share one host.
 func planAmong(t testing.TB, n int) func() {
-	f := &federation{}
+	f := newFederation(t, &txtar.Archive{})
 	for i := range n {
 		data := fmt.Sprintf(`10: :offer%d-# :product :item%[1]d-# ; :price # . :item%[1]d-# :same :product#%%3 ; :name "item #" .`, i)
 		f.add(t, fmt.Sprint("m", i), "exact", []string{"summary"}, datasetOf(t, data))
