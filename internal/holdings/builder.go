@@ -122,15 +122,23 @@ func (b *builder) addOutline(o *outline.Outline, basis Basis) {
 // maxSummarised is the number of classes at which a summary stops listing them.
 const maxSummarised = 10_000
 
+// addSummary takes a summary whose file is damaged for an incomplete one.
 func (b *builder) addSummary(s *summary.Member) {
 	b.rest(Summary)
-	b.Complete, b.Triples, b.subjects.summary = len(s.Classes) < maxSummarised, s.All.Count, &s.All.Subjects
-	for iri, instances := range s.Classes {
-		b.class(iri).Instances = instances
-	}
-	for iri, triples := range s.Predicates {
-		if p := b.predicate(iri); triples != nil {
+	b.Complete = true
+	for _, iri := range append(s.Predicates(), summary.AllPredicates) {
+		switch triples, _ := s.Of(iri); {
+		case triples == nil:
+			b.Complete = false
+		case iri == summary.AllPredicates:
+			b.Triples, b.subjects.summary = triples.Count, &triples.Subjects
+		default:
+			p := b.predicate(iri)
 			p.Triples, p.objects.summary = triples.Count, &triples.Objects
+			b.Complete = b.Complete && len(triples.Classes) < maxSummarised
+			for class, instances := range triples.Classes {
+				b.class(class).Instances = instances
+			}
 		}
 	}
 }

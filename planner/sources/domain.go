@@ -86,22 +86,24 @@ func (d *domain) narrow(s *share, position summary.Position) bool {
 		return len(families) > 0 &&
 			(terms.IsOpen() || slices.ContainsFunc(terms.Families, func(family string) bool { return families[family] }))
 	}
-	switch {
-	case d.anything || terms == nil || meets(d.unlisted):
-		return true
-	case s.pairs != nil:
-		return s.retainPairs(func(p summary.Pair) bool { return d.codes.has(s.found.Summary.CodeAt(p, position)) })
-	case terms.Blanks && d.codes.has(summary.BlankCode), terms.HasOthers() && d.codes.has(summary.OtherCode):
+	if d.anything || terms == nil || meets(d.unlisted) {
 		return true
 	}
-	return meets(d.families) && (!s.isListed(position) || slices.ContainsFunc(terms.Hashes, d.codes.has))
+	sharesCode := terms.Blanks && d.codes.has(summary.BlankCode) || terms.HasOthers() && d.codes.has(summary.OtherCode)
+	switch {
+	case !sharesCode && !meets(d.families):
+		return false
+	case s.pairs != nil:
+		return s.retainPairs(func(p summary.Pair) bool { return d.codes.has(s.found.Summary.CodeAt(p, position)) })
+	}
+	return sharesCode || !s.isListed(position) || slices.ContainsFunc(terms.Hashes, d.codes.has)
 }
 
 // codeSet is a hash table with linear probing, several times as quick as a map. A slot holds a code plus one, or zero.
 type codeSet []uint64
 
 // newCodeSet makes room for count codes, and for BlankCode and OtherCode.
-func newCodeSet(count int) codeSet { return make(codeSet, max(1024, 2<<bits.Len(uint(count+2)))) }
+func newCodeSet(count int) codeSet { return make(codeSet, max(1024, 4<<bits.Len(uint(count+2)))) }
 
 // slot returns the slot that holds a code, or else the one that it would go in. Codes are hashes already.
 func (c codeSet) slot(code uint32) *uint64 {
