@@ -37,7 +37,8 @@ func Make(ctx context.Context, query *algebra.Query, options Options) (_ *Plan, 
 			return nil
 		}
 		if !options.Offline && !options.KeepOrder {
-			if early == nil && !options.WaitForAllProbes && stages.Stats.WillWait(optimized) {
+			// An early request belongs to no step yet, so a watch could not place it.
+			if early == nil && !options.WaitForAllProbes && !journal.IsWatched(ctx) && stages.Stats.WillWait(optimized) {
 				guessing := p.stages(ctx)
 				if guessed := guessing.Build(optimized, form.vars, form.set); guessing.Err() == nil {
 					early = startEarly(ctx, guessed)

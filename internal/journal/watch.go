@@ -59,6 +59,9 @@ func watchOf(ctx context.Context) *Watch {
 	return w
 }
 
+// IsWatched reports whether someone follows which step makes each request.
+func IsWatched(ctx context.Context) bool { return watchOf(ctx) != nil }
+
 // ForStep returns a context whose requests belong to a node of the plan. It calls cargo only under a watch.
 func ForStep(ctx context.Context, node any, cargo func() Cargo) context.Context {
 	w := watchOf(ctx)
