@@ -80,3 +80,15 @@ func TestRequestsToMembersOnOneHostGrowInStepWithTheirNumber(t *testing.T) {
 		}
 	}
 }
+
+func TestSummaryKeepsMembersThatPassIndirectly(t *testing.T) {
+	b := newBench(t)
+	b.endpoint("a", `:a :name "Straße" ; :price 30 .`)
+	b.endpoint("b", `:b :name "ÉCOLE" ; :price 20 .`)
+	b.summarise(time.Hour)
+	b.expect(`SELECT ?x { ?x :name ?n FILTER CONTAINS(UCASE(?n), "STRASSE") }`, ":a")
+	b.expect(`SELECT ?x { ?x :name ?n FILTER CONTAINS(LCASE(?n), "école") }`, ":b")
+	b.expect(`SELECT ?x { ?x :name ?n FILTER(CONTAINS(?n, "Stra") || CONTAINS(?n, "COLE")) }`, ":a", ":b")
+	b.expect(`SELECT ?x { ?x :name ?n FILTER REGEX(?n, "Stra|COLE") }`, ":a", ":b")
+	b.expect(`SELECT ?x { :a :price ?p . ?x :price ?q FILTER(?q = ?p - 10) }`, ":b")
+}
