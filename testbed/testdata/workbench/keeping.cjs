@@ -12,8 +12,11 @@ visit('keeps each tab with its answer, and lists the runs', '/', async ({ page, 
   await page.getByRole('button', { name: 'One', exact: true }).click();
   await column(1, ['1']);
   await page.focus('#text');
-  await press('Control+z');
-  assert.match(await query(), /:from :VIE/);
+  // In Firefox the text went in as several edits.
+  await eventually(async () => {
+    await press('Control+z');
+    assert.match(await query(), /:from :VIE/);
+  });
   await page.locator('.query-tab .close').last().click();
   await page.reload();
   await page.click('#show-history');
