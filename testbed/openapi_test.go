@@ -127,11 +127,6 @@ var shopQuestions = []shopQuestion{
 		func(s shopScript) { s.customersOf(s.orders("status=returned")) }},
 }
 
-// costlyQuestions are known to take too many requests, each with the reason.
-var costlyQuestions = map[string]string{
-	"the value of returned books": "the planner starts at the products, and can reach lines only through all orders",
-}
-
 // askShop checks the answer to a query against the oracle's, and returns the requests that it took.
 func askShop(t *testing.T, base, description, query string) []string {
 	t.Helper()
@@ -163,11 +158,8 @@ func TestOpenAPIDraft(t *testing.T) {
 			question.script(script)
 			needed := len(script.requests())
 			t.Logf("%d requests; the script makes %d", len(made), needed)
-			switch tooMany, reason := float64(len(made)) > 1.25*float64(needed)+1, costlyQuestions[question.name]; {
-			case tooMany && reason == "":
+			if float64(len(made)) > 1.25*float64(needed)+1 {
 				t.Errorf("too many requests: %.90q", made)
-			case !tooMany && reason != "":
-				t.Error("it is cheap now; remove it from costlyQuestions")
 			}
 		})
 	}

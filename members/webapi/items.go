@@ -148,7 +148,7 @@ func (it *Items) Requests(pattern algebra.Op, keyVars []string, keys float64) fl
 	switch {
 	case err != nil || way.unreached > 0 && !it.mayRecall(star, keyVars):
 		return never
-	case len(way.calls) == 0:
+	case len(way.calls) == 0, it.mayRecall(star, keyVars) && it.route.isInsideItems(star):
 		return 0
 	}
 	pages, calls := float64(listingPages), 0.0

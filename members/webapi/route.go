@@ -170,6 +170,14 @@ func (r *route) recalls(star *unfold.Star) bool {
 	})
 }
 
+// isInsideItems reports whether a star is about the elements of a list in each item. Only a reply that had such an
+// element can have given it as a key.
+func (r *route) isInsideItems(star *unfold.Star) bool {
+	return r.everyBranch(star, func(reading *unfold.Reading) bool {
+		return slices.ContainsFunc(r.filters, func(f filter) bool { return encloses(f.source, reading.Source) })
+	})
+}
+
 // covers reports whether a lookup maps all the properties of a star.
 func (r *route) covers(star *unfold.Star) bool {
 	return !slices.ContainsFunc(star.Arms, func(arm unfold.Arm) bool { return !arm.Predicate.IsIRI() }) &&
