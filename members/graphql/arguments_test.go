@@ -122,12 +122,12 @@ func TestFiltersAndOrdersGoIntoArguments(t *testing.T) {
 		requests                     int
 	}{
 		{`?o p:status_of_Order "open" ; p:units_of_Order ?u FILTER(?u > 2 && ?u <= 3.0 && STRLEN(STR(?o)) = 28)`, "", "Order/3; Order/9",
-			"where: {units: {gt: $v0, lte: $v1}, status: {eq: $v2}}", 2},
+			"where: {status: {eq: $v0}, units: {gt: $v1, lte: $v2}}", 2},
 		{`?o p:price_of_Order ?p FILTER(?p < 1)`, "", "Order/0; Order/23", "where: {price_lt: $v0}", 2},
 		{`?o p:price_of_Order ?p FILTER(?p > 22)`, "", "Order/13", "least: $v0", 2},
 		{`?o p:day_of_Order ?d FILTER(?d > "2026-01-27"` + xsdDate + `)`, "", "Order/27", "v0:2026-01-27", 2},
 		{`VALUES ?o { i:Order\/1 i:Order\/2 } ?o p:day_of_Order []`, "", "Order/1; Order/2", "v0:[1 2]", 2},
-		{`?o p:buyer_of_Order/p:login_of_Buyer "u1" ; p:status_of_Order "open"`, "", "Order/21; Order/6", "buyer: {login: {eq: $v1}}", 2},
+		{`?o p:buyer_of_Order/p:login_of_Buyer "u1" ; p:status_of_Order "open"`, "", "Order/21; Order/6", "buyer: {login: {eq: $v0}}", 2},
 		{`?o p:status_of_Order ?s ; p:buyer_of_Order i:Buyer\/b1 FILTER(?s > "p")`, "", "Order/11; Order/26", "{buyer: {id: {eq: $v0}}}", 2},
 		{`?o a c:Order`, "LIMIT 2", "Order/0; Order/1", "orders(limit: 2, offset: 0)", 1},
 		{`?o p:price_of_Order ?p`, "ORDER BY ?p ?o LIMIT 1", "Order/0", "orders(orderBy: $v0, limit: 11, offset: 0)", 1},
@@ -198,7 +198,7 @@ func TestLookups(t *testing.T) {
 	const byOwner = `VALUES (?l ?n) { ("ada" "engine") ("bo" "engine") }
 		?r p:owner_of_Repository/p:login_of_Owner ?l ; p:name_of_Repository ?n ; p:stars_of_Repository ?x`
 	for _, c := range []struct{ field, configuration, where, sent string }{
-		{"repository(owner: String!, name: String!): Repository", "", byOwner, "a1: repository(owner: $v2, name: $v3)"},
+		{"repository(owner: String!, name: String!): Repository", "", byOwner, "a1: repository(name: $v2, owner: $v3)"},
 		{"repository(by: String!, name: String!): Repository",
 			`fq:argument [ fq:name "Query.repository.by" ; fq:filters "owner.login" ] ;`, byOwner, "repository(by: $v0, name: $v1)"},
 		{"repository(where: Unique!): Repository", "", `i:Repository\/r p:stars_of_Repository ?x`, "repository(where: {id: $v0})"},

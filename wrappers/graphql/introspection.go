@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -116,7 +117,7 @@ func (t introspectedType) definition() (*ast.Definition, error) {
 	d := &ast.Definition{Kind: t.Kind, Name: string(t.Name)}
 	for _, f := range t.Fields {
 		field := &ast.FieldDefinition{Name: string(f.Name), Type: f.Type.ast()}
-		for _, a := range f.Args {
+		for _, a := range inOrder(f.Args) {
 			argument := &ast.ArgumentDefinition{Name: string(a.Name), Type: a.Type.ast(), DefaultValue: a.preset()}
 			field.Arguments = append(field.Arguments, argument)
 			if !isNamed(argument.Type) {
@@ -128,7 +129,7 @@ func (t introspectedType) definition() (*ast.Definition, error) {
 			return nil, fmt.Errorf("%s.%s has no type", t.Name, f.Name)
 		}
 	}
-	for _, f := range t.InputFields {
+	for _, f := range inOrder(t.InputFields) {
 		field := &ast.FieldDefinition{Name: string(f.Name), Type: f.Type.ast(), DefaultValue: f.preset()}
 		if !isNamed(field.Type) {
 			return nil, fmt.Errorf("%s.%s has no type", t.Name, f.Name)
@@ -145,6 +146,12 @@ func (t introspectedType) definition() (*ast.Definition, error) {
 		d.EnumValues = append(d.EnumValues, &ast.EnumValueDefinition{Name: string(value.Name)})
 	}
 	return d, nil
+}
+
+// inOrder sorts by name. Some servers list inputs in another order each time, and requests must not change with that.
+func inOrder(inputs []inputValue) []inputValue {
+	slices.SortFunc(inputs, func(a, b inputValue) int { return strings.Compare(string(a.Name), string(b.Name)) })
+	return inputs
 }
 
 func isNamed(t *ast.Type) bool { return t.NamedType != "" || t.Elem != nil && isNamed(t.Elem) }
