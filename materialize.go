@@ -25,7 +25,9 @@ func (e *Engine) Materialize(ctx context.Context, serviceIRI string, emit func(r
 		return nil, diag.Errorf("member <%s> needs parameters, so it has no whole view; use a CONSTRUCT query with PARAMS", serviceIRI)
 	}
 	if loader, ok := member.Source.(members.Loader); ok {
-		load := func(ctx context.Context, add func(rdf.Quad) error) error { return loader.Load(ctx, members.Call{}, add) }
+		load := func(ctx context.Context, add func(rdf.Quad) error) error {
+			return loader.Load(ctx, members.Call{}, add)
+		}
 		return e.loadView(ctx, member, load, emit)
 	}
 	if database, ok := members.As[dumper](member.Source); ok {

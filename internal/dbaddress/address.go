@@ -28,7 +28,7 @@ func ParseServer(text string) (*url.URL, error) {
 	case err != nil:
 		return nil, errors.New("the address is not a valid URL; check its host, its port and its % escapes")
 	case !IsServer(text):
-		return nil, errors.New("the address of a database must start with postgres://, mysql://, trino:// or sqlite:")
+		return nil, errors.New("the address of a database must start with postgres://, mysql://, sqlite: or trino://")
 	case address.Hostname() == "" && !address.Query().Has("host"):
 		return nil, errors.New("the address has no host; add it after " + address.Scheme + "://")
 	case strings.Trim(address.Path, "/") == "":

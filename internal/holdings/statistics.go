@@ -56,9 +56,9 @@ func (in *inquiry) count(ctx context.Context, pattern string) (counts map[string
 	}
 	counts = map[string]int64{}
 	for _, row := range rows {
-		sum += number(row, "n")
+		sum += countIn(row)
 		if term := row.Get("term"); term.IsIRI() {
-			counts[term.Value()] = number(row, "n")
+			counts[term.Value()] = countIn(row)
 		}
 	}
 	return counts, sum, sum <= maxCounted && len(rows) < maxListed
@@ -117,13 +117,13 @@ func (in *inquiry) readVoID(ctx context.Context) {
 		class, predicate := iriIn(row, "class"), iriIn(row, "predicate")
 		if predicate == nil {
 			for _, iri := range class {
-				in.class(iri).Instances = max(in.class(iri).Instances, number(row, "n"))
+				in.class(iri).Instances = max(in.class(iri).Instances, countIn(row))
 			}
 			continue
 		}
 		p := in.predicate(predicate[0])
 		if in.use(p.IRI, class); class == nil {
-			p.Triples = max(p.Triples, number(row, "n"))
+			p.Triples = max(p.Triples, countIn(row))
 		}
 		p.Targets = append(p.Targets, iriIn(row, "target")...)
 		p.Datatypes = append(p.Datatypes, iriIn(row, "datatype")...)
@@ -139,7 +139,7 @@ func iriIn(row summary.Row, name string) []string {
 }
 
 // number returns 0 for anything but a count.
-func number(row summary.Row, name string) int64 {
-	n, _ := strconv.ParseInt(row.Get(name).Value(), 10, 64)
+func countIn(row summary.Row) int64 {
+	n, _ := strconv.ParseInt(row.Get("n").Value(), 10, 64)
 	return max(n, 0)
 }

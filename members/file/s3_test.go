@@ -117,8 +117,8 @@ func TestABucketSlowsDownAndNamesItsRegion(t *testing.T) {
 		}
 		w.Header().Set("X-Amz-Bucket-Region", "there-2")
 		signature := r.Header.Get("Authorization")
-		return !(strings.Contains(signature, "Credential=own/") && strings.Contains(signature, "/there-2/s3/")) &&
-			refuse(w, http.StatusMovedPermanently, "PermanentRedirect", "")
+		signed := strings.Contains(signature, "Credential=own/") && strings.Contains(signature, "/there-2/s3/")
+		return !signed && refuse(w, http.StatusMovedPermanently, "PermanentRedirect", "")
 	})
 	t.Setenv("FILES_USER", "own")
 	t.Setenv("FILES_PASSWORD", "password")

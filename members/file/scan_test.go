@@ -23,7 +23,7 @@ const (
 )
 
 // orders opens a file of many parts in which order n has the amount n, under a budget that makes everything spill.
-func orders(t *testing.T, id func(row int) int, last string) (*fedquery.Engine, string) {
+func orders(t *testing.T, id func(row int) int, last string) *fedquery.Engine {
 	t.Helper()
 	withSmallParts(t)
 	var text strings.Builder
@@ -33,7 +33,7 @@ func orders(t *testing.T, id func(row int) int, last string) (*fedquery.Engine, 
 	}
 	dir := tree(t, map[string]string{"orders.csv": text.String() + last})
 	description := describe(t, dir, `fq:location "orders.csv"`, orderMap)
-	return openWith(t, fedquery.Options{Descriptions: []string{description}, MaxMemory: 256 << 10}), dir
+	return openWith(t, fedquery.Options{Descriptions: []string{description}, MaxMemory: 256 << 10})
 }
 
 func unique(row int) int { return row }
@@ -50,25 +50,25 @@ func TestRowsThatRepeatOrShareASubjectGiveTheGraphsAnswer(t *testing.T) {
 		"the whole file twice": {func(row int) int { return row % 10_000 }, "", "k0,24995000 k1,25000000"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			engine, _ := orders(t, c.id, c.last)
+			engine := orders(t, c.id, c.last)
 			ask(t, engine, sumByKind).is(t, c.want)
 		})
 	}
 }
 
 func TestAJoinOfTheMappingSpills(t *testing.T) {
-	engine, _ := orders(t, unique, "20000,k0,77777\n")
+	engine := orders(t, unique, "20000,k0,77777\n")
 	ask(t, engine, `SELECT (COUNT(*) AS ?n) { ?o ex:next ?o }`).is(t, "20000")
 }
 
 func TestALimitEndsTheScan(t *testing.T) {
-	engine, _ := orders(t, func(row int) int { return row / 2 }, "a row with one cell\n")
+	engine := orders(t, func(row int) int { return row / 2 }, "a row with one cell\n")
 	ask(t, engine, `SELECT ?amount { ?o ex:kind "k1" OPTIONAL { ?o ex:amount ?amount } } LIMIT 3`).is(t, "1 3 5")
 	ask(t, engine, sumByKind).fails(t, "orders.csv", "line 20002", "1 cells")
 }
 
 func TestAnOptionalWithoutAMatchDoesNotEndTheScan(t *testing.T) {
-	engine, _ := orders(t, unique, "0,k0,-1\n")
+	engine := orders(t, unique, "0,k0,-1\n")
 	ask(t, engine, `SELECT ?less { ?o ex:amount 0 OPTIONAL { ?o ex:amount ?less FILTER(?less < 0) } } LIMIT 1`).is(t, "-1")
 }
 

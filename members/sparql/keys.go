@@ -209,6 +209,7 @@ func (b *batch) correlate(out members.Sink) func([]rdf.Term) error {
 	width := len(b.request.Vars)
 	places := keyPlaces(b.request)
 	hasKey := matchesKey(b.keys, places)
+	//nolint:unparam // The other way to keep a row can fail.
 	keep := func(row []rdf.Term) (bool, error) { return hasKey(row), nil }
 	if b.numbered() {
 		keep = b.byNumber(places)

@@ -69,8 +69,8 @@ func TestFaultsAreNamed(t *testing.T) {
 	for _, test := range []struct{ address, mapping, want string }{
 		{address, personMap(`rr:tableName "persons"`, `rr:column "name"`),
 			`mapping.ttl:7:20: the database has no table persons; the nearest is "person"`},
-		{address, personMap(`rr:tableName "person"`, `rr:column "nmae"`),
-			`person has no column nmae; the nearest is "name"`},
+		{address, personMap(`rr:tableName "person"`, `rr:column "nams"`),
+			`person has no column nams; the nearest is "name"`},
 		{address, personMap(`rr:sqlQuery "SELEC id FROM person"`, `rr:column "id"`), `the database refuses the query`},
 		{address, personMap(`rr:sqlQuery "DELETE FROM person RETURNING id"`, `rr:column "id"`), `syntax error`},
 		{address, personMap(`rr:tableName "person"`, `rr:column "page" ; rr:termType rr:IRI`),

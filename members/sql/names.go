@@ -38,7 +38,7 @@ func unquote(written string) (name string, delimited bool) {
 // among several, unless the dialect folds it. Then it also matters in quotes and, if strict is set, a name without
 // quotes is one in all capitals, as in standard SQL, or in all small letters.
 func (d *dialect) findName(names []string, written string, strict bool) int {
-	if at := slices.Index(names, written); at >= 0 && !(strict && d.foldsCase) {
+	if at := slices.Index(names, written); at >= 0 && (!strict || !d.foldsCase) {
 		return at
 	}
 	name, delimited := unquote(written)

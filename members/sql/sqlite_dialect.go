@@ -127,7 +127,7 @@ func sqliteColumn(info columnInfo) (c column) {
 		return c
 	case has("BLOB", "BINARY", "BYTEA"):
 		c.Type = unfold.Binary
-	case has("REAL", "FLOA", "DOUB"):
+	case has("REAL", "FLOA", "DOUB"): //nolint:misspell // SQLite looks for these four letters.
 		c.Type = unfold.Double
 	case has("DEC", "NUM", "MONEY"):
 		c.Type = unfold.Decimal

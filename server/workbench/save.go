@@ -109,7 +109,7 @@ func (t *table) defuse(row []rdf.Term) {
 			continue
 		}
 		text := strings.TrimSpace(term.Value())
-		if text == "" || !strings.Contains("=+-@", text[:1]) {
+		if text == "" || !strings.ContainsAny(text[:1], "=+-@") {
 			continue
 		}
 		if _, err := strconv.ParseFloat(text, 64); err == nil {

@@ -37,7 +37,7 @@ func TestParquetReferences(t *testing.T) {
 		{"declared", parquetRows, `rml:reference "share"; rml:datatype xsd:decimal`, data, `"0.1"^^<xsd:decimal>`, ""},
 		{"not midnight", parquetRows, `rml:reference "local"; rml:datatype xsd:date`, data,
 			`"2026-01-31T08:30:00"^^<xsd:date>`, "is not a valid xsd:date"},
-		{"misspelt", parquetRows, `rml:reference "nmae"`, data, ``, `no column "nmae"; the nearest is "name"`},
+		{"misspelt", parquetRows, `rml:reference "nams"`, data, ``, `no column "nams"; the nearest is "name"`},
 		{"struct", parquetRows, `rml:reference "address"`, data, ``, `one of its fields, such as "address.city"`},
 		{"as CSV", csvRows, `rml:reference "id"`, data, ``, "this is a Parquet file"},
 		{"as JSON", jsonItems, `rml:reference "id"`, data, ``, "this is a Parquet file"},

@@ -82,9 +82,9 @@ func runR2RML(t *testing.T, server Server) {
 	dir := suite.Dir(t, "suites", "r2rml")
 	cases, addresses := suite.Instances(t, filepath.Join(dir, "manifest.ttl"), testPrefix+"R2RML"), map[string]string{}
 	for _, c := range cases {
-		text := func(property string) string { return c.Get(testPrefix + property).Term.Value() }
-		name := c.Get("http://purl.org/dc/terms/identifier").Term.Value()
-		script := c.Get(testPrefix + "database").Get(testPrefix + "sqlScriptFile").Term.Value()
+		text := func(property string) string { return c.Get(testPrefix + property).Value() }
+		name := c.Get("http://purl.org/dc/terms/identifier").Value()
+		script := c.Get(testPrefix + "database").Get(testPrefix + "sqlScriptFile").Value()
 		if addresses[script] == "" {
 			addresses[script] = server.Create(t, translate(read(t, filepath.Join(dir, "databases", script)),
 				server.Dialect))

@@ -177,9 +177,10 @@ func Read(ctx context.Context, files []File) (*Survey, error) {
 	}
 	survey := &Survey{contents: slices.Concat(found...)}
 	for i, format := range formats {
-		if format == RDF {
+		switch format {
+		case RDF:
 			survey.RDF = append(survey.RDF, files[i])
-		} else if format == "" {
+		case "":
 			survey.Unknown = append(survey.Unknown, files[i])
 		}
 	}

@@ -58,4 +58,3 @@ func detached(copies, terms []rdf.Term) (_ []rdf.Term, bytes int64) {
 	}
 	return copies, bytes
 }
-

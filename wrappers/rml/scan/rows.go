@@ -65,7 +65,7 @@ func (b *branch) newPass(r *reading, configure func(*rowWorker)) *pass {
 	}
 	return &pass{evaluation: b.evaluation, source: r.Source, maps: r.maps, start: func(out *outbox) worker {
 		w := &rowWorker{branch: b, reading: r, out: out, account: b.memory.Open(), cellTests: tests, cell: -1,
-			hasSubject: b.admits(b.Star.Subject, false), early: map[uint64]bool{}, sureSeen: map[string]bool{},
+			hasSubject: b.admits(b.Subject, false), early: map[uint64]bool{}, sureSeen: map[string]bool{},
 			found: make([][]match, len(b.Arms)), foundIn: make([]uint64, len(b.Arms))}
 		if cell, ok := r.Subject.Cell(); ok {
 			w.cell = cell
@@ -114,7 +114,7 @@ func (w *rowWorker) visit(row *rml.Row) error {
 			return errShared // The hashes of the other rows are those of their cells.
 		}
 	}
-	w.subjects = only(row.Terms(w.subjects[:0], w.reading.Subject), w.hasSubject)
+	w.subjects = only(row.Terms(w.subjects[:0], w.Subject), w.hasSubject)
 	for _, w.current = range w.subjects {
 		if err := w.visitSubject(w.current.Value()); err != nil {
 			return err
@@ -157,7 +157,7 @@ func (w *rowWorker) repeatsEarly(hash uint64) bool {
 
 func (w *rowWorker) subject() rdf.Term {
 	if w.current.IsZero() {
-		w.subjects = w.row.Terms(w.subjects[:0], w.reading.Subject)
+		w.subjects = w.row.Terms(w.subjects[:0], w.Subject)
 		w.current = w.subjects[0]
 	}
 	return w.current

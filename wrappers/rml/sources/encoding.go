@@ -29,7 +29,7 @@ func (d *Document) checkFormat(format any) error {
 	found, err := content.Peek(len(start))
 	if string(found) == start {
 		return errParquet
-	} else if err == io.EOF { //nolint:errorlint // A wrapped io.EOF is a broken connection.
+	} else if err == io.EOF { // A wrapped io.EOF is a broken connection.
 		return nil
 	}
 	return err

@@ -299,7 +299,7 @@ func (s segment) excludes(other segment) bool {
 	rest, starts := strings.CutPrefix(other.texts[0], s.texts[0])
 	number := s.values[0].Type == Integer && s.values[0].purity() == Pure
 	end, otherEnd := s.texts[len(s.values)], other.texts[len(other.values)]
-	return !starts || number && rest != "" && !strings.Contains("-0123456789", rest[:1]) ||
+	return !starts || number && rest != "" && !strings.ContainsAny(rest[:1], "-0123456789") ||
 		!strings.HasSuffix(end, otherEnd) && !strings.HasSuffix(otherEnd, end)
 }
 

@@ -227,6 +227,7 @@ func (r *columnReader) start(entries int, levels [2][]byte, encoding format.Enco
 	r.nextValue, r.indexRuns = nil, hybrid{}
 	switch {
 	case len(data) == 0: // It has only nulls, or else reading a value fails.
+	//nolint:staticcheck // Older writers still use PlainDictionary.
 	case encoding != format.PlainDictionary && encoding != format.RLEDictionary:
 		r.nextValue, err = r.decoder(encoding, data)
 	case data[0] > 32:

@@ -112,7 +112,7 @@ func (f *File) read(into []byte, offset int64) error {
 	switch {
 	case n == len(into):
 		return nil
-	case err == io.EOF: //nolint:errorlint // A wrapped io.EOF is a broken connection.
+	case err == io.EOF: // A wrapped io.EOF is a broken connection.
 		return &ReadError{errors.New("the file has become shorter while it was read")}
 	}
 	return &ReadError{err}

@@ -67,11 +67,12 @@ func (p *pages) next() (header format.PageHeader, stored []byte, err error) {
 		}
 	}
 	size, unpacked := int(header.CompressedPageSize), int(header.UncompressedPageSize)
-	if size < 0 || unpacked < 0 {
+	switch {
+	case size < 0 || unpacked < 0:
 		return header, nil, errors.New("a page has a negative size")
-	} else if max(size, unpacked) > maxPage {
+	case max(size, unpacked) > maxPage:
 		return header, nil, errLargePage
-	} else if int64(unpacked) > limits.Unpacked(int64(size)) {
+	case int64(unpacked) > limits.Unpacked(int64(size)):
 		return header, nil, limits.ErrUnpacked
 	}
 	if err := p.hold(size); err != nil {
