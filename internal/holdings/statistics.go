@@ -138,7 +138,7 @@ func iriIn(row summary.Row, name string) []string {
 	return nil
 }
 
-// number returns 0 for anything but a count.
+// countIn returns 0 for anything but a count.
 func countIn(row summary.Row) int64 {
 	n, _ := strconv.ParseInt(row.Get("n").Value(), 10, 64)
 	return max(n, 0)
