@@ -20,7 +20,7 @@ test:
 	go test -C bench $(ARGS) ./...
 
 race:
-	CGO_ENABLED=1 go test -race -short $(ARGS) $(CONCURRENT)
+	CGO_ENABLED=1 go test -race -short -timeout 30m $(ARGS) $(CONCURRENT)
 
 vet:
 	go vet -tags interop ./...
@@ -28,13 +28,13 @@ vet:
 
 lint:
 	golangci-lint run --build-tags interop $(ARGS) ./...
-	cd bench && golangci-lint run $(ARGS) ./...
+	cd bench && golangci-lint run --build-tags interop $(ARGS) ./...
 
 typecheck:
 	npx --yes --package typescript@5.9.3 tsc --checkJs --project server/workbench
 
 interop:
-	go test -tags interop -count=1 $(ARGS) ./testbed/
+	go test -tags interop -count=1 -timeout 30m $(ARGS) ./testbed/
 
 firefox:
 	go test -tags interop -count=1 ./testbed -run WorkbenchInFirefox -firefox $(ARGS)

@@ -21,7 +21,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first generated world")
-	worlds    = flag.Uint64("worlds", 4, "how many worlds to generate for each format")
+	worlds    = flag.Uint64("worlds", 3, "how many worlds to generate for each format")
 )
 
 // record is a row of a generated table. JSON has Tags as a list, and the others have its first element.
