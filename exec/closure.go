@@ -37,7 +37,12 @@ func (c compiler) closure(node *plan.Closure) operator {
 		}
 		scratch := make(Row, len(node.Vars))
 		for i, row := range rows {
+			member, response, endsInBlank := responseOf(ends[2-from].known(row))
 			err := w.pairs(ctx, starts[i], func(start, end rdf.Term) error {
+				// A blank node that the path reaches may be the wanted one under another label.
+				if other, later, _ := responseOf(end); endsInBlank && other == member && later != response {
+					return c.blankIdentityError(member, [...]rdf.Term{node.Path.Object, {}, node.Path.Subject}[from].Value())
+				}
 				if from != 0 {
 					start, end = end, start
 				}

@@ -146,6 +146,16 @@ func TestBlankNodesKeepTheirIdentity(t *testing.T) {
 	}
 }
 
+func TestAPathToABlankNodeOfAnotherResponseIsRefused(t *testing.T) {
+	b := newBench(t)
+	b.endpoint("a", `:x :home _:h . :y :next _:h .`)
+	b.endpoint("b", `:z :next :y .`)
+	err := b.errorOf("SELECT ?h { :x :home ?h . :y :next? ?h }", "?h", ns+"a")
+	if !errors.Is(err, exec.ErrBlankIdentity) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestExistsIsBatchedWhereThatIsExact(t *testing.T) {
 	b := newBench(t)
 	b.endpoint("a", ":x :p 1 . :y :p 5 .")
