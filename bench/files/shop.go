@@ -111,13 +111,13 @@ func (s shop) run(ctx context.Context, arguments []string) (c cost, output []byt
 	return c, output, nil
 }
 
-// rowsOf returns the sorted rows of a CSV text, with each number in one spelling.
+// rowsOf returns the sorted rows of a CSV text, with numbers to the cent: DuckDB sums the amounts of CSV as doubles.
 func rowsOf(text []byte) (rows []string, err error) {
 	records, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
 	for _, cells := range records {
 		for i, cell := range cells {
 			if number, ok := new(big.Rat).SetString(cell); ok {
-				cells[i] = number.RatString()
+				cells[i] = number.FloatString(2)
 			}
 		}
 		rows = append(rows, strings.Join(cells, ","))
