@@ -61,6 +61,8 @@ type Shelf struct {
 	stored []block
 	store  Store
 	full   bool
+	// most, if positive, bounds what is held whatever the budget allows.
+	most int64
 }
 
 // NewShelf returns an empty shelf, which must be closed.
@@ -69,7 +71,8 @@ func NewShelf(memory *budget.Budget) *Shelf { return &Shelf{memory: memory.Open(
 // Add takes over a block.
 func (s *Shelf) Add(b Block) error {
 	if !s.full {
-		s.held, s.full = append(s.held, b), s.memory.ShouldSpill(int64(cap(b)))
+		s.held = append(s.held, b)
+		s.full = s.memory.ShouldSpill(int64(cap(b))) || s.most > 0 && s.memory.Bytes() > s.most
 		return nil
 	}
 	offset, err := s.store.append(b)

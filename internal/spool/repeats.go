@@ -25,7 +25,11 @@ const (
 )
 
 // NewRepeats returns an empty collection, which must be closed.
-func NewRepeats(memory *budget.Budget) *Repeats { return &Repeats{blocks: NewShelf(memory)} }
+func NewRepeats(memory *budget.Budget) *Repeats {
+	// Hashes are read once and in order, so memory serves them little better than a file. Others need it more.
+	const most = 16 << 20
+	return &Repeats{blocks: &Shelf{memory: memory.Open(), most: most}}
+}
 
 // Close drops the hashes.
 func (r *Repeats) Close() { r.blocks.Close() }
