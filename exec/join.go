@@ -148,6 +148,11 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 	for !r.leftDone || r.waiting > 0 || r.isOverflowing() {
 		full := (r.waiting >= maxWaiting || r.waitingBytes > r.x.budget.Share(r.x.budget.Limit())) && !r.node.SingleBatch
 		stalled := r.leftDone || full || r.leftInStep && r.waiting > 0
+		if r.rightInStep { // The rows so far may fill the LIMIT, and so spare the next request.
+			if err := r.match.out.flush(); err != nil {
+				return err
+			}
+		}
 		r.considerFetch(ctx)
 		r.holding = r.repeatable && !stalled
 		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0 && !r.fullOnly) {
