@@ -31,11 +31,11 @@ func setUpReuse(pool *access.Pool, options Options) error {
 		replies.Stores, replies.Unstated = append(replies.Stores, folder), jobLifetime
 	}
 	if options.Redis != "" {
-		var err error
-		if pool.Replicas, err = replicas.Open(options.Redis); err != nil {
+		shared, err := replicas.Open(options.Redis)
+		if err != nil {
 			return err
 		}
-		replies.Stores = append(replies.Stores, pool.Replicas)
+		pool.Replicas, replies.Stores = shared, append(replies.Stores, shared)
 	}
 	if len(replies.Stores) > 0 {
 		pool.Cache = replies

@@ -12,7 +12,6 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/members/access/cache"
-	"github.com/fedquery/fedquery/members/access/replicas"
 )
 
 // Client reaches one member. It is safe for concurrent use, and its limits hold across all queries that use it.
@@ -23,7 +22,7 @@ type Client struct {
 	policy   policy
 	limiter  *limiter
 	// shared, unless nil, is the same limits for all replicas together.
-	shared  *replicas.Limiter
+	shared  SharedLimiter
 	breaker *breaker
 	// home is the origin that gets the credentials. It is nil if the address has none.
 	home    *url.URL

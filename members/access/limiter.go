@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/fedquery/fedquery/members/access/replicas"
 )
 
 // limiter decides when a request may start. The members of one access profile share a limiter, and so do a member's
@@ -48,7 +47,7 @@ func (l *limiter) adjust(p *policy) {
 
 // acquire waits until a request may start. Unless it fails, release must follow.
 // Shared, unless nil, is the same limits for all replicas together.
-func (l *limiter) acquire(ctx context.Context, shared *replicas.Limiter) (release func(), err error) {
+func (l *limiter) acquire(ctx context.Context, shared SharedLimiter) (release func(), err error) {
 	for {
 		if err := sleep(ctx, l.held()); err != nil {
 			return nil, err
@@ -69,7 +68,7 @@ func (l *limiter) acquire(ctx context.Context, shared *replicas.Limiter) (releas
 }
 
 // takeSlot takes the process's own slot first, so that its limit holds whatever becomes of Redis.
-func (l *limiter) takeSlot(ctx context.Context, shared *replicas.Limiter) (free func(), err error) {
+func (l *limiter) takeSlot(ctx context.Context, shared SharedLimiter) (free func(), err error) {
 	if err := l.slots.acquire(ctx); err != nil {
 		return nil, err
 	}
@@ -107,7 +106,7 @@ func (l *limiter) held() time.Duration {
 
 // pace spaces requests evenly, with no bursts. It runs inside a slot, so that queries share the rate as fairly as
 // the slots, and so that requests which had queued for slots cannot start in a bunch.
-func (l *limiter) pace(ctx context.Context, shared *replicas.Limiter) error {
+func (l *limiter) pace(ctx context.Context, shared SharedLimiter) error {
 	l.mu.Lock()
 	unspaced := l.rate.perSecond == 0 && l.rate.pause == 0
 	l.mu.Unlock()

@@ -7,7 +7,6 @@ import (
 
 	"github.com/fedquery/fedquery/federation"
 	"github.com/fedquery/fedquery/members/access/cache"
-	"github.com/fedquery/fedquery/members/access/replicas"
 )
 
 // Pool hands out the clients of one engine. Members of one access profile get clients that share a limiter, and an
@@ -17,7 +16,7 @@ type Pool struct {
 	Share bool
 	Cache *cache.Cache
 	// Replicas, unless nil, makes the limits hold for all processes together. The pool closes it.
-	Replicas *replicas.Redis
+	Replicas Replicas
 
 	mu       sync.Mutex
 	clients  []*Client

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/fedquery/fedquery/members/access"
 )
 
 const (
@@ -20,10 +22,10 @@ const (
 	turns = prefix + "turns"
 )
 
-// Limiter is the parallel and rate limits of one member, for all processes together.
+// limiter is an [access.SharedLimiter].
 //
 // Each request takes a ticket in a queue, and those at its head hold the slots. All times are those of Redis's clock.
-type Limiter struct {
+type limiter struct {
 	redis *Redis
 	// keys are the queue, the tickets' expiry times, and the earliest next start.
 	keys  []string
@@ -31,14 +33,14 @@ type Limiter struct {
 	pause time.Duration
 }
 
-// Limiter returns the limits that go by a name. The pause is that between the end of one request and the next.
-func (r *Redis) Limiter(name string, limit int, pause time.Duration) *Limiter {
+// Limiter implements [access.Replicas].
+func (r *Redis) Limiter(name string, limit int, pause time.Duration) access.SharedLimiter {
 	key := prefix + "limit:{" + name + "}:"
-	return &Limiter{r, []string{key + "queue", key + "leases", key + "next"}, limit, pause}
+	return &limiter{r, []string{key + "queue", key + "leases", key + "next"}, limit, pause}
 }
 
-// Acquire waits for a slot, or until Redis is gone. Unless it fails, release must follow.
-func (l *Limiter) Acquire(ctx context.Context) (release func(), err error) {
+// Acquire also returns once Redis is gone.
+func (l *limiter) Acquire(ctx context.Context) (release func(), err error) {
 	granted, released := make(chan struct{}), make(chan struct{})
 	l.redis.start(func() { l.attend(granted, released) })
 	select {
@@ -53,7 +55,7 @@ func (l *Limiter) Acquire(ctx context.Context) (release func(), err error) {
 
 // attend keeps a ticket alive until it is released. Each renewal also makes up for a notice that was lost, and puts
 // the ticket back if Redis has lost it.
-func (l *Limiter) attend(granted chan struct{}, released <-chan struct{}) {
+func (l *limiter) attend(granted chan struct{}, released <-chan struct{}) {
 	r, ticket, grant := l.redis, rand.Text(), sync.OnceFunc(func() { close(granted) })
 	defer grant()
 	r.waiting.Store(ticket, grant)
@@ -119,8 +121,7 @@ func (r *Redis) grant(ticket string) {
 	}
 }
 
-// Pace waits until a request may start, and keeps the next one back for the interval after that.
-func (l *Limiter) Pace(ctx context.Context, interval time.Duration) error {
+func (l *limiter) Pace(ctx context.Context, interval time.Duration) error {
 	for {
 		microseconds, _ := l.redis.run(paceScript, l.keys, interval.Microseconds(), horizon.Microseconds()) // 0 if Redis is gone
 		wait := time.Duration(microseconds) * time.Microsecond

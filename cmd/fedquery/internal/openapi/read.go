@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/pb33f/libopenapi"
 	"github.com/pb33f/libopenapi/datamodel"
 	"github.com/pb33f/libopenapi/datamodel/high/base"
 
@@ -59,18 +58,20 @@ func Read(input io.Reader) (api *API, doubts []string, err error) {
 			api, doubts, err = nil, nil, fmt.Errorf("it is not laid out as an OpenAPI document (%v)", cause)
 		}
 	}()
-	document, err := libopenapi.NewDocumentWithConfiguration(bytes.TrimSpace(text), &datamodel.DocumentConfiguration{
+	// The library's root package would bring in its workflows, overlays and diffs, which double the time to compile it.
+	config := &datamodel.DocumentConfiguration{
 		SkipExternalRefResolution: true, SkipCircularReferenceCheck: true, ExcludeExtensionRefs: true,
 		SkipJSONConversion: true, SkipMetadataCollection: true, Logger: slog.New(slog.DiscardHandler),
-	})
+	}
+	document, err := datamodel.ExtractSpecInfoWithConfig(bytes.TrimSpace(text), config)
 	if err != nil {
 		return nil, nil, fmt.Errorf("it cannot be read as OpenAPI: %s", firstLine(err))
 	}
 	read := readVersion3
-	if strings.HasPrefix(document.GetVersion(), "2") {
+	if strings.HasPrefix(document.Version, "2") {
 		read = readVersion2
 	}
-	switch api, err = read(document); {
+	switch api, err = read(document, config); {
 	case api == nil:
 		return nil, nil, fmt.Errorf("it cannot be read as OpenAPI: %s", firstLine(err))
 	case len(api.Operations) == 0 && err != nil:

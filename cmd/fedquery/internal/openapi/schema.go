@@ -228,8 +228,9 @@ func enumOf(schemas []*base.Schema) (values []string) {
 	return values
 }
 
-// with returns the parameter with what its schemas say.
-func (p Parameter) with(schemas []*base.Schema) Parameter {
+// described returns the parameter with what its schemas say. It is no method, so that the library stays out of the
+// exported types: each importer would compile its generics again.
+func described(p Parameter, schemas []*base.Schema) Parameter {
 	for _, schema := range schemas {
 		p.Default, p.Description = cmp.Or(p.Default, textOf(schema.Default)), cmp.Or(p.Description, schema.Description)
 		p.MaxItems = cmp.Or(p.MaxItems, int(valueOr(schema.MaxItems)))

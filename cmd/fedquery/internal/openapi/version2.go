@@ -5,19 +5,20 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/pb33f/libopenapi"
+	"github.com/pb33f/libopenapi/datamodel"
 	v2 "github.com/pb33f/libopenapi/datamodel/high/v2"
+	low "github.com/pb33f/libopenapi/datamodel/low/v2"
 
 	"github.com/fedquery/fedquery/wrappers/rml/draft"
 )
 
 // readVersion2 may return both an API and an error.
-func readVersion2(document libopenapi.Document) (*API, error) {
-	built, err := document.BuildV2Model()
+func readVersion2(document *datamodel.SpecInfo, config *datamodel.DocumentConfiguration) (*API, error) {
+	built, err := low.CreateDocumentFromConfig(document, config)
 	if built == nil {
 		return nil, err
 	}
-	model := &built.Model
+	model := v2.NewSwaggerDocument(built)
 	api := &API{Title: valueOr(model.Info).Title}
 	server := model.BasePath
 	if onlyHTTP := slices.Contains(model.Schemes, "http") && !slices.Contains(model.Schemes, "https"); model.Host != "" {
@@ -39,7 +40,7 @@ func readVersion2(document libopenapi.Document) (*API, error) {
 		if len(produces) == 0 {
 			produces = model.Produces
 		}
-		op.setReply2(valueOr(get.Responses), produces)
+		setReply2(op, valueOr(get.Responses), produces)
 		api.Operations = append(api.Operations, op)
 	}
 	return api, err
@@ -81,7 +82,7 @@ func parameters2(all []*v2.Parameter) (found []Parameter) {
 	return found
 }
 
-func (op *Operation) setReply2(responses v2.Responses, produces []string) {
+func setReply2(op *Operation, responses v2.Responses, produces []string) {
 	var response v2.Response
 	for code, candidate := range responses.Codes.FromOldest() {
 		if code == "200" {

@@ -7,19 +7,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pb33f/libopenapi"
+	"github.com/pb33f/libopenapi/datamodel"
 	v3 "github.com/pb33f/libopenapi/datamodel/high/v3"
+	low "github.com/pb33f/libopenapi/datamodel/low/v3"
 
 	"github.com/fedquery/fedquery/wrappers/rml/draft"
 )
 
 // readVersion3 may return both an API and an error.
-func readVersion3(document libopenapi.Document) (*API, error) {
-	built, err := document.BuildV3Model()
+func readVersion3(document *datamodel.SpecInfo, config *datamodel.DocumentConfiguration) (*API, error) {
+	built, err := low.CreateDocumentFromConfig(document, config)
 	if built == nil {
 		return nil, err
 	}
-	model := &built.Model
+	model := v3.NewDocument(built)
 	api := &API{Title: valueOr(model.Info).Title}
 	for path, item := range valueOr(model.Paths).PathItems.FromOldest() {
 		get := item.Get
@@ -34,7 +35,7 @@ func readVersion3(document libopenapi.Document) (*API, error) {
 				return scheme3(valueOr(model.Components), name)
 			}),
 		}
-		op.setReply3(valueOr(get.Responses))
+		setReply3(op, valueOr(get.Responses))
 		api.Operations = append(api.Operations, op)
 	}
 	return api, err
@@ -75,7 +76,7 @@ func parameters3(all []*v3.Parameter) (found []Parameter) {
 		schemas := variantsOf(given.Schema)
 		fields := fieldsOf(schemas.all)
 		if style != "deepObject" && !explodes || len(fields) == 0 {
-			found = append(found, p.with(schemas.all))
+			found = append(found, described(p, schemas.all))
 			continue
 		}
 		for _, field := range fields {
@@ -83,7 +84,7 @@ func parameters3(all []*v3.Parameter) (found []Parameter) {
 			if style == "deepObject" {
 				part.Name = p.Name + "[" + field.name + "]"
 			}
-			found = append(found, part.with(variantsOf(field.schemas...).all))
+			found = append(found, described(part, variantsOf(field.schemas...).all))
 		}
 	}
 	return found
@@ -91,7 +92,7 @@ func parameters3(all []*v3.Parameter) (found []Parameter) {
 
 var errNoReply = errors.New("the document gives no schema for its reply; draft it from a reply with --sample")
 
-func (op *Operation) setReply3(responses v3.Responses) {
+func setReply3(op *Operation, responses v3.Responses) {
 	op.Reply = func() (*draft.Shape, error) { return nil, errNoReply }
 	response := responses.Default
 	for code, candidate := range responses.Codes.FromOldest() {
