@@ -14,32 +14,28 @@ import (
 	"testing"
 )
 
-// TestManual follows pages of the manual in an empty folder.
+// TestManual follows each page of the manual in an empty folder.
 //
 // A block after a line that ends in "`NAME`:" is saved as that file. In a console block each "$ " line is run, and must
 // print the lines below it, where "…" stands for any text. A command that fails must be followed by "echo $?".
 // One that ends in "&" is a server, which gets a free port for 8080.
 func TestManual(t *testing.T) {
 	t.Parallel()
-	for _, page := range []string{
-		"tutorial.md", "command-line.md", "source-selection.md", "cache.md", "default-view.md",
-		"catalog.md", "stored-queries.md", "agents.md",
-	} {
+	for page, text := range manualPages(t) {
+		if !strings.Contains(text, "```console") {
+			continue
+		}
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
-			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
-			if err != nil {
-				t.Fatal(err)
-			}
 			r := manualReader{t: t, folder: t.TempDir(), address: shownAddress}
-			for _, block := range regexp.MustCompile("(?s)(?:`([\\w./]+)`:\n\n)?```(\\w*)\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+			for _, block := range regexp.MustCompile("(?s)(?:`([\\w./]+)`:\n\n)?```(\\w*)\n(.*?)```").FindAllStringSubmatch(text, -1) {
 				if name, language, content := block[1], block[2], block[3]; language == "console" {
 					r.follow(content)
 				} else if name != "" {
 					r.save(name, content)
 				}
 			}
-			if r.commands == 0 || r.commands != strings.Count(string(text), "\n$ ") {
+			if r.commands == 0 || r.commands != strings.Count(text, "\n$ ") {
 				t.Errorf("%d commands were run, which are not all", r.commands)
 			}
 		})

@@ -9,13 +9,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/fedquery/fedquery"
-	"github.com/fedquery/fedquery/federation"
-	"github.com/fedquery/fedquery/members"
-	"github.com/fedquery/fedquery/members/access"
-	"github.com/fedquery/fedquery/members/webapi"
 )
 
 func read(t *testing.T, path ...string) string {
@@ -35,20 +32,11 @@ func runRecipe(t *testing.T, name, query string, handler http.HandlerFunc) strin
 	if err := os.WriteFile(path, []byte(description), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	described, err := federation.Load(path)
-	if err != nil || len(described.Warnings) > 0 {
-		t.Fatal(described, err)
-	}
-	var pool access.Pool
-	defer pool.Close()
-	descriptor := described.Members[0]
-	member, err := webapi.New(descriptor, pool.Client(descriptor))
+	engine, err := fedquery.Open(fedquery.Options{Descriptions: []string{path}})
 	if err != nil {
 		t.Fatal(err)
-	}
-	engine, err := fedquery.Open(fedquery.Options{Custom: map[string]members.Member{descriptor.ServiceIRIs[0]: member}, Prefixes: described.Prefixes})
-	if err != nil {
-		t.Fatal(err)
+	} else if len(engine.Warnings()) > 0 {
+		t.Fatal(engine.Warnings())
 	}
 	defer engine.Close()
 	var answer strings.Builder
@@ -107,8 +95,35 @@ func TestSOAPRecipe(t *testing.T) {
 	}
 }
 
+func TestFilteredAPIRecipe(t *testing.T) {
+	var mu sync.Mutex
+	var asked string
+	api := func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		asked += " " + strings.ReplaceAll(r.RequestURI, "%2C", ",")
+		if r.URL.Path == "/customers/7" {
+			fmt.Fprint(w, `{"id": 7, "name": "Ada"}`)
+			return
+		}
+		fmt.Fprint(w, `{"orders": [{"id": 3, "status": "open", "day": "2026-01-27", "customer": 7},
+			{"id": 4, "status": "paid", "day": "2026-01-28", "customer": 8}]}`)
+	}
+	for _, c := range []struct{ query, answer, requests string }{
+		{read(t, "examples", "filtered-api", "query.rq"), "id,name\n3,Ada\n", " /orders?status=open /customers/7"},
+		{`SELECT ?d { ?o :day ?d FILTER(?d > "2026-01-27"^^xsd:date) }`, "d\n2026-01-28\n", " /orders?since=2026-01-27"},
+		{`SELECT ?id { ?o :id ?id FILTER(?id IN (3, 4)) } ORDER BY ?id`, "id\n3\n4\n", " /orders?ids=3,4"},
+	} {
+		asked = ""
+		if got := runRecipe(t, "filtered-api", c.query, api); got != c.answer || asked != c.requests {
+			t.Errorf("%s\ngot %q from%s, want %q from%s", c.query, got, asked, c.answer, c.requests)
+		}
+	}
+}
+
 func TestManualQuotesTheRecipes(t *testing.T) {
-	files := read(t, "examples", "paged-json", "federation.ttl") + read(t, "examples", "soap", "federation.ttl") + read(t, "examples", "soap", "query.rq")
+	files := read(t, "examples", "paged-json", "federation.ttl") + read(t, "examples", "filtered-api", "federation.ttl") +
+		read(t, "examples", "soap", "federation.ttl") + read(t, "examples", "soap", "query.rq")
 	blocks := regexp.MustCompile("(?s)```(?:turtle|sparql)\r?\n(.*?)```").FindAllStringSubmatch(read(t, "docs", "web-apis.md"), -1)
 	if len(blocks) == 0 {
 		t.Error("the manual quotes nothing")

@@ -76,21 +76,3 @@ func TestUnusableArguments(t *testing.T) {
 		}
 	}
 }
-
-// The first three code blocks of the manual's page are a table, its mapping and their triples.
-func TestExampleInTheManual(t *testing.T) {
-	page, err := os.ReadFile("../../../../docs/rml.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	block := func(number int) string {
-		_, text, _ := strings.Cut(strings.Split(strings.ReplaceAll(string(page), "\r", ""), "```")[2*number-1], "\n")
-		return strings.TrimSpace(text)
-	}
-	t.Chdir(t.TempDir())
-	write(t, "cities.csv", block(1))
-	write(t, "cities.ttl", block(2))
-	if got := materialize(t, "cities.ttl", ""); got != block(3) {
-		t.Errorf("got\n%s\nwant\n%s", got, block(3))
-	}
-}
