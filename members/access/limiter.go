@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
-
 )
 
 // limiter decides when a request may start. The members of one access profile share a limiter, and so do a member's
