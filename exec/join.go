@@ -26,6 +26,7 @@ const (
 //   - If fetching the whole right side becomes cheaper, that one fetch answers the remaining keys (join_fetch.go).
 //   - If the right rows of a batch do not fit in memory, both sides go to disk (join_spill.go).
 //   - Members whose requests are scarce get full batches, and are not read ahead of a LIMIT (join_metered.go).
+//   - Keys that an earlier step already has may be asked for ahead of their rows (join_ahead.go).
 //   - Rows find their partners by hash (join_key.go), and each pair is then tested and merged (join_pair.go).
 type join struct {
 	*pairing
@@ -48,7 +49,7 @@ type join struct {
 func (c compiler) join(node *plan.Join) operator {
 	j := &join{
 		pairing: c.pairing(node), x: c.Execution, node: node,
-		left: c.compile(node.Left), keys: locate(node, node.KeyVars), remote: plan.IsRemote(node.Right),
+		left: c.sendingKeysAhead(node).compile(node.Left), keys: locate(node, node.KeyVars), remote: plan.IsRemote(node.Right),
 		pace: c.paceOf(node),
 	}
 	if len(node.KeyVars) == 0 {
@@ -87,6 +88,8 @@ type joinRun struct {
 	waitingBytes int64
 	overflowed   []*overflow
 	leftDone     bool
+	// allAhead is set once an earlier step has given all its keys, so that they need not wait for a fuller batch.
+	allAhead bool
 	// answerBytes is the memory of finished lookups, which are kept for keys that come again.
 	answerBytes             int64
 	leftBlanks, rightBlanks []blankWatch
@@ -118,7 +121,7 @@ func (j *join) run(ctx context.Context, in scope, emit emitFunc) error {
 	r.tasks.Go(func() {
 		err := panics.Call(func() error {
 			take := func(rows []Row) error { return handOver(ctx, left, reply{rows: rows}, j.leftInStep) }
-			return j.left(ctx, in, take)
+			return j.left(context.WithValue(ctx, aheadKey{j.node}, left), in, take)
 		})
 		_ = send(ctx, left, reply{last: true, err: err}) // It fails only when nobody is listening any more.
 	})
@@ -130,6 +133,8 @@ type reply struct {
 	batch *batch
 	rows  []Row
 	last  bool
+	// ahead is set if the rows are keys from an earlier step.
+	ahead bool
 	err   error
 }
 
@@ -155,7 +160,7 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 		}
 		r.considerFetch(ctx)
 		r.holding = r.repeatable && !stalled
-		if r.dispatch(ctx, stalled || !r.remote || lingered && r.inFlight == 0 && !r.fullOnly) {
+		if r.dispatch(ctx, stalled || r.allAhead || !r.remote || lingered && r.inFlight == 0 && !r.fullOnly) {
 			lingered, lingering = false, nil
 		}
 		if stalled && r.inFlight == 0 {

@@ -36,6 +36,10 @@ func (r *joinRun) takeLeft(ctx context.Context, message reply) error {
 	if message.err != nil {
 		return message.err
 	}
+	if message.ahead {
+		r.takeKeysAhead(message)
+		return nil
+	}
 	if message.last {
 		r.leftDone = true
 		if r.repeatable {

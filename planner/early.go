@@ -9,13 +9,14 @@ import (
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
 // Estimates take a round trip, and mostly confirm the start that the form of the patterns suggests. So that request
 // goes out beside them. Its reply waits until the plan runs, or is dropped if the plan has no such request.
 
 // maxEarlyRows is the size up to which a request is worth the risk: that of a pattern with a constant.
-const maxEarlyRows = 1000
+const maxEarlyRows = 10_000
 
 // earlyRequest is a request under way, and its sink.
 type earlyRequest struct {
@@ -37,7 +38,7 @@ func startEarly(ctx context.Context, guessed plan.Node) *earlyRequest {
 		first, _ = n.(*plan.Request)
 		return first != nil
 	})
-	if first == nil || len(first.KeyVars) > 0 || first.Rows > maxEarlyRows || first.Member.Each != nil ||
+	if first == nil || len(first.KeyVars) > 0 || !isWorthTheRisk(first) || first.Member.Each != nil ||
 		first.Member.Traits.Kind != "sparql" || first.Member.Traits.Parallel < 2 {
 		return nil
 	}
@@ -48,6 +49,19 @@ func startEarly(ctx context.Context, guessed plan.Node) *earlyRequest {
 		e.outcome <- panics.Call(func() error { return first.Member.Source.(members.Evaluator).Evaluate(e.ctx, request, e) })
 	}()
 	return e
+}
+
+func isWorthTheRisk(request *plan.Request) bool {
+	filtered := false
+	for op := range algebra.All(request.Pattern) {
+		switch op.(type) {
+		case *algebra.Filter:
+			filtered = true
+		case *algebra.Service: // It may do costly work for each row.
+			return false
+		}
+	}
+	return filtered || request.Rows <= maxEarlyRows
 }
 
 // offerTo gives the reply to the same request in a plan, or else drops it.

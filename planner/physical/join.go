@@ -6,6 +6,7 @@ import (
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/logical"
 	"github.com/fedquery/fedquery/planner/plan"
+	"github.com/fedquery/fedquery/planner/rules"
 	"github.com/fedquery/fedquery/planner/sources"
 )
 
@@ -38,6 +39,9 @@ func (b *Builder) join(kind plan.JoinKind, left plan.Node, right logical.Node, c
 	b.buildRight(node, right, late, w)
 	b.shapeJoin(node, right, w)
 	b.paceJoin(node, right)
+	if w.limit == 0 {
+		b.sendKeysAhead(node)
+	}
 	return node
 }
 
@@ -148,4 +152,29 @@ func (b *Builder) offerFetch(node *plan.Join, member *plan.Member, request *logi
 		cost-- // It runs beside the left side.
 	}
 	node.Fetch = cost < plan.BindCost(member, node.Left.Shape().Rows, node.Rows)
+}
+
+// sendKeysAhead lets a bind join wait for its member beside the joins before it, if it needs nothing of them. They
+// must be expected to keep their rows: after a selective one, most keys would have been sent in vain. So no member
+// whose requests are scarce or costly gets keys this way.
+func (b *Builder) sendKeysAhead(node *plan.Join) {
+	const keptShare = 0.9
+	request, ok := node.Right.(*plan.Request)
+	if !ok || len(node.KeyVars) == 0 || node.Fetch || node.FullBatchesOnly || node.Precondition != nil ||
+		request.Member.Traits.Metered || request.ForBatch != nil || !b.Rules.Enabled(rules.KeysAhead) {
+		return
+	}
+	for before, ok := node.Left.(*plan.Join); ok; before, ok = before.Left.(*plan.Join) {
+		from := before.Left.Shape()
+		if before.Kind == plan.Minus || before.Kind == plan.Exists || before.Rows < keptShare*from.Rows ||
+			!from.Certain.Covers(node.KeyVars) {
+			break
+		}
+		if plan.IsRemote(before.Right) && len(before.KeyVars) > 0 && !before.Fetch {
+			node.KeysFrom = before.Left
+		}
+	}
+	if node.KeysFrom != nil {
+		b.Rules.Fire(rules.KeysAhead)
+	}
 }

@@ -128,6 +128,9 @@ func (d describer) join(node *Join) (operator, detail string) {
 			detail = "by value"
 		}
 	}
+	if node.KeysFrom != nil {
+		detail += ", sent ahead"
+	}
 	if node.Kind == Exists {
 		detail += ", as " + listVars(node.Vars[len(node.Vars)-1:])
 	}

@@ -40,6 +40,8 @@ type Join struct {
 	FullBatchesOnly bool
 	// Fetch starts the full fetch at once, beside Left.
 	Fetch bool
+	// KeysFrom, unless nil, is a step beneath Left that already has the keys. They are sent as it gives them.
+	KeysFrom Node
 	// Estimate is set if the join may turn to a full fetch. It reports false if the size is unknown.
 	Estimate func(context.Context) (members.Estimate, bool)
 }

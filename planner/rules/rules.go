@@ -42,6 +42,7 @@ const (
 	TopKForEachBatch    = "top-k-for-each-batch"
 	KeysFromFilter      = "keys-from-filter"
 	HashOnEquality      = "hash-on-equality"
+	KeysAhead           = "keys-ahead"
 	Replan              = "replan"
 )
 
@@ -52,5 +53,6 @@ func Names() (names []string) {
 			names = append(names, r.name)
 		}
 	}
-	return append(names, DistinctIntoRequest, LimitIntoRequest, TopKThroughJoin, TopKForEachBatch, KeysFromFilter, HashOnEquality, Replan)
+	return append(names, DistinctIntoRequest, LimitIntoRequest, TopKThroughJoin, TopKForEachBatch,
+		KeysFromFilter, HashOnEquality, KeysAhead, Replan)
 }

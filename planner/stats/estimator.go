@@ -117,7 +117,10 @@ func (e *Estimator) derive(n logical.Node, at site) Size {
 	case *logical.Filter:
 		size.Rows = filtered(size, n.Conditions)
 	case *logical.Group:
-		size.Rows = Groups(size, n.Keys)
+		// Two guesses in a row would make a pattern with no constant look like a good start.
+		if !size.Guessed || len(n.Keys) == 0 {
+			size.Rows = Groups(size, n.Keys)
+		}
 	}
 	return size
 }

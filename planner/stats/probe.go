@@ -15,7 +15,7 @@ const (
 	// smallRows is the size of a start so cheap that no other estimate could improve much on it.
 	smallRows = 200
 	// probeGrace is how long the other probes get once one has found such a start.
-	probeGrace = 8 * time.Millisecond
+	probeGrace = 3 * time.Millisecond
 	// maxProbes bounds the estimates for one plan.
 	maxProbes = 64
 )
