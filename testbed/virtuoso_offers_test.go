@@ -295,8 +295,12 @@ func (s loadedStore) testTopK(t *testing.T) {
 			t.Fatalf("%s: the offer is %d", sparql.PrintPattern(top, nil), offered)
 		}
 		request := members.Request{Pattern: top, Vars: algebra.Vars(sorted).With("g")}
-		again := &algebra.Slice{Input: &algebra.OrderBy{Input: askMember(t, m, request), Keys: order.Keys}, Limit: top.Limit}
-		wantSameRows(t, request, s.local(t, again, sorted...), s.local(t, top, sorted...))
+		// A reply of numbers makes the next request take another form, which a mixture must not mislead.
+		for range 3 {
+			again := &algebra.Slice{Input: &algebra.OrderBy{Input: askMember(t, m, request), Keys: order.Keys}, Limit: top.Limit}
+			wantSameRows(t, request, s.local(t, again, sorted...), s.local(t, top, sorted...))
+			order.Keys[0].Descending = !order.Keys[0].Descending
+		}
 	}
 }
 

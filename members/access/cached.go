@@ -63,6 +63,7 @@ func (l *lookup) replay(entry *cache.Entry) (*Response, error) {
 		return nil, c.statusError(entry.Status, entry.Header.Clone(), string(entry.Body), handler)
 	}
 	response := &Response{Status: entry.Status, Header: entry.Header.Clone(), URL: l.target, Body: &body{Reader: bytes.NewReader(entry.Body)}}
+	response.forCache = true
 	if address, err := url.Parse(entry.Redirected); err == nil && entry.Redirected != "" {
 		response.URL = address
 	}
@@ -113,6 +114,7 @@ func (l *lookup) offer(response *Response, err error) (*Response, error) {
 		return response, nil
 	}
 	content := &recordedBody{ReadCloser: response.Body, recording: l.client.cache.Record()}
+	response.forCache = true
 	response.Body, response.keep = content, func() {
 		var whole bool
 		entry.Body, whole = content.all()

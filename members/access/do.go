@@ -58,7 +58,8 @@ type Response struct {
 	// Body must be closed. If the reply stops midway, reading it fails with an error that is not an EOF.
 	Body io.ReadCloser
 
-	keep func()
+	keep     func()
+	forCache bool
 	// echoed is set once a secret has been masked in the body.
 	echoed    *atomic.Bool
 	endUnsure bool

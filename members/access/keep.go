@@ -31,6 +31,9 @@ func (r *Response) Keep() {
 	}
 }
 
+// IsForCache reports whether the reply has come from the cache, or may go into it.
+func (r *Response) IsForCache() bool { return r.forCache }
+
 // KeepRefusal is [Response.Keep] for an error of Do that the protocol takes for an answer, such as a 404 for "no results".
 func KeepRefusal(err error) {
 	if refusal, ok := errors.AsType[*keepableError](err); ok {

@@ -47,6 +47,9 @@ func (p *Pages) Later(ctx context.Context) context.Context {
 	return context.WithValue(ctx, placeKey{}, place{p, laterPage})
 }
 
+// WithoutFirst takes the place of the first page's request, if that page is at hand. No page then comes from the cache.
+func (p *Pages) WithoutFirst() { p.closeLooked() }
+
 // Keep says that the last page has been read, and that the pages fit together.
 func (p *Pages) Keep() {
 	p.mu.Lock()

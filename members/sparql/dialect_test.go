@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/fedquery/fedquery/federation"
@@ -13,6 +14,7 @@ import (
 	"github.com/fedquery/fedquery/internal/standin"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
+	"github.com/fedquery/fedquery/rdf/graph"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
@@ -58,6 +60,31 @@ func TestTopKPassesIrregularTerms(t *testing.T) {
 	got, err := e.ask(request(`SELECT ?o { ?s :p ?o } ORDER BY ?o LIMIT 2`, ""))
 	if err != nil || !strings.HasPrefix(got, `"x"^^:type, 0, 1, `) || strings.Count(got, ",") > 10 || len(e.requests) != 2 {
 		t.Errorf("got %s, %v after %d requests", got, err, len(e.requests))
+	}
+}
+
+func TestTopKOfNumbersStaysRightWhenOtherTermsCome(t *testing.T) {
+	var mixed atomic.Bool
+	plain, other := dataset(`:s :p 1, 2, 3, 4 .`), dataset(`:s :p 1, 2, 3, 4, "a", "b", "c" .`)
+	e := serve(t, federation.Member{}, capped(100, func(string) *graph.Dataset {
+		if mixed.Load() {
+			return other
+		}
+		return plain
+	}))
+	for i, step := range []struct {
+		mixed    bool
+		want     string
+		requests int
+		// full says whether the last request orders all kinds of term.
+		full bool
+	}{{false, "4, 3", 1, true}, {false, "4, 3", 2, false}, {true, `"c", "b"`, 4, true}, {false, "4, 3", 5, true}} {
+		mixed.Store(step.mixed)
+		got, err := e.ask(request(`SELECT ?o { ?s :p ?o } ORDER BY DESC(?o) LIMIT 2`, ""))
+		full := strings.Contains(e.requests[len(e.requests)-1], "LANG(")
+		if err != nil || got != step.want || len(e.requests) != step.requests || full != step.full {
+			t.Errorf("step %d: got %s, %v after %q", i, got, err, e.requests)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync"
 	"sync/atomic"
 
 	"github.com/fedquery/fedquery/federation"
@@ -26,6 +27,8 @@ type Member struct {
 	learned atomic.Int32
 	// asksForDigits is set once the store has been seen to round numbers.
 	asksForDigits atomic.Bool
+	// numericOrders says of the predicates of a top-k request whether they have given nothing but numbers.
+	numericOrders sync.Map
 }
 
 // New returns the member for a descriptor. It makes no request.
@@ -138,7 +141,18 @@ func (m *Member) keySpellings(ctx context.Context, t rdf.Term) []rdf.Term {
 func (m *Member) evaluate(ctx context.Context, b *batch, out *cleanSink) error {
 	query, columns := b.query()
 	emit := b.correlate(out)
-	err := m.fetch(ctx, query, columns, emit)
+	var cut *reply
+	err := m.receive(ctx, columns, emit, func() (*reply, error) {
+		r, err := m.sendSelect(ctx, query, columns)
+		if err == nil && r.cutAt > 0 {
+			cut = r
+			return nil, &cappedError{r.cutAt}
+		}
+		return r, err
+	})
+	if cut != nil {
+		defer cut.Body.Close()
+	}
 	// Once rows have gone out, the caller may be unable to take them back and ask again.
 	canSplit := len(b.request.Keys) > 1 && !out.used
 	pageSize, capped := needsPaging(err)
@@ -146,7 +160,7 @@ func (m *Member) evaluate(ctx context.Context, b *batch, out *cleanSink) error {
 	case canSplit && (capped || refusedForSize(err)):
 		return fmt.Errorf("%w: %w", members.ErrTooManyKeys, err)
 	case capped:
-		return m.page(ctx, query, columns, pageSize, emit, out.EndResponse)
+		return m.page(ctx, query, columns, pageSize, cut, emit, out.EndResponse)
 	case refusedForSize(err) && len(b.keys) > 1:
 		for _, half := range b.halves() {
 			if err := out.EndResponse(); err != nil {

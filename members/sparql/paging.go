@@ -27,8 +27,18 @@ func (e *cappedError) Error() string {
 	return fmt.Sprintf("the endpoint cuts its replies at %d rows", e.rows)
 }
 
-// sendUncapped is send for a reply that must hold every row. Virtuoso marks any reply that reaches its cap.
+// sendUncapped is sendSelect for a reply that must hold every row.
 func (m *Member) sendUncapped(ctx context.Context, query *algebra.Query, columns []string) (*reply, error) {
+	r, err := m.sendSelect(ctx, query, columns)
+	if err == nil && r.cutAt > 0 {
+		r.Body.Close()
+		return nil, &cappedError{r.cutAt}
+	}
+	return r, err
+}
+
+// sendSelect is send for the user's data. Virtuoso marks any reply that reaches its cap.
+func (m *Member) sendSelect(ctx context.Context, query *algebra.Query, columns []string) (*reply, error) {
 	response := &reply{hasDigits: m.asksForDigits.Load()}
 	if response.hasDigits {
 		query, response.digits = withDigits(query, columns)
@@ -47,11 +57,12 @@ func (m *Member) sendUncapped(ctx context.Context, query *algebra.Query, columns
 	if isSliced && err == nil && slice.Limit != algebra.NoLimit && slice.Limit <= rows {
 		return response, nil
 	}
-	response.Body.Close()
 	if err != nil || rows < 1 {
+		response.Body.Close()
 		return nil, fmt.Errorf("the endpoint cut its reply short, at %.40q rows", header)
 	}
-	return nil, &cappedError{rows}
+	response.cutAt = rows
+	return response, nil
 }
 
 // needsPaging reports whether a failed query can be answered in pages, and of what size. Besides capping replies,
@@ -82,6 +93,9 @@ type pager struct {
 	offset, limit int64
 	size          int64
 
+	// first, unless nil, is a reply at hand that serves as the first page.
+	first *reply
+
 	// expected is how many rows the pages should hold, or 0 if the endpoint has not counted them.
 	expected int64
 
@@ -90,9 +104,9 @@ type pager struct {
 	blankPages int
 }
 
-// page passes on all solutions of a query that one reply cannot hold.
+// page passes on all solutions of a query that one reply cannot hold. cut, unless nil, is the reply that showed it.
 func (m *Member) page(
-	ctx context.Context, query *algebra.Query, columns []string, size int64,
+	ctx context.Context, query *algebra.Query, columns []string, size int64, cut *reply,
 	emit func([]rdf.Term) error, endResponse func() error,
 ) error {
 	if name := unrepeatable(query.Pattern); name != "" {
@@ -104,6 +118,10 @@ func (m *Member) page(
 	}
 	var err error
 	if p.whole == query.Pattern && !isOrdered(p.whole) {
+		// A cache keeps pages as a set, to which that reply does not belong.
+		if cut != nil && !cut.IsForCache() {
+			p.first = cut
+		}
 		err = p.readUnsorted(ctx, emit, endResponse)
 	} else {
 		err = p.readSorted(ctx, emit, endResponse)
@@ -162,6 +180,11 @@ func (p *pager) run(ctx context.Context, emit func([]rdf.Term) error, endRespons
 				page.response, page.err = p.member.sendUncapped(ctx, query, p.columns)
 			})
 		}
+	}
+	if p.first != nil {
+		pages.WithoutFirst()
+		pending[0], p.first = &pendingPage{done: make(chan struct{}), response: p.first}, nil
+		close(pending[0].done)
 	}
 	start(0)
 	if p.expected == 0 {

@@ -35,6 +35,9 @@ func TestUnsortedPagesAreProvedOrReadAgain(t *testing.T) {
 		if sorts := strings.Contains(strings.Join(e.requests, ""), "ORDER BY"); err != nil || got != c.want || sorts != c.sorts {
 			t.Errorf("%s: got %s, %v after %q", name, got, err, e.requests)
 		}
+		if name == "steady" && len(e.requests) != 5 {
+			t.Errorf("want the reply that was cut, a count and three more pages, got %q", e.requests)
+		}
 		e.mu.Unlock()
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/fedquery/fedquery/internal/langtag"
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
-	"github.com/fedquery/fedquery/sparql/algebra"
 	"github.com/fedquery/fedquery/sparql/results"
 )
 
@@ -26,11 +25,8 @@ type reply struct {
 	// hasDigits is set if the query asked for all digits of its numbers, which are then in the columns of digits.
 	hasDigits bool
 	digits    []digitColumn
-}
-
-// fetch passes on the solutions of a query, or none if the reply is capped.
-func (m *Member) fetch(ctx context.Context, query *algebra.Query, columns []string, emit func([]rdf.Term) error) error {
-	return m.receive(ctx, columns, emit, func() (*reply, error) { return m.sendUncapped(ctx, query, columns) })
+	// cutAt, if positive, is the number of rows at which the endpoint has cut the reply short.
+	cutAt int64
 }
 
 // receive reads the reply that open returns. It opens another if that one has rounded a number, or breaks off before

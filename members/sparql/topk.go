@@ -16,6 +16,9 @@ import (
 // Each sort variable becomes two conditions: the rank of its type, and a number or text to sort by within that type.
 // A term that has no such form is irregular, and is sorted to the front in either direction. So a reply with k regular
 // rows holds the first k: a row that was left out sorts after each of those by a term that is regular.
+//
+// That order takes a store several times as long as its own. So for a predicate that has been seen to give numbers,
+// all other terms count as irregular at first, and the numbers sort as they are.
 
 // topK is a request for the first rows in the order of some variables.
 type topK struct {
@@ -58,15 +61,33 @@ func (m *Member) evaluateTopK(ctx context.Context, top *topK, request members.Re
 	for _, key := range top.keys {
 		columns = columns.With(variableOf(key.Expr))
 	}
+	ask := func(pattern algebra.Op) (*heldRows, error) {
+		var reply heldRows
+		first := members.Request{Pattern: pattern, Vars: columns, Dataset: request.Dataset}
+		return &reply, m.evaluateExactly(ctx, first, m.sinkFor(ctx, &reply))
+	}
+	predicates := top.sortedPredicates()
+	if numeric, _ := m.numericOrders.Load(predicates); numeric == true {
+		reply, err := ask(top.numeric(columns))
+		if err != nil {
+			return err
+		}
+		if top.count(reply.rows, columns, isNumber) == int64(len(reply.rows)) {
+			return reply.replay(request, out)
+		}
+		m.numericOrders.Store(predicates, false)
+	}
 	// Each row that turns out irregular stands in the way of a regular one, and more of its kind may follow.
 	const growth = 8
 	for limit := top.limit; limit <= usualCap; {
-		var reply heldRows
-		first := members.Request{Pattern: top.portable(limit, columns), Vars: columns, Dataset: request.Dataset}
-		if err := m.evaluateExactly(ctx, first, m.sinkFor(ctx, &reply)); err != nil {
+		reply, err := ask(top.portable(limit, columns))
+		if err != nil {
 			return err
 		}
-		regular := top.countRegular(reply.rows, columns)
+		if predicates != "" && top.count(reply.rows, columns, isNumber) == limit {
+			m.numericOrders.LoadOrStore(predicates, true)
+		}
+		regular := top.count(reply.rows, columns, isRegular)
 		if regular >= top.limit || int64(len(reply.rows)) < limit {
 			return reply.replay(request, out)
 		}
@@ -99,20 +120,49 @@ func (t *topK) portable(limit int64, columns []string) algebra.Op {
 	return &algebra.Slice{Input: &algebra.Project{Input: order, Vars: columns}, Limit: limit}
 }
 
+// numeric returns the pattern to send if the sort variables are expected to hold only numbers.
+func (t *topK) numeric(columns []string) algebra.Op {
+	order := &algebra.OrderBy{Input: subquery(t.input)}
+	for _, key := range t.keys {
+		irregular := irregularRank(key.Descending)
+		rank := cases(algebra.Apply("ISNUMERIC", key.Expr), rankOfNumber(key.Expr, irregular), irregular)
+		order.Keys = append(order.Keys, algebra.OrderKey{Expr: rank, Descending: key.Descending}, key)
+	}
+	return &algebra.Slice{Input: &algebra.Project{Input: order, Vars: columns}, Limit: t.limit}
+}
+
+// sortedPredicates names the predicates whose objects are sorted by, or is "" unless each key always is such an object.
+func (t *topK) sortedPredicates() (names string) {
+	objectOf := map[string]string{}
+	for op := range algebra.All(t.input) {
+		if bgp, ok := op.(*algebra.BGP); ok {
+			for _, triple := range bgp.Patterns {
+				if triple.Predicate.IsIRI() && triple.Object.IsVariable() {
+					objectOf[triple.Object.Value()] = triple.Predicate.String()
+				}
+			}
+		}
+	}
+	certain := algebra.Certain(t.input)
+	for _, key := range t.keys {
+		name := variableOf(key.Expr)
+		if objectOf[name] == "" || !certain.Has(name) {
+			return ""
+		}
+		names += objectOf[name]
+	}
+	return names
+}
+
 // plainMoment matches the dates and times whose text, without the Z, sorts as their values do.
 var plainMoment = regexp.MustCompile(`^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9:.]+)?Z?$`)
 
 // rankOf numbers the types of a bound variable in the engine's order. The cheap tests come first.
 func rankOf(v algebra.Expr, descending bool) algebra.Expr {
-	irregular := integer(-1)
-	if descending {
-		irregular = integer(9)
-	}
-	// To Virtuoso a boolean is the number 0 or 1.
-	isBit := algebra.Apply("||", algebra.Apply("=", v, integer(0)), algebra.Apply("=", v, integer(1)))
+	irregular := irregularRank(descending)
 	isPlain := algebra.Apply("REGEX", algebra.Apply("STR", v), str(plainMoment.String()))
 	return cases(
-		algebra.Apply("ISNUMERIC", v), cases(isBit, cases(hasType(v, "boolean"), irregular, integer(3)), integer(3)),
+		algebra.Apply("ISNUMERIC", v), rankOfNumber(v, irregular),
 		algebra.Apply("ISBLANK", v), integer(1),
 		algebra.Apply("ISIRI", v), integer(2),
 		algebra.Apply("!", algebra.Apply("ISLITERAL", v)), irregular,
@@ -121,6 +171,19 @@ func rankOf(v algebra.Expr, descending bool) algebra.Expr {
 		hasType(v, "date", "dateTime"), cases(isPlain, integer(4), irregular),
 		irregular,
 	)
+}
+
+func irregularRank(descending bool) algebra.Expr {
+	if descending {
+		return integer(9)
+	}
+	return integer(-1)
+}
+
+// rankOfNumber sets booleans apart, which to Virtuoso are the numbers 0 and 1.
+func rankOfNumber(v, irregular algebra.Expr) algebra.Expr {
+	isBit := algebra.Apply("||", algebra.Apply("=", v, integer(0)), algebra.Apply("=", v, integer(1)))
+	return cases(isBit, cases(hasType(v, "boolean"), irregular, integer(3)), integer(3))
 }
 
 // sortValueOf returns what orders the regular terms of one rank.
@@ -135,12 +198,13 @@ func sortValueOf(v algebra.Expr) algebra.Expr {
 	)
 }
 
-func (t *topK) countRegular(rows [][]rdf.Term, columns []string) (count int64) {
+// count returns the number of rows whose sort terms all pass a test.
+func (t *topK) count(rows [][]rdf.Term, columns []string, test func(rdf.Term) bool) (count int64) {
 	for _, row := range rows {
-		irregular := slices.ContainsFunc(t.keys, func(key algebra.OrderKey) bool {
-			return !isRegular(row[slices.Index(columns, variableOf(key.Expr))])
+		fails := slices.ContainsFunc(t.keys, func(key algebra.OrderKey) bool {
+			return !test(row[slices.Index(columns, variableOf(key.Expr))])
 		})
-		if !irregular {
+		if !fails {
 			count++
 		}
 	}
@@ -157,41 +221,7 @@ func isRegular(t rdf.Term) bool {
 	case datatype == xsdDate, datatype == xsdDateTime:
 		return plainMoment.MatchString(t.Value())
 	}
-	return isFinite(numberOf(t))
+	return isNumber(t)
 }
 
-// heldRows keeps the rows of a request until it is known whether they will do.
-type heldRows struct {
-	rows [][]rdf.Term
-	// ends holds the number of rows at the end of each response.
-	ends []int
-}
-
-func (h *heldRows) Row(terms []rdf.Term) error {
-	h.rows = append(h.rows, slices.Clone(terms))
-	return nil
-}
-
-func (h *heldRows) EndResponse() error {
-	h.ends = append(h.ends, len(h.rows))
-	return nil
-}
-
-// replay passes on the rows that match one of the request's keys, if it has any. Its columns come first in each row.
-func (h *heldRows) replay(request members.Request, out members.Sink) error {
-	hasKey := matchesKey(request.Keys, keyPlaces(request))
-	for i, row := range h.rows {
-		if slices.Contains(h.ends, i) {
-			if err := out.EndResponse(); err != nil {
-				return err
-			}
-		}
-		if len(request.KeyVars) > 0 && !hasKey(row) {
-			continue
-		}
-		if err := out.Row(row[:len(request.Vars)]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func isNumber(t rdf.Term) bool { return isFinite(numberOf(t)) }
