@@ -60,6 +60,9 @@ func offerData() string {
 	for i := range 24 {
 		fmt.Fprintf(&text, ":s%d :in :g%d ; :code \"c%d\" ; :level %d ; :name \"n%d\"@en-GB .\n", i, i%5, i%4, i%3, i%4)
 	}
+	for i, value := range strings.Split(columnValues["mix"], "|") {
+		fmt.Fprintf(&text, ":numbers%d :blend 10, 20, 30, -1, -2, %s .\n", i, value)
+	}
 	for i := range manyRows {
 		fmt.Fprintf(&text, ":r%d :dist %d ; :from :g%d .\n", i, i*7919%9001, i%5)
 	}
@@ -185,6 +188,7 @@ func TestOffersToRealStores(t *testing.T) {
 			s := loadedStore{address(t), data}
 			t.Run("groups", func(t *testing.T) { s.testGroups(t, name == "virtuoso") })
 			t.Run("top-k", s.testTopK)
+			t.Run("top-k after numbers", s.testTopKAfterNumbers)
 			t.Run("rows received", s.testRowsReceived)
 			t.Run("doubles", s.testDoubles)
 			t.Run("tags", s.testTags)
@@ -300,6 +304,22 @@ func (s loadedStore) testTopK(t *testing.T) {
 			again := &algebra.Slice{Input: &algebra.OrderBy{Input: askMember(t, m, request), Keys: order.Keys}, Limit: top.Limit}
 			wantSameRows(t, request, s.local(t, again, sorted...), s.local(t, top, sorted...))
 			order.Keys[0].Descending = !order.Keys[0].Descending
+		}
+	}
+}
+
+// The member has seen only numbers, and then meets one value of each other kind among them.
+func (s loadedStore) testTopKAfterNumbers(t *testing.T) {
+	for i := range strings.Count(columnValues["mix"], "|") + 1 {
+		for _, descending := range []bool{false, true} {
+			m, keys := s.member(t), []algebra.OrderKey{{Expr: algebra.Var("v"), Descending: descending}}
+			for _, subject := range []int{0, i} {
+				input := patternOf(t, fmt.Sprintf(":numbers%d :blend ?v", subject))
+				top := &algebra.Slice{Input: &algebra.OrderBy{Input: input, Keys: keys}, Limit: 2}
+				request := members.Request{Pattern: top, Vars: []string{"v"}}
+				again := &algebra.Slice{Input: &algebra.OrderBy{Input: askMember(t, m, request), Keys: keys}, Limit: top.Limit}
+				wantSameRows(t, request, s.local(t, again, "v"), s.local(t, top, "v"))
+			}
 		}
 	}
 }

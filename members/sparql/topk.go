@@ -18,7 +18,7 @@ import (
 // rows holds the first k: a row that was left out sorts after each of those by a term that is regular.
 //
 // That order takes a store several times as long as its own. So for a predicate that has been seen to give numbers,
-// all other terms count as irregular at first, and the numbers sort as they are.
+// the store sorts in its own way, and the same request looks for any term that is no number.
 
 // topK is a request for the first rows in the order of some variables.
 type topK struct {
@@ -120,15 +120,25 @@ func (t *topK) portable(limit int64, columns []string) algebra.Op {
 	return &algebra.Slice{Input: &algebra.Project{Input: order, Vars: columns}, Limit: limit}
 }
 
-// numeric returns the pattern to send if the sort variables are expected to hold only numbers.
+// numeric returns a pattern for the first rows in the store's own order, and for a row that does not have only numbers
+// to sort by, if there is one.
 func (t *topK) numeric(columns []string) algebra.Op {
-	order := &algebra.OrderBy{Input: subquery(t.input)}
+	var isOther algebra.Expr
 	for _, key := range t.keys {
-		irregular := irregularRank(key.Descending)
-		rank := cases(algebra.Apply("ISNUMERIC", key.Expr), rankOfNumber(key.Expr, irregular), irregular)
-		order.Keys = append(order.Keys, algebra.OrderKey{Expr: rank, Descending: key.Descending}, key)
+		v := key.Expr
+		test := algebra.Apply("||", algebra.Apply("!", algebra.Apply("ISNUMERIC", v)),
+			algebra.Apply("&&", isBit(v), hasType(v, "boolean")))
+		if isOther != nil {
+			test = algebra.Apply("||", isOther, test)
+		}
+		isOther = test
 	}
-	return &algebra.Slice{Input: &algebra.Project{Input: order, Vars: columns}, Limit: t.limit}
+	first := func(input algebra.Op, limit int64) algebra.Op {
+		return &algebra.Slice{Input: &algebra.Project{Input: input, Vars: columns}, Limit: limit}
+	}
+	input := subquery(t.input)
+	return algebra.UnionOf(first(&algebra.OrderBy{Input: input, Keys: t.keys}, t.limit),
+		first(&algebra.Filter{Input: input, Condition: isOther}, 1))
 }
 
 // sortedPredicates names the predicates whose objects are sorted by, or is "" unless each key always is such an object.
@@ -159,10 +169,13 @@ var plainMoment = regexp.MustCompile(`^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9:.]+)?Z?$
 
 // rankOf numbers the types of a bound variable in the engine's order. The cheap tests come first.
 func rankOf(v algebra.Expr, descending bool) algebra.Expr {
-	irregular := irregularRank(descending)
+	irregular := integer(-1)
+	if descending {
+		irregular = integer(9)
+	}
 	isPlain := algebra.Apply("REGEX", algebra.Apply("STR", v), str(plainMoment.String()))
 	return cases(
-		algebra.Apply("ISNUMERIC", v), rankOfNumber(v, irregular),
+		algebra.Apply("ISNUMERIC", v), cases(isBit(v), cases(hasType(v, "boolean"), irregular, integer(3)), integer(3)),
 		algebra.Apply("ISBLANK", v), integer(1),
 		algebra.Apply("ISIRI", v), integer(2),
 		algebra.Apply("!", algebra.Apply("ISLITERAL", v)), irregular,
@@ -173,17 +186,9 @@ func rankOf(v algebra.Expr, descending bool) algebra.Expr {
 	)
 }
 
-func irregularRank(descending bool) algebra.Expr {
-	if descending {
-		return integer(9)
-	}
-	return integer(-1)
-}
-
-// rankOfNumber sets booleans apart, which to Virtuoso are the numbers 0 and 1.
-func rankOfNumber(v, irregular algebra.Expr) algebra.Expr {
-	isBit := algebra.Apply("||", algebra.Apply("=", v, integer(0)), algebra.Apply("=", v, integer(1)))
-	return cases(isBit, cases(hasType(v, "boolean"), irregular, integer(3)), integer(3))
+// isBit holds for all booleans at Virtuoso, to which they are the numbers 0 and 1. It is quicker than a test of the type.
+func isBit(v algebra.Expr) algebra.Expr {
+	return algebra.Apply("||", algebra.Apply("=", v, integer(0)), algebra.Apply("=", v, integer(1)))
 }
 
 // sortValueOf returns what orders the regular terms of one rank.

@@ -166,7 +166,8 @@ func (b *Builder) sendKeysAhead(node *plan.Join) {
 	}
 	for before, ok := node.Left.(*plan.Join); ok; before, ok = before.Left.(*plan.Join) {
 		from := before.Left.Shape()
-		if before.Kind == plan.Minus || before.Kind == plan.Exists || before.Rows < keptShare*from.Rows ||
+		_, isCall := before.Right.(*plan.Load) // Its estimate is a mere guess, and most calls find something.
+		if before.Kind == plan.Minus || before.Kind == plan.Exists || !isCall && before.Rows < keptShare*from.Rows ||
 			!from.Certain.Covers(node.KeyVars) {
 			break
 		}
