@@ -19,7 +19,7 @@ func (m *Member) readLocation(iface resource.Node) {
 		return
 	}
 	for _, other := range interfaceClasses {
-		if other != class && iface.Has(class.location) {
+		if other != class && iface.Has(other.location) && iface.Has(class.location) {
 			iface.Optional(other.location).Warnf("%s is ignored on an %s; remove it", short(other.location), short(class.iri))
 		}
 	}

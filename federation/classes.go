@@ -108,22 +108,24 @@ func classOfInterface(iface resource.Node, protocol Protocol) interfaceClass {
 	if protocol == "" {
 		allowed = interfaceClasses
 	}
-	var remedies []string
-	for _, class := range allowed {
-		remedies = append(remedies, short(class.iri)+" with "+short(class.location))
+	remedy := func() string {
+		var remedies []string
+		for _, class := range allowed {
+			remedies = append(remedies, short(class.iri)+" with "+short(class.location))
+		}
+		return strings.Join(remedies, ", or ")
 	}
-	remedy := strings.Join(remedies, ", or ")
-
-	declared := slices.DeleteFunc(slices.Clone(interfaceClasses), func(c interfaceClass) bool { return !iface.Is(c.iri) })
+	types := iface.Types()
+	declared := slices.DeleteFunc(slices.Clone(interfaceClasses), func(c interfaceClass) bool { return !slices.Contains(types, c.iri) })
 	switch {
 	case len(declared) > 1:
 		iface.Problemf("the interface is both %s and %s; keep one class", short(declared[0].iri), short(declared[1].iri))
 	case len(declared) == 1 && slices.Contains(allowed, declared[0]):
 		return declared[0]
 	case len(declared) == 1:
-		iface.Problemf("%s does not support %s; use %s", short(declared[0].iri), short(rule.iri), remedy)
+		iface.Problemf("%s does not support %s; use %s", short(declared[0].iri), short(rule.iri), remedy())
 	case iface.Is(vocab.FDInterfaceClass):
-		iface.Problemf("fd:Interface is a superclass and cannot be used directly; use %s", remedy)
+		iface.Problemf("fd:Interface is a superclass and cannot be used directly; use %s", remedy())
 	case protocol != "":
 		located := slices.IndexFunc(allowed, func(c interfaceClass) bool { return iface.Has(c.location) })
 		return allowed[max(located, 0)]

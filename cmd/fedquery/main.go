@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fedquery/fedquery"
+	_ "github.com/fedquery/fedquery/cmd/fedquery/internal/collector" // for its effect
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/journal"
 	"github.com/fedquery/fedquery/internal/panics"
@@ -34,10 +35,7 @@ var commands []func() *cobra.Command
 // register adds a subcommand. The error of its RunE decides the exit code.
 func register(command func() *cobra.Command) { commands = append(commands, command) }
 
-func main() {
-	tuneCollector()
-	os.Exit(run(os.Args[1:]))
-}
+func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
 	ending := []os.Signal{os.Interrupt, syscall.SIGTERM}

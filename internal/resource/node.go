@@ -69,9 +69,12 @@ func (n Node) Warnf(format string, args ...any) {
 
 // newFault returns nil for the zero Node, and for a fault that is known already.
 func (n Node) newFault(format string, args ...any) *diag.Error {
+	if n.document == nil {
+		return nil
+	}
 	message := fmt.Sprintf(format, args...)
 	key := report{n.Term, n.Position, message}
-	if n.document == nil || n.document.reported[key] {
+	if n.document.reported[key] {
 		return nil
 	}
 	if n.document.reported == nil {
@@ -90,7 +93,7 @@ func (n Node) All(predicates ...string) (values []Node) {
 		return nil
 	}
 	for _, index := range n.document.bySubject[n.Term] {
-		if s := n.document.statements[index]; slices.Contains(predicates, s.Predicate.Value()) {
+		if s := &n.document.statements[index]; slices.Contains(predicates, s.Predicate.Value()) {
 			n.document.asked[index] = true
 			values = append(values, Node{s.Object, s.Position, n.document, s.Predicate.Value(), n.owner})
 		}

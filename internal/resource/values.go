@@ -59,6 +59,9 @@ func (n Node) Int(least int) int {
 
 // Bool returns a truth value. It may be written as a string.
 func (n Node) Bool() bool {
+	if !n.Exists() {
+		return false
+	}
 	truth, err := strconv.ParseBool(n.trimmed())
 	if err != nil {
 		n.Problemf("%s must be true or false, not %s", n.role(), n.Name())
@@ -68,6 +71,9 @@ func (n Node) Bool() bool {
 
 // Duration returns a positive length of time that is written like "500ms" or "1m 30s", or as an xsd:duration.
 func (n Node) Duration() time.Duration {
+	if !n.Exists() {
+		return 0
+	}
 	duration, err := parseDuration(n.trimmed())
 	if err != nil || duration <= 0 {
 		n.Problemf(`%s must be a positive duration with a unit, such as "500ms", "30s" or "PT2M", not %s`, n.role(), n.Name())

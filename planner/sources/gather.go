@@ -2,9 +2,13 @@ package sources
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/logical"
 	"github.com/fedquery/fedquery/planner/plan"
@@ -36,12 +40,13 @@ func (s *Selection) gatherStatistics(union logical.Target) {
 	}
 	s.Patterns = stats.Patterns{Dataset: union.Dataset, Members: make(map[*plan.Member]stats.Holdings, len(union.Members))}
 	var open []*plan.Member
+	loaded := false
 	for _, member := range union.Members {
 		known := s.summaryOf(member)
 		s.Patterns.Members[member] = stats.Holdings{Summary: known}
-		for i := 0; known != nil && i < len(inDefault); i++ {
-			_, err := known.Of(inDefault[i].Predicate.Value())
-			s.Fail(err)
+		if known != nil && !loaded {
+			s.Fail(loadPredicates(known, inDefault))
+			loaded = true
 		}
 		if known == nil || known.Validator != "" || len(holders) > 1 {
 			open = append(open, member)
@@ -64,6 +69,20 @@ func (s *Selection) gatherStatistics(union logical.Target) {
 		s.Patterns.Members[member] = found[i]
 	}
 	s.probeAuthorities(open, quads)
+}
+
+// loadPredicates reads, on every core, what a summary has on the predicates of some shapes. Its members share that.
+func loadPredicates(member *summary.Member, shapes []stats.Shape) error {
+	var loading errgroup.Group
+	loading.SetLimit(runtime.GOMAXPROCS(0))
+	for _, shape := range shapes {
+		loading.Go(func() (err error) {
+			defer panics.Catch(&err)
+			_, err = member.Of(shape.Predicate.Value())
+			return err
+		})
+	}
+	return loading.Wait()
 }
 
 func shapesOf(quads []rdf.Quad) (shapes []stats.Shape) {

@@ -1,4 +1,4 @@
-package main
+package collector
 
 import (
 	"os"
@@ -7,10 +7,10 @@ import (
 	"runtime/metrics"
 )
 
-// tuneCollector lets a small heap grow by 32 MiB between collections, so that a short query never pays for one.
+// A small heap may grow by 32 MiB between collections, so that a short query never pays for one.
 // A large heap gets Go's default, unless it is mostly without pointers, as packed rows are. Collections are then cheap,
 // and it may grow by as little as a fifth. GOGC overrides this.
-func tuneCollector() {
+func init() {
 	if os.Getenv("GOGC") == "" {
 		allowGrowth(0, 0)
 	}
