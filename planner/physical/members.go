@@ -17,7 +17,9 @@ import (
 // This file builds the steps that ask members.
 
 func (b *Builder) buildRequest(request *logical.Request, keys plan.Node, w want) plan.Node {
-	keyVars, props := keys.Shape().Vars, request.Props()
+	keyVars, ranked := keys.Shape().Vars, request
+	request = b.unsortedIfFew(request)
+	props := request.Props()
 	b.Fail(b.Sources.Reaches(request, keyVars))
 	node := &plan.Request{Member: b.Sources.MemberFor(request.Target), KeyVars: keyVars, Dataset: request.Target.Dataset}
 	node.Vars = props.Possible.Only(w.vars.With(keyVars...))
@@ -26,7 +28,7 @@ func (b *Builder) buildRequest(request *logical.Request, keys plan.Node, w want)
 	need := rules.Need{Vars: node.Vars, Set: w.set}
 	switch {
 	case len(keyVars) == 0:
-		need.Limit, node.Ranking = w.limit, b.Sources.Ranking(request)
+		need.Limit, node.Ranking = w.limit, b.Sources.Ranking(ranked)
 	case request.Target.IsFanOut():
 		node.Route = b.Sources.Router(request, keyVars)
 	case w.top != nil:

@@ -121,3 +121,19 @@ func (b *Builder) topKForEachBatch(request *logical.Request, keyVars algebra.Var
 		return nil
 	}
 }
+
+// fewToSort is the number of rows that a member sends sooner than it plans and runs a sort.
+const fewToSort = 50
+
+// unsortedIfFew returns the request for all rows in place of one for the first, if the members are known to have few.
+func (b *Builder) unsortedIfFew(request *logical.Request) *logical.Request {
+	slice, isSliced := request.Pattern.(*logical.Slice)
+	if !isSliced || request.Whole == nil || slice.Props().Order == nil || !b.Rules.Enabled(rules.FewRowsUnsorted) {
+		return request
+	}
+	if size := b.Stats.Size(request.Whole); size.Guessed || size.Rows > fewToSort*float64(len(request.Target.Members)) {
+		return request
+	}
+	b.Rules.Fire(rules.FewRowsUnsorted)
+	return request.Whole
+}

@@ -40,6 +40,7 @@ const (
 	LimitIntoRequest    = "limit-into-request"
 	TopKThroughJoin     = "top-k-through-join"
 	TopKForEachBatch    = "top-k-for-each-batch"
+	FewRowsUnsorted     = "few-rows-unsorted"
 	KeysFromFilter      = "keys-from-filter"
 	HashOnEquality      = "hash-on-equality"
 	KeysAhead           = "keys-ahead"
@@ -54,5 +55,5 @@ func Names() (names []string) {
 		}
 	}
 	return append(names, DistinctIntoRequest, LimitIntoRequest, TopKThroughJoin, TopKForEachBatch,
-		KeysFromFilter, HashOnEquality, KeysAhead, Replan)
+		FewRowsUnsorted, KeysFromFilter, HashOnEquality, KeysAhead, Replan)
 }
