@@ -158,7 +158,7 @@ func (r *joinRun) loop(ctx context.Context, left <-chan reply) error {
 				return err
 			}
 		}
-		r.considerFetch(ctx)
+		r.considerFetch(ctx, full && !r.leftDone)
 		r.holding = r.repeatable && !stalled
 		if r.dispatch(ctx, stalled || r.allAhead || !r.remote || lingered && r.inFlight == 0 && !r.fullOnly) {
 			lingered, lingering = false, nil

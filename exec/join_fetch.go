@@ -11,6 +11,7 @@ import (
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/graph"
+	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
 // estimateAfter is the cost of keys, in round trips, beyond which an estimate is worth its own request.
@@ -57,9 +58,24 @@ func (r *joinRun) lookupFor(key Row) *lookup {
 	return r.lookupOf(key)
 }
 
+// scansTooOften reports whether a member that scans had better be asked for everything. If it aggregates, its whole
+// reply is short, so two batches are one too many. full says that keys have to go out before the left side has ended.
+func (r *joinRun) scansTooOften(request *plan.Request, full bool) bool {
+	if !request.Member.Traits.Scans {
+		return false
+	}
+	sent := r.batchesSent.Load()
+	for op := range algebra.All(request.Pattern) {
+		if _, aggregates := op.(*algebra.Group); aggregates {
+			return full || sent > 0
+		}
+	}
+	return sent >= maxScans
+}
+
 // considerFetch switches to a full fetch once that is cheaper than sending keys. While the number of keys is unknown,
 // it switches when those seen so far cost as much as the fetch. The join then costs at most about twice the optimum.
-func (r *joinRun) considerFetch(ctx context.Context) {
+func (r *joinRun) considerFetch(ctx context.Context, full bool) {
 	if r.node.Estimate == nil || r.fetched != nil || r.queued == 0 {
 		return
 	}
@@ -85,7 +101,7 @@ func (r *joinRun) considerFetch(ctx context.Context) {
 	}
 	cheaper := r.estimate != nil &&
 		plan.FetchCost(request.Member, float64(r.estimate.Rows), float64(r.estimate.Requests)) < cost
-	if cheaper || r.fetching.Load() || request.Member.Traits.Scans && r.batchesSent.Load() >= maxScans {
+	if cheaper || r.fetching.Load() || r.scansTooOften(request, full) {
 		r.lookupOf(make(Row, len(r.key)))
 	}
 }

@@ -31,6 +31,8 @@ func CompileAggregate(a algebra.Aggregate, env Env) func() Accumulator {
 		return func() Accumulator { return &rowCount{args: args, distinct: a.Distinct} }
 	case a.Name == "FOLD" && (len(args) == 1 || len(args) == 2):
 		return c.fold(a, args)
+	case a.Name == "SUM" && len(args) == 1 && !a.Distinct:
+		return func() Accumulator { return &plainSum{args[0], sum{compiler: c}} }
 	}
 	start := c.setFunction(a)
 	if start == nil || len(args) != 1 {
@@ -167,6 +169,14 @@ func (s *sum) Result() rdf.Term {
 	}
 	return value{number: s.total.Total()}.asTerm()
 }
+
+// plainSum is a column and its sum in one object, which saves a cache miss for each row where groups are many.
+type plainSum struct {
+	arg func([]rdf.Term) rdf.Term
+	sum
+}
+
+func (s *plainSum) Add(row []rdf.Term) int { return s.add(s.arg(row)) }
 
 // extreme is MIN or MAX.
 type extreme struct {
