@@ -12,6 +12,7 @@ import (
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 	"github.com/fedquery/fedquery/sparql/expr"
+	"github.com/fedquery/fedquery/sparql/expr/cdt"
 )
 
 // A blank node's label starts with its scope, so that no table of blank nodes is needed:
@@ -44,7 +45,7 @@ func (x *Execution) nextScope(member *plan.Member) string {
 // Scoped puts prefix before the label of every blank node in term.
 func Scoped(term rdf.Term, prefix string) rdf.Term {
 	switch {
-	case term.IsIRI():
+	case term.IsIRI(), term.IsLiteral() && !cdt.Is(term):
 		return term
 	case term.IsBlank():
 		return rdf.Blank(prefix + term.Value())

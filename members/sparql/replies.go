@@ -25,6 +25,8 @@ type reply struct {
 	// hasDigits is set if the query asked for all digits of its numbers, which are then in the columns of digits.
 	hasDigits bool
 	digits    []digitColumn
+	// isFaithful is set once the reply has shown that it is not from a store that rounds numbers.
+	isFaithful bool
 	// cutAt, if positive, is the number of rows at which the endpoint has cut the reply short.
 	cutAt int64
 }
@@ -47,7 +49,7 @@ func (m *Member) receive(ctx context.Context, columns []string, emit func([]rdf.
 			if sent.isRepeat(row) {
 				return nil
 			}
-			if mayRepeat {
+			if mayRepeat && !r.isFaithful {
 				sent.add(row)
 			}
 			used = true
@@ -79,8 +81,10 @@ func (m *Member) readSolutions(ctx context.Context, r *reply, columns []string, 
 	known := m.dialect()
 	mayRound, hasFloating := known == virtuoso, false
 	observe := func(literal results.Spelling) {
-		// Behind a proxy, Virtuoso shows by the old name that it has for literals.
-		mayRound = mayRound || literal.Legacy && known == unknown
+		// Behind a proxy, Virtuoso shows by the old name that it has for typed literals.
+		if known == unknown && literal.Datatype != "" && !mayRound && !r.isFaithful {
+			mayRound, r.isFaithful = literal.Legacy, !literal.Legacy
+		}
 		switch {
 		case literal.Language != "":
 			langtag.Note(ctx, literal.Language)

@@ -109,7 +109,14 @@ func (s *shapes) readKnownRows(d *document) error {
 		row = skipSpace(row[1:])
 		found, length := s.match(row)
 		if found == nil {
-			return nil
+			// A row that the buffer has cut in two is worth waiting for, as the decoder would have to.
+			if len(data) > s.in.Size()/2 || bytes.Count(row, []byte("{")) <= bytes.Count(row, []byte("}")) {
+				return nil
+			}
+			if more, _ := s.in.Peek(len(data) + 1); len(more) == len(data) {
+				return nil // The decoder meets the same end.
+			}
+			continue
 		}
 		for i := range found.fields {
 			f := &found.fields[i]

@@ -18,7 +18,7 @@ func init() {
 
 func allowGrowth(live, scanned uint64) {
 	const headroom, smallestHeap = 32 << 20, 4 << 20
-	growth := max(headroom, min(live, live/5+2*scanned))
+	growth := max(headroom, min(live, live/5+scanned))
 	debug.SetGCPercent(int(100 * growth / max(live, smallestHeap)))
 	// The cleanup of an unreachable object runs after the next collection.
 	runtime.AddCleanup(new(*byte), func(struct{}) {
