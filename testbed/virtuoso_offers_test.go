@@ -314,7 +314,7 @@ func (s loadedStore) testTopKAfterNumbers(t *testing.T) {
 		for _, descending := range []bool{false, true} {
 			m, keys := s.member(t), []algebra.OrderKey{{Expr: algebra.Var("v"), Descending: descending}}
 			for _, subject := range []int{0, i} {
-				input := patternOf(t, fmt.Sprintf(":numbers%d :blend ?v", subject))
+				input := patternOf(t, fmt.Sprintf(":numbers%d :blend ?v . ?r :dist 0", subject))
 				top := &algebra.Slice{Input: &algebra.OrderBy{Input: input, Keys: keys}, Limit: 2}
 				request := members.Request{Pattern: top, Vars: []string{"v"}}
 				again := &algebra.Slice{Input: &algebra.OrderBy{Input: askMember(t, m, request), Keys: keys}, Limit: top.Limit}

@@ -136,9 +136,8 @@ func (t *topK) numeric(columns []string) algebra.Op {
 	first := func(input algebra.Op, limit int64) algebra.Op {
 		return &algebra.Slice{Input: &algebra.Project{Input: input, Vars: columns}, Limit: limit}
 	}
-	input := subquery(t.input)
-	return algebra.UnionOf(first(&algebra.OrderBy{Input: input, Keys: t.keys}, t.limit),
-		first(&algebra.Filter{Input: input, Condition: isOther}, 1))
+	return algebra.UnionOf(first(&algebra.OrderBy{Input: t.input, Keys: t.keys}, t.limit),
+		first(&algebra.Filter{Input: t.input, Condition: isOther}, 1))
 }
 
 // sortedPredicates names the predicates whose objects are sorted by, or is "" unless each key always is such an object.

@@ -147,6 +147,10 @@ func (b *Builder) offerFetch(node *plan.Join, member *plan.Member, request *logi
 	if b.keysOnly || !known || estimate.AtLeast || member.Traits.RewritesLiterals && mayBeLiteral {
 		return
 	}
+	// One batch of keys with one member each takes no more requests than the fetch, and often far fewer.
+	if member.Routing == plan.ToOne && node.Left.Shape().Rows <= float64(member.Traits.MaxKeys) {
+		return
+	}
 	cost := plan.FetchCost(member, float64(estimate.Rows), float64(estimate.Requests))
 	if plan.IsRemote(node.Left) {
 		cost-- // It runs beside the left side.

@@ -21,7 +21,7 @@ func (b *Builder) buildRequest(request *logical.Request, keys plan.Node, w want)
 	request = b.unsortedIfFew(request)
 	props := request.Props()
 	b.Fail(b.Sources.Reaches(request, keyVars))
-	node := &plan.Request{Member: b.Sources.MemberFor(request.Target), KeyVars: keyVars, Dataset: request.Target.Dataset}
+	node := &plan.Request{Member: b.Sources.MemberFor(request, keyVars), KeyVars: keyVars, Dataset: request.Target.Dataset}
 	node.Vars = props.Possible.Only(w.vars.With(keyVars...))
 	node.Certain, node.Rows, node.Guessed = props.Certain.Only(node.Vars), b.rowsWith(keys, request), b.Stats.Size(request).Guessed
 

@@ -89,7 +89,7 @@ func (b *Builder) operandsOf(nodes []logical.Node, conditions []*logical.Expr) [
 			case *logical.Request:
 				o.requests += b.Stats.FetchRequests(part)
 				if o.member == nil {
-					o.member = b.Sources.MemberFor(part.Target)
+					o.member = b.Sources.MemberFor(part, o.props.Keyable)
 				}
 			case *logical.Call:
 				if o.member == nil && len(part.Params) > 0 {

@@ -37,8 +37,12 @@ func (m *Member) RoundTrip() float64 {
 func BindCost(member *Member, keys, rows float64) float64 {
 	batches, copies := math.Ceil(keys/float64(member.Traits.MaxKeys)), float64(max(len(member.Each), 1))
 	requests := batches * copies
-	if member.Routed {
+	switch member.Routing {
+	case ToHolders:
 		requests, copies = min(requests, math.Ceil(max(keys, rows))), 1
+	case ToOne:
+		requests, copies = min(requests, math.Ceil(keys)), 1
+	case ToAll:
 	}
 	rounds := math.Ceil(batches / float64(member.Traits.Parallel))
 	return rounds*member.RoundTrip() + requests*requestCost + (keys*copies+rows)*RowCost

@@ -54,13 +54,23 @@ type Member struct {
 	// Alike, unless empty, is the same for members that have the same traits and accept the same patterns.
 	Alike string
 
-	// Each makes this a fan-out: a request goes to all of these. If Routed, each gets only the keys that it may have.
-	Each   []*Member
-	Routed bool
+	// Each makes this a fan-out: a request goes to all of these.
+	Each    []*Member
+	Routing Routing
 
 	// latency is in nanoseconds, and zero until it has been measured.
 	latency atomic.Int64
 }
+
+// Routing says which members of a fan-out a key is expected to go to.
+type Routing uint8
+
+// A key goes to all members, to those that have it, or to the one with its authority.
+const (
+	ToAll Routing = iota
+	ToHolders
+	ToOne
+)
 
 // Keys gives the keys themselves.
 type Keys struct{ Leaf }

@@ -29,16 +29,33 @@ func groupAlike(all []*plan.Member) (groups [][]*plan.Member) {
 	return groups
 }
 
-// MemberFor returns the member that stands for a target in a physical plan.
-func (s *Selection) MemberFor(target logical.Target) *plan.Member {
+// MemberFor returns the member that stands for a request's target in a physical plan, if keys may come for keyVars.
+func (s *Selection) MemberFor(request *logical.Request, keyVars algebra.Vars) *plan.Member {
+	target := request.Target
 	first := target.Members[0]
 	if !target.IsFanOut() {
 		return first
 	}
 	return &plan.Member{
 		Name: strconv.Itoa(len(target.Members)) + " members", Source: first.Source, Traits: first.Traits, Each: target.Members,
-		Routed: !slices.ContainsFunc(target.Members, func(member *plan.Member) bool { return s.Patterns.Members[member].Summary == nil }),
+		Routing: s.routing(request, keyVars),
 	}
+}
+
+// routing says which members of a request get a key. Probes know only the authorities of each member's terms.
+func (s *Selection) routing(request *logical.Request, keyVars algebra.Vars) plan.Routing {
+	all := request.Target.Members
+	if !slices.ContainsFunc(all, func(member *plan.Member) bool { return s.Patterns.Members[member].Summary == nil }) {
+		return plan.ToHolders
+	}
+	for _, name := range keyVars {
+		for _, place := range stats.Places(request.Pattern, name) {
+			if terms := s.termsAt(request.Target, place); s.Step(1) && isColocated(all, terms, all, terms) {
+				return plan.ToOne
+			}
+		}
+	}
+	return plan.ToAll
 }
 
 // Colocated reports whether the solutions of two requests can be compatible only if they come from one member.

@@ -108,6 +108,15 @@ func TestManyMembersAreAskedWhoseIRIsTheyHold(t *testing.T) {
 	b.expect(query, "-1", "0", "1")
 }
 
+func TestKeysGoOnlyToTheMemberWithTheirAuthority(t *testing.T) {
+	b := shops(t, 12)
+	b.endpoint("picks", "<http://shop3.example/offer> :picked true . <http://shop4.example/offer> :picked true .")
+	b.expect("SELECT ?price { ?offer :picked true ; :price ?price }", "3", "4")
+	if picked, other := b.asked["shop3"], b.asked["shop5"]; len(picked) != 3 || len(other) != 2 {
+		t.Errorf("want two probes for each shop, and keys for the picked ones, got %q and %q", picked, other)
+	}
+}
+
 func TestFamiliesThatDoNotAddUpAreIgnored(t *testing.T) {
 	b := shops(t, 12)
 	whole := standin.SPARQL(dataset(t, "<http://shop5.example/offer> :price -1 . <http://rival.example/offer> :price 9 ."))
