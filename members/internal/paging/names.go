@@ -10,6 +10,9 @@ import (
 type names string
 
 func (n names) has(name string) bool {
+	if !strings.Contains(string(n), name) { // Most keys of a reply are in no set, and this is the quick way to tell.
+		return false
+	}
 	for listed := range strings.FieldsSeq(string(n)) {
 		if listed == name {
 			return true
