@@ -41,8 +41,12 @@ func Assign(name, query string, oracle Oracle) (a assignment.Assignment, withSer
 		}
 		return algebra.UnionOf(clauses...)
 	}
-	// top is all that one member can add to the answer.
+	// top is all that one member can add to the answer. A few rows are sent sooner than they are sorted.
 	top := func(pattern algebra.Op) algebra.Op {
+		const few = 50
+		if a.OrderBy != "" && len(solutions.Rows) <= few*len(owners(solutions, algebra.Possible(pattern))) {
+			return &algebra.Project{Input: pattern, Vars: algebra.Vars(a.Variables).With(a.OrderBy)}
+		}
 		op := withBody(parsed.Pattern, body, pattern)
 		if slice, ok := op.(*algebra.Slice); ok {
 			return &algebra.Slice{Input: slice.Input, Limit: slice.Offset + slice.Limit}
