@@ -2,6 +2,7 @@ version: "2"
 linters:
   default: standard
   enable: [bodyclose, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  disable: [govet] # "make vet" runs it.
   settings:
     nolintlint:
       require-explanation: true

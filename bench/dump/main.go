@@ -52,6 +52,10 @@ func run(ctx context.Context, data people) error {
 	if err != nil {
 		return err
 	}
+	// A file that has only just been written is read again, since it could change and keep its time.
+	if err := os.Chtimes(path, time.Time{}, time.Now().Add(-time.Minute)); err != nil {
+		return err
+	}
 	err = os.WriteFile(description, []byte(`PREFIX fd: <http://w3id.org/hefquin/feddesc#>
 		PREFIX fq: <https://w3id.org/fedquery/ns#>
 		[] fd:serviceURI "urn:people" ; fd:interface [ a fq:FileInterface ; fq:location "people.nt" ] .`), 0o600)

@@ -34,16 +34,18 @@ func TestMembersDescribeOnlyTheirOwnSubjects(t *testing.T) {
 }
 
 func TestAssignAsksTheContributingMembersForTheirTopRows(t *testing.T) {
+	const query = `SELECT ?o { ?s <urn:p> ?o } ORDER BY DESC(?o) OFFSET 2 LIMIT 3`
+	copies := 100
 	oracle := func(query string) (*answer.Answer, error) {
 		if strings.Contains(query, "LIMIT") {
 			t.Errorf("members would be picked from a slice: %s", query)
 		}
-		return &answer.Answer{Rows: []answer.Row{
+		return &answer.Answer{Rows: slices.Repeat([]answer.Row{
 			{"s": rdf.IRI("http://vendor3.example/a"), "o": entry("Product", 1)},
 			{"s": rdf.IRI("http://vendor1.example/b"), "o": rdf.String("http://vendor9.example/")},
-		}}, nil
+		}, copies)}, nil
 	}
-	a, withServices, err := Assign("plain", `SELECT ?o { ?s <urn:p> ?o } ORDER BY DESC(?o) OFFSET 2 LIMIT 3`, oracle)
+	a, withServices, err := Assign("plain", query, oracle)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,5 +57,9 @@ func TestAssignAsksTheContributingMembersForTheirTopRows(t *testing.T) {
 	}
 	if a.OrderBy != "o" || !a.Descending || a.Offset != 2 || a.Limit != 3 || strings.Count(withServices, "SERVICE") != 2 {
 		t.Errorf("got %+v and %s", a, withServices)
+	}
+	copies = 1
+	if a, _, err = Assign("plain", query, oracle); err != nil || strings.Contains(a.Parts[0].Query, "ORDER BY") {
+		t.Errorf("members with few rows need not sort: got %+v, %v", a, err)
 	}
 }
