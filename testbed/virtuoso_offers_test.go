@@ -43,6 +43,9 @@ var columnValues = map[string]string{
 	"mix": `2|-7|2.5|100|3.5e0|"M"|"7"|"a"@en|:s0|true|false|"2020-01-01"^^xsd:date|"x"^^:type|"1999"^^xsd:gYear`,
 }
 
+// blends are the values of which each is put among plain numbers. The first is one of those.
+func blends() []string { return strings.Split(columnValues["mix"]+"|"+columnValues["number"], "|") }
+
 const manyRows = 3000
 
 func offerData() string {
@@ -60,7 +63,7 @@ func offerData() string {
 	for i := range 24 {
 		fmt.Fprintf(&text, ":s%d :in :g%d ; :code \"c%d\" ; :level %d ; :name \"n%d\"@en-GB .\n", i, i%5, i%4, i%3, i%4)
 	}
-	for i, value := range strings.Split(columnValues["mix"], "|") {
+	for i, value := range blends() {
 		fmt.Fprintf(&text, ":numbers%d :blend 10, 20, 30, -1, -2, %s .\n", i, value)
 	}
 	for i := range manyRows {
@@ -310,12 +313,12 @@ func (s loadedStore) testTopK(t *testing.T) {
 
 // The member has seen only numbers, and then meets one value of each other kind among them.
 func (s loadedStore) testTopKAfterNumbers(t *testing.T) {
-	for i := range strings.Count(columnValues["mix"], "|") + 1 {
+	for i := range blends() {
 		for _, descending := range []bool{false, true} {
 			m, keys := s.member(t), []algebra.OrderKey{{Expr: algebra.Var("v"), Descending: descending}}
-			for _, subject := range []int{0, i} {
+			for round, subject := range []int{0, i, i} {
 				input := patternOf(t, fmt.Sprintf(":numbers%d :blend ?v . ?r :dist 0", subject))
-				top := &algebra.Slice{Input: &algebra.OrderBy{Input: input, Keys: keys}, Limit: 2}
+				top := &algebra.Slice{Input: &algebra.OrderBy{Input: input, Keys: keys}, Limit: []int64{2, 9, 2}[round]}
 				request := members.Request{Pattern: top, Vars: []string{"v"}}
 				again := &algebra.Slice{Input: &algebra.OrderBy{Input: askMember(t, m, request), Keys: keys}, Limit: top.Limit}
 				wantSameRows(t, request, s.local(t, again, "v"), s.local(t, top, "v"))

@@ -117,11 +117,14 @@ func (m *Member) page(
 		p.whole, p.offset, p.limit = slice.Input, slice.Offset, slice.Limit
 	}
 	var err error
-	if p.whole == query.Pattern && !isOrdered(p.whole) {
-		// A cache keeps pages as a set, to which that reply does not belong.
-		if cut != nil && !cut.IsForCache() {
-			p.first = cut
-		}
+	unsorted := p.whole == query.Pattern && !isOrdered(p.whole)
+	// A cache keeps pages as a set, to which that reply does not belong.
+	if cut != nil && unsorted && !cut.IsForCache() {
+		p.first = cut
+	} else if cut != nil {
+		cut.Body.Close()
+	}
+	if unsorted {
 		err = p.readUnsorted(ctx, emit, endResponse)
 	} else {
 		err = p.readSorted(ctx, emit, endResponse)

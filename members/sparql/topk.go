@@ -120,8 +120,8 @@ func (t *topK) portable(limit int64, columns []string) algebra.Op {
 	return &algebra.Slice{Input: &algebra.Project{Input: order, Vars: columns}, Limit: limit}
 }
 
-// numeric returns a pattern for the first rows in the store's own order, and for a row that does not have only numbers
-// to sort by, if there is one.
+// numeric returns a pattern for the first rows in the store's own order. If the store takes any term of the sort for
+// no number, there is one more row, in which the columns are unbound.
 func (t *topK) numeric(columns []string) algebra.Op {
 	var isOther algebra.Expr
 	for _, key := range t.keys {
@@ -133,11 +133,12 @@ func (t *topK) numeric(columns []string) algebra.Op {
 		}
 		isOther = test
 	}
-	first := func(input algebra.Op, limit int64) algebra.Op {
-		return &algebra.Slice{Input: &algebra.Project{Input: input, Vars: columns}, Limit: limit}
-	}
-	return algebra.UnionOf(first(&algebra.OrderBy{Input: t.input, Keys: t.keys}, t.limit),
-		first(&algebra.Filter{Input: t.input, Condition: isOther}, 1))
+	first := &algebra.Project{Input: &algebra.OrderBy{Input: t.input, Keys: t.keys}, Vars: columns}
+	found := namesBeside(t.input, columns...).fresh("other")
+	other := &algebra.Project{Vars: []string{found}, Input: &algebra.Extend{
+		Input: &algebra.Filter{Input: t.input, Condition: isOther}, Var: found, Expr: t.keys[0].Expr,
+	}}
+	return algebra.UnionOf(&algebra.Slice{Input: first, Limit: t.limit}, &algebra.Slice{Input: other, Limit: 1})
 }
 
 // sortedPredicates names the predicates whose objects are sorted by, or is "" unless each key always is such an object.
