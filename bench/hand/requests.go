@@ -86,7 +86,12 @@ func sparql(member, query string) []row { return ask(member, prologue+query) }
 
 func ask(member, query string) []row {
 	var document results
-	reply := fetch(addresses[member], url.Values{"query": {query}}, "Accept", "application/sparql-results+json")
+	const longestGet = 2000
+	address, form := addresses[member], url.Values{"query": {query}}
+	if get := address + "?" + form.Encode(); len(get) <= longestGet { // Stores answer a GET sooner.
+		address, form = get, nil
+	}
+	reply := fetch(address, form, "Accept", "application/sparql-results+json")
 	check(json.Unmarshal(reply, &document))
 	return document.Results.Bindings
 }

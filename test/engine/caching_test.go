@@ -51,6 +51,9 @@ func TestPitfall14ColdAndWarmRunsAgree(t *testing.T) {
 }
 
 func TestASecondRunSendsTheSameBatches(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow under the race detector")
+	}
 	b := newBench(t)
 	for _, name := range []string{"p", "q", "r"} {
 		b.endpoint(name, repeated(2000, ":s# :"+name+" # .")).BindJoin = members.BindAlways

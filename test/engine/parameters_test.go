@@ -158,6 +158,9 @@ func shopQuery(random *rand.Rand) string {
 }
 
 func TestFiltersChangeNoAnswer(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow under the race detector")
+	}
 	s, random, answered := newShop(t, 9, 20, 8), rand.New(rand.NewPCG(1, 15)), 0
 	const rounds = 100
 	for round := range rounds {
@@ -197,6 +200,9 @@ func TestPagesCountAgainstTheMemoryBudget(t *testing.T) {
 }
 
 func TestPagesThatAreNotKeptAreReadAgain(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow under the race detector")
+	}
 	s := newShop(t, 60, 0, 10).describe("country")
 	s.options.MaxMemory = 1 << 20
 	for _, customer := range s.customers {
