@@ -105,7 +105,9 @@ visit("keeps members' text as text", '/awkward/', async ({ page, sees, run, rows
     window.followed = (window.followed ?? 0) + Number(!event.defaultPrevented);
     event.preventDefault();
   }));
-  await page.locator('.grid a').first().dblclick();
+  // In Firefox, Playwright's double click comes as two first clicks.
+  await page.locator('.grid a').first().click();
+  await page.locator('.grid a').first().dispatchEvent('click', { detail: 2 });
   assert.equal(await page.evaluate(() => window.followed), 1);
   await page.$eval('#text', (field) => field.select());
   await page.focus('.grid');
