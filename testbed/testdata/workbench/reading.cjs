@@ -119,7 +119,8 @@ visit("keeps members' text as text", '/awkward/', async ({ page, sees, run, rows
   await press('Escape');
   const tenfold = (text) => `REPLACE(${text}, "x", "xxxxxxxxxx")`;
   await run(`SELECT (${[1, 2, 3, 4, 5, 6].reduce(tenfold, '"x"')} AS ?long) {}`);
-  await page.locator('[role="gridcell"]').dblclick();
+  await page.locator('[role="gridcell"]').click();
+  await page.locator('[role="gridcell"]').dispatchEvent('dblclick');
   await sees('#text-note', /first 20,000 of 1,000,000/);
   await page.click('#copy-text');
   await copied('x'.repeat(1e6));
