@@ -118,10 +118,13 @@ func (j *join) run(ctx context.Context, in scope, emit emitFunc) error {
 		r.lookupOf(r.key)
 	}
 	left := make(chan reply)
+	if j.node.KeysFrom != nil {
+		ctx = context.WithValue(ctx, aheadKey{j.node}, left)
+	}
 	r.tasks.Go(func() {
 		err := panics.Call(func() error {
 			take := func(rows []Row) error { return handOver(ctx, left, reply{rows: rows}, j.leftInStep) }
-			return j.left(context.WithValue(ctx, aheadKey{j.node}, left), in, take)
+			return j.left(ctx, in, take)
 		})
 		_ = send(ctx, left, reply{last: true, err: err}) // It fails only when nobody is listening any more.
 	})

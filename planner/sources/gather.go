@@ -76,11 +76,10 @@ func loadPredicates(member *summary.Member, shapes []stats.Shape) error {
 	var loading errgroup.Group
 	loading.SetLimit(runtime.GOMAXPROCS(0))
 	for _, shape := range shapes {
-		loading.Go(func() (err error) {
-			defer panics.Catch(&err)
-			_, err = member.Of(shape.Predicate.Value())
+		loading.Go(panics.Guard(func() error {
+			_, err := member.Of(shape.Predicate.Value())
 			return err
-		})
+		}))
 	}
 	return loading.Wait()
 }
