@@ -314,11 +314,15 @@ func (s loadedStore) testTopK(t *testing.T) {
 // The member has seen only numbers, and then meets one value of each other kind among them.
 func (s loadedStore) testTopKAfterNumbers(t *testing.T) {
 	for i := range blends() {
-		for _, descending := range []bool{false, true} {
-			m, keys := s.member(t), []algebra.OrderKey{{Expr: algebra.Var("v"), Descending: descending}}
+		// Each case has a new member, since one that has met a mixture keeps to the full form.
+		for _, c := range []struct {
+			descending bool
+			limit      int64
+		}{{false, 2}, {true, 2}, {false, 9}, {true, 9}} {
+			m, keys := s.member(t), []algebra.OrderKey{{Expr: algebra.Var("v"), Descending: c.descending}}
 			for round, subject := range []int{0, i, i} {
 				input := patternOf(t, fmt.Sprintf(":numbers%d :blend ?v . ?r :dist 0", subject))
-				top := &algebra.Slice{Input: &algebra.OrderBy{Input: input, Keys: keys}, Limit: []int64{2, 9, 2}[round]}
+				top := &algebra.Slice{Input: &algebra.OrderBy{Input: input, Keys: keys}, Limit: []int64{2, c.limit, 2}[round]}
 				request := members.Request{Pattern: top, Vars: []string{"v"}}
 				again := &algebra.Slice{Input: &algebra.OrderBy{Input: askMember(t, m, request), Keys: keys}, Limit: top.Limit}
 				wantSameRows(t, request, s.local(t, again, "v"), s.local(t, top, "v"))
