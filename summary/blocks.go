@@ -1,9 +1,12 @@
 package summary
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"math"
 	"slices"
@@ -51,48 +54,56 @@ func appendRecord(b []byte, position int, t *Triples) []byte {
 	})
 }
 
-// recordReader gives zeros once it has run past the end.
+var errDamaged = errors.New("it is damaged, or was overwritten while in use")
+
+// recordReader decodes a block as it passes through a small buffer. To hold the block too would double the fresh memory
+// that a short command touches, which costs more than the decoding. After an error it gives zeros.
 type recordReader struct {
-	rest    []byte
-	overrun bool
+	in   *bufio.Reader
+	size uint64
+	err  error
 }
 
-func (r *recordReader) number() uint64 {
-	n, size := binary.Uvarint(r.rest)
-	if size <= 0 {
-		r.rest, r.overrun = nil, true
-		return 0
+func (r *recordReader) number() (n uint64) {
+	if r.err == nil {
+		n, r.err = binary.ReadUvarint(r.in)
 	}
-	r.rest = r.rest[size:]
 	return n
 }
 
-// take returns the bytes of count items.
-func (r *recordReader) take(count uint64, itemSize int) (taken []byte) {
-	if count > uint64(len(r.rest)/itemSize) {
-		r.rest, r.overrun = nil, true
+func readItems[T any](r *recordReader, count uint64, itemSize int, decode func([]byte) T) []T {
+	if r.err != nil || count > r.size/uint64(itemSize) {
+		r.err = cmp.Or(r.err, errDamaged)
 		return nil
 	}
-	taken, r.rest = r.rest[:int(count)*itemSize], r.rest[int(count)*itemSize:]
-	return taken
+	items := make([]T, count)
+	for chunk := range slices.Chunk(items, r.in.Size()/itemSize) {
+		var packed []byte
+		if packed, r.err = r.in.Peek(len(chunk) * itemSize); r.err != nil {
+			return nil
+		}
+		for i := range chunk {
+			chunk[i] = decode(packed[i*itemSize:])
+		}
+		_, _ = r.in.Discard(len(packed)) // They are buffered.
+	}
+	return items
 }
 
-func (r *recordReader) text() []byte { return r.take(r.number(), 1) }
+func (r *recordReader) text() []byte {
+	return readItems(r, r.number(), 1, func(b []byte) byte { return b[0] })
+}
 
 func (r *recordReader) triples() *Triples {
 	little, t := binary.LittleEndian, &Triples{Count: int64(r.number())}
 	for _, terms := range [...]*Terms{&t.Subjects, &t.Objects} {
 		terms.Distinct, terms.Blanks = int64(r.number()), r.number() == 1
-		for n := r.number(); n > 0 && !r.overrun; n-- {
+		for n := r.number(); n > 0 && r.err == nil; n-- {
 			terms.Families = append(terms.Families, string(r.text()))
 		}
-		packed := r.take(r.number(), 4)
-		terms.Hashes = make([]uint32, len(packed)/4)
-		for i := range terms.Hashes {
-			terms.Hashes[i] = little.Uint32(packed[4*i:])
-		}
+		terms.Hashes = readItems(r, r.number(), 4, little.Uint32)
 	}
-	for n := r.number(); n > 0 && !r.overrun; n-- {
+	for n := r.number(); n > 0 && r.err == nil; n-- {
 		if t.Classes == nil {
 			t.Classes = map[string]int64{}
 		}
@@ -100,16 +111,12 @@ func (r *recordReader) triples() *Triples {
 		t.Classes[class] = int64(r.number())
 	}
 	if scale := Scale(r.number()); scale != NoScale {
-		if ends := r.take(2, 8); ends != nil {
-			t.Values = Range{scale, math.Float64frombits(little.Uint64(ends)), math.Float64frombits(little.Uint64(ends[8:]))}
+		if ends := readItems(r, 2, 8, little.Uint64); ends != nil {
+			t.Values = Range{scale, math.Float64frombits(ends[0]), math.Float64frombits(ends[1])}
 		}
 	}
-	t.Text = slices.Clone(r.text())
-	packed := r.take(r.number(), 8)
-	t.Pairs = make([]Pair, len(packed)/8)
-	for i := range t.Pairs {
-		t.Pairs[i] = Pair{little.Uint32(packed[8*i:]), little.Uint32(packed[8*i+4:])}
-	}
+	t.Text = r.text()
+	t.Pairs = readItems(r, r.number(), 8, func(b []byte) Pair { return Pair{little.Uint32(b), little.Uint32(b[4:])} })
 	return t
 }
 
@@ -136,23 +143,21 @@ func newBlocks(path string, file io.ReaderAt, offset int64, entries []blockEntry
 }
 
 func readBlock(file io.ReaderAt, offset int64, entry blockEntry) (map[int]*Triples, error) {
-	errDamaged := errors.New("it is damaged, or was overwritten while in use")
-	r := recordReader{rest: make([]byte, entry.Size)}
-	if n, err := file.ReadAt(r.rest, offset); n < len(r.rest) {
-		return nil, err
-	}
-	if checksum(entry.Predicate, r.rest) != entry.Checksum {
-		return nil, errDamaged
-	}
+	sum := checksumOf(entry.Predicate)
+	block := io.TeeReader(io.NewSectionReader(file, offset, int64(entry.Size)), sum)
+	r := recordReader{in: bufio.NewReaderSize(block, min(int(entry.Size), 16<<10)), size: uint64(entry.Size)}
 	records := map[int]*Triples{}
-	for len(r.rest) > 0 {
+	for r.err == nil {
+		if _, r.err = r.in.Peek(1); errors.Is(r.err, io.EOF) && sum.Sum32() == entry.Checksum {
+			return records, nil
+		}
 		position := int(r.number())
 		records[position] = r.triples()
 	}
-	if r.overrun {
-		return nil, errDamaged
+	if _, unreadable := errors.AsType[*fs.PathError](r.err); unreadable {
+		return nil, r.err
 	}
-	return records, nil
+	return nil, errDamaged
 }
 
 func (b *blocks) triples(predicate string, position int) (*Triples, error) {

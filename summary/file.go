@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"hash"
 	"hash/crc32"
 	"io"
 	"maps"
@@ -48,8 +49,11 @@ type blockEntry struct {
 	Checksum uint32 `json:"checksum"`
 }
 
-func checksum(predicate string, block []byte) uint32 {
-	return crc32.Update(crc32.ChecksumIEEE([]byte(predicate)), crc32.IEEETable, block)
+// checksumOf starts the checksum of a predicate's block.
+func checksumOf(predicate string) hash.Hash32 {
+	sum := crc32.NewIEEE()
+	sum.Write([]byte(predicate))
+	return sum
 }
 
 // Write stores the summaries of whole members, keyed by their first service IRIs.
@@ -64,8 +68,9 @@ func Write(w io.Writer, members map[string]*Member) error {
 		}
 	}
 	for _, predicate := range slices.Sorted(maps.Keys(data)) {
-		block := data[predicate]
-		head.Blocks = append(head.Blocks, blockEntry{predicate, uint32(len(block)), checksum(predicate, block)})
+		block, sum := data[predicate], checksumOf(predicate)
+		sum.Write(block)
+		head.Blocks = append(head.Blocks, blockEntry{predicate, uint32(len(block)), sum.Sum32()})
 	}
 	line, err := json.Marshal(head)
 	if err != nil {
