@@ -124,7 +124,7 @@ func Open(options Options) (*Engine, error) {
 	if e.resumable = options.CacheDir != ""; e.resumable {
 		e.statistics.KeepIn(options.CacheDir)
 	}
-	listed, err := catalog.New(slices.Concat(described.Members, options.Members), catalog.Options{
+	listed, err := catalog.New(append(described.Members, options.Members...), catalog.Options{
 		Sources: sources, Custom: options.Custom,
 		AllowUnlisted: options.AllowUnlisted, RestrictForwarding: options.RestrictForwarding,
 		CacheMemory: options.CacheMemory, CacheDir: options.CacheDir, Redis: options.Redis, NoCache: options.NoCache,

@@ -57,9 +57,12 @@ func (s Sources) Load() (*Federation, error) {
 	reader := newReader()
 	federation := &Federation{Prefixes: document.Prefixes()}
 	nodes := memberNodes(document)
+	federation.Members = slices.Grow(federation.Members, len(nodes))
 	for _, node := range nodes {
 		member := reader.member(node)
-		stored.check(node, member)
+		if len(s.Overlays) > 0 {
+			stored.check(node, member)
+		}
 		federation.Members = append(federation.Members, member)
 	}
 	checkLookups(federation.Members, nodes)
@@ -88,15 +91,19 @@ func (s Sources) Load() (*Federation, error) {
 
 func fillExecID(document *resource.Document, id string) {
 	places := []string{vocab.FQLocation, vocab.FDEndpointAddress, vocab.FDExampleFragmentAddress, vocab.HydraTemplate, vocab.FQBaseAddress, vocab.FQErrorsFile}
-	all, changed := slices.Collect(document.Statements()), false
+	hasMacro := func(t rdf.Triple) bool {
+		return strings.Contains(t.Object.Value(), payload.ExecMacro) && slices.Contains(places, t.Predicate.Value())
+	}
+	if len(document.Subjects(hasMacro)) == 0 {
+		return
+	}
+	all := slices.Collect(document.Statements())
 	for i, s := range all {
-		if text := s.Object.Value(); strings.Contains(text, payload.ExecMacro) && slices.Contains(places, s.Predicate.Value()) {
-			all[i].Object, changed = rdf.String(strings.ReplaceAll(text, payload.ExecMacro, id)), true
+		if hasMacro(s.Triple) {
+			all[i].Object = rdf.String(strings.ReplaceAll(s.Object.Value(), payload.ExecMacro, id))
 		}
 	}
-	if changed {
-		document.Replace(all)
-	}
+	document.Replace(all)
 }
 
 // reader holds what the members of one description share.

@@ -24,10 +24,12 @@ func unknownTerms(document *resource.Document) (unknown []*diag.Error) {
 			if (strings.HasPrefix(iri, vocab.FD) || strings.HasPrefix(iri, vocab.FQ)) && !slices.Contains(known, iri) {
 				unknown = append(unknown, diag.At(s.Position, "unknown term %s; the nearest known term is %s", short(iri), nearest(iri, known)))
 			}
+			other := withOtherScheme(iri)
 			for prefix, namespace := range namespaces {
-				if wrong := withOtherScheme(namespace); strings.HasPrefix(iri, wrong) && !seen[prefix] {
+				if strings.HasPrefix(other, namespace) && !seen[prefix] {
 					seen[prefix] = true
-					unknown = append(unknown, diag.At(s.Position, "unknown namespace <%s>; %s: is <%s>", wrong, prefix, namespace))
+					unknown = append(unknown,
+						diag.At(s.Position, "unknown namespace <%s>; %s: is <%s>", withOtherScheme(namespace), prefix, namespace))
 				}
 			}
 		}
@@ -44,11 +46,11 @@ func nearest(iri string, known []string) string {
 }
 
 // withOtherScheme swaps http and https, a slip that is easy to make since the namespaces differ in this.
-func withOtherScheme(namespace string) string {
-	if rest, ok := strings.CutPrefix(namespace, "https:"); ok {
+func withOtherScheme(iri string) string {
+	if rest, ok := strings.CutPrefix(iri, "https:"); ok {
 		return "http:" + rest
 	}
-	return "https:" + strings.TrimPrefix(namespace, "http:")
+	return "https:" + strings.TrimPrefix(iri, "http:")
 }
 
 // place says where a setting has an effect.
@@ -150,7 +152,11 @@ func warnOfUnreadSettings(document *resource.Document, overlaid bool) {
 
 // checkPlaces warns of settings that stand on a member or an interface that has no use for them.
 func checkPlaces(member, iface resource.Node, protocol Protocol) {
+	given := append(member.Predicates(), iface.Predicates()...)
 	for _, place := range places {
+		if !slices.Contains(given, place.predicate) {
+			continue
+		}
 		right, wrong := member, iface
 		if place.on == onInterface {
 			right, wrong = iface, member

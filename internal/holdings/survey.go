@@ -45,7 +45,7 @@ type Survey struct {
 // source is a member, or the local data.
 type source struct {
 	*plan.Member
-	descriptor federation.Member
+	descriptor *federation.Member
 	// turn is held while the member is being asked.
 	turn *semaphore.Weighted
 	last atomic.Pointer[learnt]
@@ -63,14 +63,14 @@ var Of func(engine any) *Survey
 func New(options Options) *Survey {
 	s := &Survey{options: options, byIRI: map[string]*source{}}
 	if options.HasData {
-		s.add(&plan.Member{Name: LocalData, Traits: members.Traits{Kind: "local"}}, federation.Member{})
+		s.add(&plan.Member{Name: LocalData, Traits: members.Traits{Kind: "local"}}, &federation.Member{})
 	}
 	for _, entry := range options.Members.Entries() {
-		s.add(entry.Member, entry.Descriptor)
+		s.add(entry.Member, &entry.Descriptor)
 	}
 	for _, member := range options.Home {
 		if s.byIRI[member.Name] == nil {
-			s.add(member, federation.Member{Protocol: federation.SPARQL, Address: member.Name})
+			s.add(member, &federation.Member{Protocol: federation.SPARQL, Address: member.Name})
 		}
 		s.home = append(s.home, s.byIRI[member.Name])
 	}
@@ -82,7 +82,7 @@ func New(options Options) *Survey {
 	return s
 }
 
-func (s *Survey) add(member *plan.Member, descriptor federation.Member) {
+func (s *Survey) add(member *plan.Member, descriptor *federation.Member) {
 	added := &source{Member: member, descriptor: descriptor, turn: semaphore.NewWeighted(1)}
 	s.all, s.byIRI[member.Name] = append(s.all, added), added
 	for _, alias := range descriptor.ServiceIRIs {

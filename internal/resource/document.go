@@ -19,10 +19,12 @@ type Document struct {
 	statements []Statement
 	// asked says for each statement whether a reader has asked for it.
 	asked     []bool
-	known     map[rdf.Triple]bool
 	bySubject map[rdf.Term][]int
-	// firstUse is where a term first appears as an object.
-	firstUse map[rdf.Term]diag.Position
+	// known has the statements that come after the first few of their subject.
+	known map[rdf.Triple]bool
+	// firstUse is the statement in which a term first appears as an object. It covers the first indexed ones.
+	firstUse map[rdf.Term]int
+	indexed  int
 
 	problems, warnings []*diag.Error
 	reported           map[report]bool
@@ -44,22 +46,44 @@ type report struct {
 // Add adds one triple. Adding it again changes nothing.
 func (d *Document) Add(triple rdf.Triple, position diag.Position) {
 	if d.known == nil {
-		d.known, d.bySubject, d.firstUse = map[rdf.Triple]bool{}, map[rdf.Term][]int{}, map[rdf.Term]diag.Position{}
+		d.known, d.bySubject, d.firstUse = map[rdf.Triple]bool{}, map[rdf.Term][]int{}, map[rdf.Term]int{}
 	}
-	if d.known[triple] {
+	// Most subjects have a few statements, which are compared sooner than they are hashed.
+	const few = 16
+	about := d.bySubject[triple.Subject]
+	if slices.ContainsFunc(about[:min(len(about), few)], func(i int) bool { return d.statements[i].Triple == triple }) {
 		return
 	}
-	d.known[triple] = true
-	d.bySubject[triple.Subject] = append(d.bySubject[triple.Subject], len(d.statements))
-	d.statements, d.asked = append(d.statements, Statement{triple, position}), append(d.asked, false)
-	if _, used := d.firstUse[triple.Object]; !used {
-		d.firstUse[triple.Object] = position
+	if len(about) >= few {
+		if d.known[triple] {
+			return
+		}
+		d.known[triple] = true
 	}
+	d.bySubject[triple.Subject] = append(about, len(d.statements))
+	if len(d.statements) == cap(d.statements) {
+		d.statements = slices.Grow(d.statements, len(d.statements)) // append alone would copy them five times over
+	}
+	d.statements, d.asked = append(d.statements, Statement{triple, position}), append(d.asked, false)
+}
+
+// useOf returns where a term first appears as an object. Few readers ask, so the index is made on demand.
+func (d *Document) useOf(term rdf.Term) (position diag.Position, used bool) {
+	for ; d.indexed < len(d.statements); d.indexed++ {
+		object := d.statements[d.indexed].Object
+		if _, seen := d.firstUse[object]; !seen {
+			d.firstUse[object] = d.indexed
+		}
+	}
+	if first, used := d.firstUse[term]; used {
+		return d.statements[first].Position, true
+	}
+	return position, false
 }
 
 // Replace puts other statements in the place of all. The files, prefixes and faults stay.
 func (d *Document) Replace(statements []Statement) {
-	d.statements, d.asked, d.known, d.bySubject, d.firstUse = nil, nil, nil, nil, nil
+	d.statements, d.asked, d.known, d.bySubject, d.firstUse, d.indexed = nil, nil, nil, nil, nil, 0
 	for _, s := range statements {
 		d.Add(s.Triple, s.Position)
 	}
@@ -75,7 +99,7 @@ func (d *Document) About(term rdf.Term) (about []Statement) {
 
 // IsValue reports whether a term is the object of a statement.
 func (d *Document) IsValue(term rdf.Term) bool {
-	_, used := d.firstUse[term]
+	_, used := d.useOf(term)
 	return used
 }
 
@@ -102,10 +126,10 @@ func (d *Document) Prefixes() map[string]string { return maps.Clone(d.prefixes) 
 
 // Node returns the node of a term, placed at the first statement about it.
 func (d *Document) Node(term rdf.Term) Node {
-	position := d.firstUse[term]
 	if about := d.bySubject[term]; len(about) > 0 {
-		position = d.statements[about[0]].Position
+		return Node{document: d, Term: term, Position: d.statements[about[0]].Position}
 	}
+	position, _ := d.useOf(term)
 	return Node{document: d, Term: term, Position: position}
 }
 

@@ -78,7 +78,7 @@ type reduction struct {
 
 // relationOf applies what needs no other pattern: constants, and conditions on text.
 func (r *reduction) relationOf(c *candidate) *relation {
-	one := &relation{candidate: c, seen: map[*domain]bool{}}
+	one := &relation{candidate: c, shares: make([]share, 0, len(c.members)), seen: map[*domain]bool{}}
 	for i, member := range c.members {
 		s := share{member: member, found: &c.matches[i]}
 		if known := s.found.Summary; known != nil && len(known.Pairs) > 0 {

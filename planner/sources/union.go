@@ -27,7 +27,7 @@ type candidate struct {
 func (s *Selection) overUnion(patterns []rdf.Triple, conditions []algebra.Expr, scope logical.Scope) logical.Node {
 	candidates := make([]candidate, len(patterns))
 	for i, t := range patterns {
-		c, shape := candidate{triple: t}, stats.ShapeOf(t, scope.Graph)
+		c, shape := candidate{triple: t, matches: make([]stats.Pattern, 0, len(scope.Members))}, stats.ShapeOf(t, scope.Graph)
 		for _, member := range scope.Members {
 			if found := s.Patterns.Members[member].About(shape); !found.None {
 				c.members, c.matches = append(c.members, member), append(c.matches, found)
@@ -53,7 +53,7 @@ func (c candidate) isEmpty() bool { return len(c.members) == 0 }
 
 // notePruned lists the members with a summary that are not among a candidate's, which are in the scope's order.
 func (s *Selection) notePruned(c candidate, scope logical.Scope) {
-	var pruned []string
+	pruned := make([]string, 0, len(scope.Members)-len(c.members))
 	for _, member := range scope.Members {
 		if len(c.members) > 0 && c.members[0] == member {
 			c.members = c.members[1:]
