@@ -191,7 +191,7 @@ func TestOffersToRealStores(t *testing.T) {
 			s := loadedStore{address(t), data}
 			t.Run("groups", func(t *testing.T) { s.testGroups(t, name == "virtuoso") })
 			t.Run("top-k", s.testTopK)
-			t.Run("top-k after numbers", s.testTopKAfterNumbers)
+			t.Run("top-k among numbers", s.testTopKAmongNumbers)
 			t.Run("rows received", s.testRowsReceived)
 			t.Run("doubles", s.testDoubles)
 			t.Run("tags", s.testTags)
@@ -302,8 +302,7 @@ func (s loadedStore) testTopK(t *testing.T) {
 			t.Fatalf("%s: the offer is %d", sparql.PrintPattern(top, nil), offered)
 		}
 		request := members.Request{Pattern: top, Vars: algebra.Vars(sorted).With("g")}
-		// A reply of numbers makes the next request take another form, which a mixture must not mislead.
-		for range 3 {
+		for range 2 {
 			again := &algebra.Slice{Input: &algebra.OrderBy{Input: askMember(t, m, request), Keys: order.Keys}, Limit: top.Limit}
 			wantSameRows(t, request, s.local(t, again, sorted...), s.local(t, top, sorted...))
 			order.Keys[0].Descending = !order.Keys[0].Descending
@@ -311,20 +310,22 @@ func (s loadedStore) testTopK(t *testing.T) {
 	}
 }
 
-// The member has seen only numbers, and then meets one value of each other kind among them.
-func (s loadedStore) testTopKAfterNumbers(t *testing.T) {
+// Numbers are asked for apart from the rest, so each kind of value must come in one of the two branches.
+func (s loadedStore) testTopKAmongNumbers(t *testing.T) {
+	var inputs []string
 	for i := range blends() {
-		// Each case has a new member, since one that has met a mixture keeps to the full form.
-		for _, c := range []struct {
-			descending bool
-			limit      int64
-		}{{false, 2}, {true, 2}, {false, 9}, {true, 9}} {
-			m, keys := s.member(t), []algebra.OrderKey{{Expr: algebra.Var("v"), Descending: c.descending}}
-			for round, subject := range []int{0, i, i} {
-				input := patternOf(t, fmt.Sprintf(":numbers%d :blend ?v . ?r :dist 0", subject))
-				top := &algebra.Slice{Input: &algebra.OrderBy{Input: input, Keys: keys}, Limit: []int64{2, c.limit, 2}[round]}
+		inputs = append(inputs, fmt.Sprintf(":numbers%d :blend ?v . ?r :dist 0", i))
+	}
+	for _, column := range columnNames() {
+		inputs = append(inputs, "?s :"+column+" ?v", "?s :"+column+" ?v ; :level ?l")
+	}
+	for _, input := range inputs {
+		for _, limit := range []int64{2, 9, 1000} {
+			for _, descending := range []bool{false, true} {
+				keys := []algebra.OrderKey{{Expr: algebra.Var("v"), Descending: descending}}
+				top := &algebra.Slice{Input: &algebra.OrderBy{Input: patternOf(t, input), Keys: keys}, Limit: limit}
 				request := members.Request{Pattern: top, Vars: []string{"v"}}
-				again := &algebra.Slice{Input: &algebra.OrderBy{Input: askMember(t, m, request), Keys: keys}, Limit: top.Limit}
+				again := &algebra.Slice{Input: &algebra.OrderBy{Input: askMember(t, s.member(t), request), Keys: keys}, Limit: limit}
 				wantSameRows(t, request, s.local(t, again, "v"), s.local(t, top, "v"))
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/fedquery/fedquery/federation"
@@ -14,7 +13,6 @@ import (
 	"github.com/fedquery/fedquery/internal/standin"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/rdf"
-	"github.com/fedquery/fedquery/rdf/graph"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
 
@@ -56,34 +54,24 @@ func TestOffersByDialect(t *testing.T) {
 
 // A term that has no place in the portable order costs another request, and does not push a first row out.
 func TestTopKPassesIrregularTerms(t *testing.T) {
-	e := over(t, numbers(40)+`:a :p "x"^^:type .`)
+	e := over(t, numbers(40)+`:a :p "x"^^:type, :b, :c .`)
 	got, err := e.ask(request(`SELECT ?o { ?s :p ?o } ORDER BY ?o LIMIT 2`, ""))
-	if err != nil || !strings.HasPrefix(got, `"x"^^:type, 0, 1, `) || strings.Count(got, ",") > 10 || len(e.requests) != 2 {
+	if err != nil || !strings.HasSuffix(got, `"x"^^:type, :b, :c`) || strings.Count(got, ",") > 20 || len(e.requests) != 2 {
 		t.Errorf("got %s, %v after %d requests", got, err, len(e.requests))
 	}
 }
 
-func TestTopKOfNumbersStaysRightWhenOtherTermsCome(t *testing.T) {
-	var mixed atomic.Bool
-	plain, other := dataset(`:s :p 1, 2, 3, 4 .`), dataset(`:s :p 1, 2, 3, 4, "a", "b", "c" .`)
-	e := serve(t, federation.Member{}, capped(100, func(string) *graph.Dataset {
-		if mixed.Load() {
-			return other
-		}
-		return plain
-	}))
-	for i, step := range []struct {
-		mixed    bool
-		want     string
-		requests int
-		// full says whether the last request orders all kinds of term.
-		full bool
-	}{{false, "4, 3", 1, true}, {false, "4, 3", 2, false}, {true, `"c", "b"`, 4, true}, {false, "4, 3", 5, true}} {
-		mixed.Store(step.mixed)
-		got, err := e.ask(request(`SELECT ?o { ?s :p ?o } ORDER BY DESC(?o) LIMIT 2`, ""))
-		full := strings.Contains(e.requests[len(e.requests)-1], "LANG(")
-		if err != nil || got != step.want || len(e.requests) != step.requests || full != step.full {
-			t.Errorf("step %d: got %s, %v after %q", i, got, err, e.requests)
+func TestTopKAsksForNumbersApart(t *testing.T) {
+	for _, c := range []struct{ data, where, want string }{
+		{`1, 2, 3, 4`, `?s :p ?o`, `4, 3`},
+		{`"a", "b", "c"`, `?s :p ?o`, `"c", "b"`},
+		{`1, 2, 3, 4, "a", "b", "c"`, `?s :p ?o`, `4, 3, "c", "b"`},
+		{`1, 2, 3, 4, "a", "b", "c"`, `?s :p ?o, 1, 2, 3`, `"c", "b"`},
+	} {
+		e := over(t, ":s :p "+c.data+" .")
+		got, err := e.ask(request("SELECT ?o {"+c.where+"} ORDER BY DESC(?o) LIMIT 2", ""))
+		if err != nil || got != c.want || len(e.requests) != 1 {
+			t.Errorf("%v: got %s, %v after %q", c, got, err, e.requests)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"sync"
 	"sync/atomic"
 
 	"github.com/fedquery/fedquery/federation"
@@ -27,8 +26,6 @@ type Member struct {
 	learned atomic.Int32
 	// asksForDigits is set once the store has been seen to round numbers.
 	asksForDigits atomic.Bool
-	// numericOrders says of the predicates of a top-k request whether they have given nothing but numbers.
-	numericOrders sync.Map
 }
 
 // New returns the member for a descriptor. It makes no request.

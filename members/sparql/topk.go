@@ -17,8 +17,8 @@ import (
 // A term that has no such form is irregular, and is sorted to the front in either direction. So a reply with k regular
 // rows holds the first k: a row that was left out sorts after each of those by a term that is regular.
 //
-// That order takes a store several times as long as its own. So for a predicate that has been seen to give numbers,
-// the store sorts in its own way, and the same request looks for any term that is no number.
+// That order takes a store several times as long as its own, which is right among numbers. So where a pattern is cheap
+// to match twice, the request is for the first numbers in the store's order, and for the first of the other terms.
 
 // topK is a request for the first rows in the order of some variables.
 type topK struct {
@@ -61,37 +61,19 @@ func (m *Member) evaluateTopK(ctx context.Context, top *topK, request members.Re
 	for _, key := range top.keys {
 		columns = columns.With(variableOf(key.Expr))
 	}
-	ask := func(pattern algebra.Op) (*heldRows, error) {
-		var reply heldRows
-		first := members.Request{Pattern: pattern, Vars: columns, Dataset: request.Dataset}
-		return &reply, m.evaluateExactly(ctx, first, m.sinkFor(ctx, &reply))
-	}
-	predicates := top.sortedPredicates()
-	if numeric, _ := m.numericOrders.Load(predicates); numeric == true {
-		reply, err := ask(top.numeric(columns))
-		if err != nil {
-			return err
-		}
-		if top.count(reply.rows, columns, isNumber) == int64(len(reply.rows)) {
-			return reply.replay(request, out)
-		}
-		m.numericOrders.Store(predicates, false)
-	}
 	// Each row that turns out irregular stands in the way of a regular one, and more of its kind may follow.
 	const growth = 8
 	for limit := top.limit; limit <= usualCap; {
-		reply, err := ask(top.portable(limit, columns))
-		if err != nil {
+		var reply heldRows
+		first := members.Request{Pattern: top.portable(limit, columns), Vars: columns, Dataset: request.Dataset}
+		if err := m.evaluateExactly(ctx, first, m.sinkFor(ctx, &reply)); err != nil {
 			return err
 		}
-		if predicates != "" && top.count(reply.rows, columns, isNumber) == limit {
-			m.numericOrders.LoadOrStore(predicates, true)
-		}
-		regular := top.count(reply.rows, columns, isRegular)
-		if regular >= top.limit || int64(len(reply.rows)) < limit {
+		irregular := top.countIrregular(reply.rows, columns)
+		if limit-irregular >= top.limit || int64(len(reply.rows)) < limit {
 			return reply.replay(request, out)
 		}
-		limit = top.limit + growth*(limit-regular)
+		limit = top.limit + growth*irregular
 	}
 	return m.evaluateExactly(ctx, whole, m.sinkFor(ctx, out))
 }
@@ -100,10 +82,28 @@ func allIRIs(terms []rdf.Term) bool {
 	return !slices.ContainsFunc(terms, func(t rdf.Term) bool { return !t.IsIRI() })
 }
 
-// portable returns the pattern to send.
+// portable returns the pattern to send. Each of its one or two branches gives up to limit rows.
 func (t *topK) portable(limit int64, columns []string) algebra.Op {
-	order := &algebra.OrderBy{Input: subquery(t.input)}
-	certain, resources := algebra.Certain(t.input), resourceVars(t.input)
+	first := func(sorted algebra.Op) algebra.Op {
+		return &algebra.Slice{Input: &algebra.Project{Input: sorted, Vars: columns}, Limit: limit}
+	}
+	// With more triple patterns, to match them again costs more than the quicker sort saves.
+	const fewPatterns = 3
+	v := t.keys[0].Expr
+	bgp, ok := t.input.(*algebra.BGP)
+	if !ok || len(bgp.Patterns) > fewPatterns || len(t.keys) > 1 || resourceVars(bgp).Has(variableOf(v)) || 2*limit > usualCap {
+		return first(t.spelledOut(t.input))
+	}
+	isOther := algebra.Apply("||", algebra.Apply("!", algebra.Apply("ISNUMERIC", v)),
+		algebra.Apply("&&", isBit(v), hasType(v, "boolean")))
+	numbers := &algebra.OrderBy{Input: algebra.FilterOf(bgp, algebra.Apply("!", isOther)), Keys: t.keys}
+	return algebra.UnionOf(first(numbers), first(t.spelledOut(algebra.FilterOf(bgp, isOther))))
+}
+
+// spelledOut sorts a pattern by the rank and the sort value of each key.
+func (t *topK) spelledOut(input algebra.Op) *algebra.OrderBy {
+	order := &algebra.OrderBy{Input: subquery(input)}
+	certain, resources := algebra.Certain(input), resourceVars(input)
 	for _, key := range t.keys {
 		v := key.Expr
 		rank, value := rankOf(v, key.Descending), sortValueOf(v)
@@ -117,51 +117,7 @@ func (t *topK) portable(limit int64, columns []string) algebra.Op {
 			algebra.OrderKey{Expr: rank, Descending: key.Descending},
 			algebra.OrderKey{Expr: value, Descending: key.Descending})
 	}
-	return &algebra.Slice{Input: &algebra.Project{Input: order, Vars: columns}, Limit: limit}
-}
-
-// numeric returns a pattern for the first rows in the store's own order. If the store takes any term of the sort for
-// no number, there is one more row, in which the columns are unbound.
-func (t *topK) numeric(columns []string) algebra.Op {
-	var isOther algebra.Expr
-	for _, key := range t.keys {
-		v := key.Expr
-		test := algebra.Apply("||", algebra.Apply("!", algebra.Apply("ISNUMERIC", v)),
-			algebra.Apply("&&", isBit(v), hasType(v, "boolean")))
-		if isOther != nil {
-			test = algebra.Apply("||", isOther, test)
-		}
-		isOther = test
-	}
-	first := &algebra.Project{Input: &algebra.OrderBy{Input: t.input, Keys: t.keys}, Vars: columns}
-	found := namesBeside(t.input, columns...).fresh("other")
-	other := &algebra.Project{Vars: []string{found}, Input: &algebra.Extend{
-		Input: &algebra.Filter{Input: t.input, Condition: isOther}, Var: found, Expr: t.keys[0].Expr,
-	}}
-	return algebra.UnionOf(&algebra.Slice{Input: first, Limit: t.limit}, &algebra.Slice{Input: other, Limit: 1})
-}
-
-// sortedPredicates names the predicates whose objects are sorted by, or is "" unless each key always is such an object.
-func (t *topK) sortedPredicates() (names string) {
-	objectOf := map[string]string{}
-	for op := range algebra.All(t.input) {
-		if bgp, ok := op.(*algebra.BGP); ok {
-			for _, triple := range bgp.Patterns {
-				if triple.Predicate.IsIRI() && triple.Object.IsVariable() {
-					objectOf[triple.Object.Value()] = triple.Predicate.String()
-				}
-			}
-		}
-	}
-	certain := algebra.Certain(t.input)
-	for _, key := range t.keys {
-		name := variableOf(key.Expr)
-		if objectOf[name] == "" || !certain.Has(name) {
-			return ""
-		}
-		names += objectOf[name]
-	}
-	return names
+	return order
 }
 
 // plainMoment matches the dates and times whose text, without the Z, sorts as their values do.
@@ -203,13 +159,12 @@ func sortValueOf(v algebra.Expr) algebra.Expr {
 	)
 }
 
-// count returns the number of rows whose sort terms all pass a test.
-func (t *topK) count(rows [][]rdf.Term, columns []string, test func(rdf.Term) bool) (count int64) {
+// countIrregular returns the number of rows with a sort term that is not regular.
+func (t *topK) countIrregular(rows [][]rdf.Term, columns []string) (count int64) {
 	for _, row := range rows {
-		fails := slices.ContainsFunc(t.keys, func(key algebra.OrderKey) bool {
-			return !test(row[slices.Index(columns, variableOf(key.Expr))])
-		})
-		if !fails {
+		if slices.ContainsFunc(t.keys, func(key algebra.OrderKey) bool {
+			return !isRegular(row[slices.Index(columns, variableOf(key.Expr))])
+		}) {
 			count++
 		}
 	}
@@ -226,7 +181,5 @@ func isRegular(t rdf.Term) bool {
 	case datatype == xsdDate, datatype == xsdDateTime:
 		return plainMoment.MatchString(t.Value())
 	}
-	return isNumber(t)
+	return isFinite(numberOf(t))
 }
-
-func isNumber(t rdf.Term) bool { return isFinite(numberOf(t)) }
