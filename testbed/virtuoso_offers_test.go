@@ -44,7 +44,10 @@ var columnValues = map[string]string{
 }
 
 // blends are the values of which each is put among plain numbers. The first is one of those.
-func blends() []string { return strings.Split(columnValues["mix"]+"|"+columnValues["number"], "|") }
+func blends() []string {
+	const edges = `"INF"^^xsd:double|"-INF"^^xsd:double|0|1|1.0e0|0.0`
+	return strings.Split(columnValues["mix"]+"|"+columnValues["number"]+"|"+edges, "|")
+}
 
 const manyRows = 3000
 
