@@ -71,7 +71,9 @@ func (r *recordReader) number() (n uint64) {
 	return n
 }
 
-func readItems[T any](r *recordReader, count uint64, itemSize int, decode func([]byte) T) []T {
+// readList reads a list whose items have one size. decode fills some of them from their bytes.
+func readList[T any](r *recordReader, itemSize int, decode func(items []T, packed []byte)) []T {
+	count := r.number()
 	if r.err != nil || count > r.size/uint64(itemSize) {
 		r.err = cmp.Or(r.err, errDamaged)
 		return nil
@@ -82,26 +84,37 @@ func readItems[T any](r *recordReader, count uint64, itemSize int, decode func([
 		if packed, r.err = r.in.Peek(len(chunk) * itemSize); r.err != nil {
 			return nil
 		}
-		for i := range chunk {
-			chunk[i] = decode(packed[i*itemSize:])
-		}
+		decode(chunk, packed)
 		_, _ = r.in.Discard(len(packed)) // They are buffered.
 	}
 	return items
 }
 
 func (r *recordReader) text() []byte {
-	return readItems(r, r.number(), 1, func(b []byte) byte { return b[0] })
+	return readList(r, 1, func(text, packed []byte) { copy(text, packed) })
+}
+
+func decodeHashes(hashes []uint32, packed []byte) {
+	for i := range hashes {
+		hashes[i] = binary.LittleEndian.Uint32(packed[4*i:])
+	}
+}
+
+func decodePairs(pairs []Pair, packed []byte) {
+	for i := range pairs {
+		both := binary.LittleEndian.Uint64(packed[8*i:])
+		pairs[i] = Pair{uint32(both), uint32(both >> 32)}
+	}
 }
 
 func (r *recordReader) triples() *Triples {
-	little, t := binary.LittleEndian, &Triples{Count: int64(r.number())}
+	t := &Triples{Count: int64(r.number())}
 	for _, terms := range [...]*Terms{&t.Subjects, &t.Objects} {
 		terms.Distinct, terms.Blanks = int64(r.number()), r.number() == 1
 		for n := r.number(); n > 0 && r.err == nil; n-- {
 			terms.Families = append(terms.Families, string(r.text()))
 		}
-		terms.Hashes = readItems(r, r.number(), 4, little.Uint32)
+		terms.Hashes = readList(r, 4, decodeHashes)
 	}
 	for n := r.number(); n > 0 && r.err == nil; n-- {
 		if t.Classes == nil {
@@ -111,12 +124,12 @@ func (r *recordReader) triples() *Triples {
 		t.Classes[class] = int64(r.number())
 	}
 	if scale := Scale(r.number()); scale != NoScale {
-		if ends := readItems(r, 2, 8, little.Uint64); ends != nil {
-			t.Values = Range{scale, math.Float64frombits(ends[0]), math.Float64frombits(ends[1])}
-		}
+		ends := make([]float64, 2)
+		r.err = cmp.Or(r.err, binary.Read(r.in, binary.LittleEndian, ends))
+		t.Values = Range{scale, ends[0], ends[1]}
 	}
 	t.Text = r.text()
-	t.Pairs = readItems(r, r.number(), 8, func(b []byte) Pair { return Pair{little.Uint32(b), little.Uint32(b[4:])} })
+	t.Pairs = readList(r, 8, decodePairs)
 	return t
 }
 
