@@ -11,11 +11,13 @@ import (
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/holdings"
 	"github.com/fedquery/fedquery/internal/journal"
+	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/planner/stats"
 	"github.com/fedquery/fedquery/rdf/graph"
 	"github.com/fedquery/fedquery/sparql/algebra"
+	"github.com/fedquery/fedquery/summary"
 )
 
 const defaultMaxMemory = 1 << 30
@@ -95,6 +97,32 @@ func init() {
 
 // Open reads the descriptions and the data. It makes no request to a member. Its error lists every problem found.
 func Open(options Options) (*Engine, error) {
+	if options.Summary == "" {
+		return open(options)
+	}
+	// With many members, the summary's index takes a good part of a short command, so it is read beside the descriptions.
+	var stored *summary.File
+	opened := make(chan error, 1)
+	panics.Go(func() (err error) {
+		stored, err = summary.Open(options.Summary)
+		return err
+	}, func(err error) { opened <- err })
+	e, err := open(options)
+	switch summaryErr := <-opened; {
+	case err == nil && summaryErr == nil:
+		e.warnings = append(e.warnings, e.catalog.UseSummary(options.Summary, stored, e.at)...)
+		return e, nil
+	case err == nil:
+		return nil, errors.Join(summaryErr, e.Close())
+	case summaryErr == nil:
+		return nil, errors.Join(err, stored.Close())
+	default:
+		return nil, errors.Join(err, summaryErr)
+	}
+}
+
+// open opens all but the summary.
+func open(options Options) (*Engine, error) {
 	sources := federation.Sources{Descriptions: options.Descriptions, Overlays: options.Overlays, ExecID: options.ExecID}
 	described, descriptionErr := sources.Load()
 	var graphs []catalog.GraphFile
@@ -146,13 +174,6 @@ func Open(options Options) (*Engine, error) {
 		e.at = e.catalog.Union()
 	} else if e.hasLocalData() {
 		e.warnings = append(e.warnings, "patterns outside SERVICE match the local data, so --at has no effect")
-	}
-	if options.Summary != "" {
-		warnings, err := e.catalog.LoadSummary(options.Summary, e.at)
-		if err != nil {
-			return nil, errors.Join(err, e.Close())
-		}
-		e.warnings = append(e.warnings, warnings...)
 	}
 	e.holdings = e.newSurvey(len(options.At) > 0)
 	return e, nil

@@ -44,14 +44,10 @@ func (c *Catalog) Digest(member *plan.Member) string {
 	return hex.EncodeToString(digest.Sum(nil)[:16])
 }
 
-// LoadSummary keeps the summaries of those of the members that are still described as they were.
-// It is called before the first query.
-func (c *Catalog) LoadSummary(path string, members []*plan.Member) (warnings []string, err error) {
-	stored, err := summary.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	c.summaryFile, c.summaries = stored, map[*plan.Member]*summary.Member{}
+// UseSummary keeps the summaries of those of the members that are still described as they were.
+// It is called before the first query, and the catalog closes the file.
+func (c *Catalog) UseSummary(path string, stored *summary.File, members []*plan.Member) (warnings []string) {
+	c.summaryFile, c.summaries = stored, make(map[*plan.Member]*summary.Member, len(members))
 	var changed, expired int
 	for _, member := range members {
 		switch known := stored.Members[member.Name]; {
@@ -64,10 +60,10 @@ func (c *Catalog) LoadSummary(path string, members []*plan.Member) (warnings []s
 		}
 	}
 	if changed+expired == 0 {
-		return nil, nil
+		return nil
 	}
 	return []string{fmt.Sprintf("%s: %d members are new or described differently, and the summaries of %d have "+
-		"expired; these are probed instead until you profile again", path, changed, expired)}, nil
+		"expired; these are probed instead until you profile again", path, changed, expired)}
 }
 
 // Summary returns a member's summary, or nil if it has none that still holds.
