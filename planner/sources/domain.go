@@ -94,26 +94,52 @@ func (d *domain) narrow(s *share, position summary.Position) bool {
 	case !sharesCode && !meets(d.families):
 		return false
 	case s.pairs != nil:
-		return s.retainPairs(func(p summary.Pair) bool { return d.codes.has(s.found.Summary.CodeAt(p, position)) })
+		return s.retainCodes(position, d.codes)
 	}
 	return sharesCode || !s.isListed(position) || slices.ContainsFunc(terms.Hashes, d.codes.has)
 }
 
-// codeSet is a hash table with linear probing, several times as quick as a map. A slot holds a code plus one, or zero.
-type codeSet []uint64
+// retainCodes keeps the listed triples whose term in a position has one of the codes, and reports whether there are any.
+func (s *share) retainCodes(position summary.Position, codes codeSet) bool {
+	if position == summary.Objects && s.found.Summary.Values.Known() {
+		return codes.has(summary.OtherCode)
+	}
+	var kept []summary.Pair
+	for i, p := range s.pairs {
+		code := p.Subject
+		if position == summary.Objects {
+			code = p.Object
+		}
+		switch {
+		case !codes.has(code):
+		case len(kept) == i: // No copy is made until one has been dropped.
+			kept = s.pairs[: i+1 : i+1]
+		default:
+			kept = append(kept, p)
+		}
+	}
+	s.pairs = kept
+	return len(kept) > 0
+}
+
+// codeSet is a hash table with linear probing, several times as quick as a map. A slot is zero, or holds a code with
+// its top bit set. So two codes may be taken for one, which only keeps more.
+type codeSet []uint32
+
+const usedSlot = 1 << 31
 
 // newCodeSet makes room for count codes, and for BlankCode and OtherCode.
 func newCodeSet(count int) codeSet { return make(codeSet, max(1024, 4<<bits.Len(uint(count+2)))) }
 
 // slot returns the slot that holds a code, or else the one that it would go in. Codes are hashes already.
-func (c codeSet) slot(code uint32) *uint64 {
-	for i := int(code); ; i++ {
-		if slot := &c[i&(len(c)-1)]; *slot == 0 || *slot == uint64(code)+1 {
+func (c codeSet) slot(code uint32) *uint32 {
+	for i := code; ; i++ {
+		if slot := &c[i&uint32(len(c)-1)]; *slot == 0 || *slot == code|usedSlot {
 			return slot
 		}
 	}
 }
 
-func (c codeSet) add(code uint32) { *c.slot(code) = uint64(code) + 1 }
+func (c codeSet) add(code uint32) { *c.slot(code) = code | usedSlot }
 
 func (c codeSet) has(code uint32) bool { return *c.slot(code) != 0 }

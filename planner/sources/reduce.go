@@ -29,7 +29,7 @@ var ends = [...]int{summary.Subjects: 0, summary.Objects: 2}
 type share struct {
 	member *plan.Member
 	found  *stats.Pattern
-	// pairs are the triples that are left. It is nil if the statistics do not list them.
+	// pairs are the triples that are left. It is nil if the statistics do not list them, and may be theirs.
 	pairs []summary.Pair
 }
 
@@ -91,10 +91,9 @@ func (r *reduction) relationOf(c *candidate) *relation {
 		case term.IsVariable():
 			r.uses[term] = append(r.uses[term], &one.domains[end])
 		case !term.IsBlank():
-			code := summary.KeyOf(term).Code()
-			one.retain(func(s *share) bool {
-				return s.retainPairs(func(p summary.Pair) bool { return s.found.Summary.CodeAt(p, summary.Position(end)) == code })
-			})
+			only := newCodeSet(1)
+			only.add(summary.KeyOf(term).Code())
+			one.retain(func(s *share) bool { return s.pairs == nil || s.retainCodes(summary.Position(end), only) })
 		}
 	}
 	if object := c.triple.Object; object.IsVariable() {
@@ -123,22 +122,6 @@ func (r *relation) retain(test func(*share) bool) {
 		}
 	}
 	r.shares = kept
-}
-
-// retainPairs reports whether the share may still have a triple. The summary's own list stays as it is.
-func (s *share) retainPairs(test func(summary.Pair) bool) bool {
-	first := slices.IndexFunc(s.pairs, func(p summary.Pair) bool { return !test(p) })
-	if first < 0 {
-		return true
-	}
-	kept := slices.Clip(s.pairs[:first])
-	for _, p := range s.pairs[first+1:] {
-		if test(p) {
-			kept = append(kept, p)
-		}
-	}
-	s.pairs = kept
-	return len(kept) > 0
 }
 
 // hasNews reports whether another pattern has a domain that a relation has not been tested on.
@@ -197,8 +180,14 @@ func (s *share) narrowToRange(allowed summary.Range) bool {
 	if known == nil || !known.Values.Known() || !allowed.Known() {
 		return true
 	}
-	return known.Values.MayMeet(allowed) &&
-		s.retainPairs(func(p summary.Pair) bool { return known.ValueOf(p).MayMeet(allowed) })
+	isOutside := func(p summary.Pair) bool { return !known.ValueOf(p).MayMeet(allowed) }
+	if !known.Values.MayMeet(allowed) {
+		return false
+	} else if !slices.ContainsFunc(s.pairs, isOutside) {
+		return true
+	}
+	s.pairs = slices.DeleteFunc(slices.Clone(s.pairs), isOutside)
+	return len(s.pairs) > 0
 }
 
 // values returns the range of the objects that are left.

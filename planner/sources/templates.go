@@ -93,7 +93,11 @@ func (c *candidate) keepMeeting(position int, others []string) {
 func (c *candidate) keep(test func(*plan.Member) bool) {
 	kept := candidate{triple: c.triple}
 	for i, member := range c.members {
-		if test(member) {
+		switch {
+		case !test(member):
+		case len(kept.members) == i: // Other candidates may share the lists, so they are copied once one is dropped.
+			kept.members, kept.matches = c.members[:i+1:i+1], c.matches[:i+1:i+1]
+		default:
 			kept.members, kept.matches = append(kept.members, member), append(kept.matches, c.matches[i])
 		}
 	}
