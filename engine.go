@@ -11,7 +11,6 @@ import (
 	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/holdings"
 	"github.com/fedquery/fedquery/internal/journal"
-	"github.com/fedquery/fedquery/internal/panics"
 	"github.com/fedquery/fedquery/members"
 	"github.com/fedquery/fedquery/planner/plan"
 	"github.com/fedquery/fedquery/planner/stats"
@@ -100,25 +99,19 @@ func Open(options Options) (*Engine, error) {
 	if options.Summary == "" {
 		return open(options)
 	}
-	// With many members, the summary's index takes a good part of a short command, so it is read beside the descriptions.
-	var stored *summary.File
-	opened := make(chan error, 1)
-	panics.Go(func() (err error) {
-		stored, err = summary.Open(options.Summary)
-		return err
-	}, func(err error) { opened <- err })
+	awaitSummary := summary.OpenAhead(options.Summary)
 	e, err := open(options)
-	switch summaryErr := <-opened; {
+	stored, summaryErr := awaitSummary()
+	switch {
 	case err == nil && summaryErr == nil:
 		e.warnings = append(e.warnings, e.catalog.UseSummary(options.Summary, stored, e.at)...)
 		return e, nil
 	case err == nil:
-		return nil, errors.Join(summaryErr, e.Close())
+		err = e.Close()
 	case summaryErr == nil:
-		return nil, errors.Join(err, stored.Close())
-	default:
-		return nil, errors.Join(err, summaryErr)
+		summaryErr = stored.Close()
 	}
+	return nil, errors.Join(err, summaryErr)
 }
 
 // open opens all but the summary.

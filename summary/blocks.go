@@ -135,12 +135,13 @@ func (r *recordReader) triples() *Triples {
 
 // blocks reads each block of a file when it is first needed. It is safe for concurrent use.
 type blocks struct {
+	entries     []blockEntry
 	byPredicate map[string]func() (map[int]*Triples, error)
 }
 
 // newBlocks also returns the offset at which the blocks end.
 func newBlocks(path string, file io.ReaderAt, offset int64, entries []blockEntry) (*blocks, int64) {
-	b := &blocks{make(map[string]func() (map[int]*Triples, error), len(entries))}
+	b := &blocks{entries, make(map[string]func() (map[int]*Triples, error), len(entries))}
 	for _, entry := range entries {
 		start := offset
 		offset += int64(entry.Size)

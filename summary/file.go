@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -113,7 +114,17 @@ func (m *Member) sets() (sets []*Terms) {
 type File struct {
 	// Members are keyed by their first service IRI.
 	Members map[string]*Member
-	io.Closer
+
+	file *os.File
+	// stored is nil for version 1.
+	stored  *blocks
+	reading sync.WaitGroup
+}
+
+// Close also ends the reading ahead.
+func (f *File) Close() error {
+	defer f.reading.Wait()
+	return f.file.Close()
 }
 
 // Open opens a file that Write has made, in this release or an earlier one.
@@ -127,12 +138,12 @@ func Open(path string) (*File, error) {
 		_ = file.Close()
 		return nil, diag.Errorf("cannot read the summary: %v", err)
 	}
-	members, err := readMembers(path, content)
+	members, stored, err := readMembers(path, content)
 	if err != nil {
 		_ = file.Close()
 		return nil, err
 	}
-	return &File{members, file}, nil
+	return &File{Members: members, file: file, stored: stored}, nil
 }
 
 // contentOf reads a pipe whole, since it cannot be read by parts.
@@ -148,28 +159,28 @@ func notWhole(path string, cause error) error {
 	return diag.At(diag.Position{File: path}, "this is not a whole summary (%v); make one with fedquery profile", cause)
 }
 
-func readMembers(path string, content *io.SectionReader) (map[string]*Member, error) {
+func readMembers(path string, content *io.SectionReader) (map[string]*Member, *blocks, error) {
 	var head header
 	place, decoder := diag.Position{File: path}, jsontext.NewDecoder(content)
 	err := json.UnmarshalDecode(decoder, &head)
 	switch {
 	case head.Format == formatName && head.Version > formatVersion:
-		return nil, diag.At(place, "this summary has version %d, and this fedquery reads up to %d; upgrade it, or profile again",
+		return nil, nil, diag.At(place, "this summary has version %d, and this fedquery reads up to %d; upgrade it, or profile again",
 			head.Version, formatVersion)
 	case err != nil:
-		return nil, notWhole(path, err)
+		return nil, nil, notWhole(path, err)
 	case head.Format != formatName:
-		return nil, diag.At(place, "this is not a summary; make one with fedquery profile")
+		return nil, nil, diag.At(place, "this is not a summary; make one with fedquery profile")
 	case head.Version < formatVersion:
 		members, err := readVersion1(io.NewSectionReader(content, 0, content.Size()))
 		if err != nil {
-			return nil, notWhole(path, err)
+			return nil, nil, notWhole(path, err)
 		}
-		return members, nil
+		return members, nil, nil
 	}
 	stored, end := newBlocks(path, content, decoder.InputOffset()+1, head.Blocks)
 	if end != content.Size() {
-		return nil, notWhole(path, errors.New("its size is not what its first line says"))
+		return nil, nil, notWhole(path, errors.New("its size is not what its first line says"))
 	}
 	members := make(map[string]*Member, len(head.Entries))
 	for position, entry := range head.Entries {
@@ -178,5 +189,5 @@ func readMembers(path string, content *io.SectionReader) (map[string]*Member, er
 			stored: stored, position: position,
 		}
 	}
-	return members, nil
+	return members, stored, nil
 }
