@@ -18,7 +18,11 @@ func settingsOf(iface resource.Node) settings {
 }
 
 func (s settings) Optional(predicate string) resource.Node {
-	return cmp.Or(s.iface.Optional(predicate), s.profile.Optional(predicate))
+	own := s.iface.Optional(predicate)
+	if !s.profile.Exists() {
+		return own
+	}
+	return cmp.Or(own, s.profile.Optional(predicate))
 }
 
 // readProfile joins the member to its profile's budget, and adds the profile's headers that it does not set itself.

@@ -118,6 +118,10 @@ var places = []place{
 // warnOfUnreadSettings names each setting that nothing has read. It must come after all reading. An overlay leaves
 // behind the nodes that it replaces, so with one only the nodes that are in use count.
 func warnOfUnreadSettings(document *resource.Document, overlaid bool) {
+	unread := document.Unread()
+	if len(unread) == 0 {
+		return
+	}
 	known := slices.Concat(vocab.FDTerms(), vocab.FQTerms(), []string{
 		vocab.TDHasSecurityConfiguration, vocab.WoTSecName, vocab.WoTSecIn, vocab.WoTSecToken, vocab.WoTSecScopes,
 		vocab.WoTSecFlow, vocab.HydraTemplate, vocab.HydraMapping, vocab.HydraVariable, vocab.HydraRequired,
@@ -131,7 +135,7 @@ func warnOfUnreadSettings(document *resource.Document, overlaid bool) {
 			covered[s.Object] = true
 		}
 	}
-	for _, s := range document.Unread() {
+	for _, s := range unread {
 		if !slices.Contains(known, s.Predicate.Value()) || covered[s.Subject] {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -89,7 +90,7 @@ func (c *Catalog) list(descriptor federation.Member, source members.Member) erro
 	if _, ok := source.(members.Evaluator); ok && unmapped {
 		_, restricted := members.As[members.Restricted](source)
 		if !restricted {
-			added.Alike = fmt.Sprint(added.Traits, descriptor.TypedStrings, descriptor.FullPushdown)
+			added.Alike = c.alikeOf(added)
 		}
 	}
 	for _, iri := range descriptor.ServiceIRIs {
@@ -99,6 +100,16 @@ func (c *Catalog) list(descriptor federation.Member, source members.Member) erro
 		c.byIRI[iri] = added
 	}
 	return nil
+}
+
+// alikeOf names what decides which patterns the last entry accepts. To compare it with the one before is quicker.
+func (c *Catalog) alikeOf(last *Entry) string {
+	before, d := c.listed[max(len(c.listed)-2, 0)], &last.Descriptor
+	if before.Alike != "" && reflect.DeepEqual(&before.Traits, &last.Traits) &&
+		before.Descriptor.TypedStrings == d.TypedStrings && before.Descriptor.FullPushdown == d.FullPushdown {
+		return before.Alike
+	}
+	return fmt.Sprint(last.Traits, d.TypedStrings, d.FullPushdown)
 }
 
 func (c *Catalog) number(name string, source members.Member) *plan.Member {

@@ -17,7 +17,9 @@ import (
 
 // clientOf returns a client for the address at which the member is in fact reached.
 func clientOf(pool *access.Pool, descriptor federation.Member) *access.Client {
-	descriptor.Address = sql.Origin(descriptor)
+	if descriptor.Protocol == federation.SQL {
+		descriptor.Address = sql.Origin(descriptor)
+	}
 	return pool.Client(descriptor)
 }
 

@@ -137,7 +137,7 @@ func (d *Document) Node(term rdf.Term) Node {
 func (d *Document) Subjects(test func(rdf.Triple) bool) (nodes []Node) {
 	seen := map[rdf.Term]bool{}
 	for _, s := range d.statements {
-		if !seen[s.Subject] && test(s.Triple) {
+		if test(s.Triple) && !seen[s.Subject] {
 			seen[s.Subject] = true
 			nodes = append(nodes, d.Node(s.Subject))
 		}

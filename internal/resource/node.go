@@ -87,22 +87,32 @@ func (n Node) newFault(format string, args ...any) *diag.Error {
 	return &diag.Error{Position: n.Position, Message: hideUserinfo(message)}
 }
 
-// All returns the values of the predicates, in the order of reading. Several predicates are spellings of one.
-func (n Node) All(predicates ...string) (values []Node) {
+// ask visits the node's statements with the predicates, and marks them as asked for.
+func (n Node) ask(predicates []string, visit func(*Statement)) {
 	if n.document == nil {
-		return nil
+		return
 	}
 	for _, index := range n.document.bySubject[n.Term] {
 		if s := &n.document.statements[index]; slices.Contains(predicates, s.Predicate.Value()) {
 			n.document.asked[index] = true
-			values = append(values, Node{s.Object, s.Position, n.document, s.Predicate.Value(), n.owner})
+			visit(s)
 		}
 	}
+}
+
+// All returns the values of the predicates, in the order of reading. Several predicates are spellings of one.
+func (n Node) All(predicates ...string) (values []Node) {
+	n.ask(predicates, func(s *Statement) {
+		values = append(values, Node{s.Object, s.Position, n.document, s.Predicate.Value(), n.owner})
+	})
 	return values
 }
 
 // Has reports whether the node has a value for any of the predicates.
-func (n Node) Has(predicates ...string) bool { return len(n.All(predicates...)) > 0 }
+func (n Node) Has(predicates ...string) (found bool) {
+	n.ask(predicates, func(*Statement) { found = true })
+	return found
+}
 
 // Predicates returns the predicates that the node has, each once.
 func (n Node) Predicates() (predicates []string) {
@@ -159,7 +169,10 @@ func (n Node) Types() (classes []string) {
 }
 
 // Is reports whether the node has the class as an rdf:type.
-func (n Node) Is(class string) bool { return slices.Contains(n.Types(), class) }
+func (n Node) Is(class string) (found bool) {
+	n.ask([]string{rdf.RDFType}, func(s *Statement) { found = found || s.Object == rdf.IRI(class) })
+	return found
+}
 
 // List returns the elements of an RDF list.
 func (n Node) List() (elements []Node) {
