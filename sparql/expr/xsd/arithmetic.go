@@ -7,8 +7,6 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
-
-	"github.com/cockroachdb/apd/v3"
 )
 
 // The ways in which a computation fails.
@@ -17,9 +15,6 @@ var (
 	ErrTooLong    = fmt.Errorf("a number has more than %d digits", MaxDigits)
 	ErrOutOfRange = errors.New("a date or duration reaches beyond 99,999,999,999 years")
 )
-
-// quotientDigits is how many significant digits, at the least, follow the whole part of a decimal quotient.
-const quotientDigits = 24
 
 // Calculate applies '+', '-', '*' or '/' after promoting both operands to one type.
 func Calculate(operator byte, a, b Number) (Number, error) {
@@ -89,32 +84,26 @@ func aligned(a, b Number) (x, y int64, ok bool) {
 	return x, y, xFits && yFits && a.big == nil && b.big == nil
 }
 
-func calculateBig(operator byte, x, y *apd.Decimal, kind NumberKind) (Number, error) {
-	var err error
-	d, context := new(apd.Decimal), apd.BaseContext
+func calculateBig(operator byte, x, y *decimal, kind NumberKind) (Number, error) {
+	var d *decimal
 	switch operator {
 	case '+':
-		_, err = context.Add(d, x, y)
+		d = x.plus(y)
 	case '-':
-		_, err = context.Sub(d, x, y)
+		d = x.plus(y.negated())
 	case '*':
-		_, err = context.Mul(d, x, y)
+		d = x.times(y)
 	default:
-		whole := max(0, wholeDigits(x)-wholeDigits(y))
-		context.Precision = uint32(max(whole+quotientDigits, x.NumDigits()+y.NumDigits()))
-		context.Rounding = apd.RoundHalfEven
-		_, err = context.Quo(d, x, y)
+		d = x.over(y)
 	}
 	if kind == Decimal {
-		d.Reduce(d)
+		d = d.reduced()
 	}
-	if err != nil || max(1, wholeDigits(d))+max(0, -int64(d.Exponent)) > MaxDigits {
+	if d.isTooLong() {
 		return Number{}, ErrTooLong
 	}
 	return fromBig(d, kind), nil
 }
-
-func wholeDigits(d *apd.Decimal) int64 { return d.NumDigits() + int64(d.Exponent) }
 
 // Compare orders two valid numbers after promotion, as the operators do. It reports false if one is NaN.
 func Compare(a, b Number) (order int, ordered bool) {
@@ -143,7 +132,7 @@ func CompareExactly(a, b Number) int {
 			return cmp.Compare(x, y)
 		}
 	}
-	return a.decimal().Cmp(b.decimal())
+	return a.decimal().compare(b.decimal())
 }
 
 // IsDouble reports whether Float64 is certain to lose nothing.
@@ -157,7 +146,7 @@ func (n Number) Negate() Number {
 	case n.kind >= Float:
 		return FromFloat(-n.Float64(), n.kind)
 	case n.big != nil || n.small == math.MinInt64:
-		return fromBig(new(apd.Decimal).Neg(n.decimal()), n.kind)
+		return fromBig(n.decimal().negated(), n.kind)
 	}
 	n.small = -n.small
 	return n
@@ -172,46 +161,37 @@ func (n Number) Abs() Number {
 }
 
 // Floor rounds down.
-func (n Number) Floor() Number { return n.round(math.Floor, apd.RoundFloor) }
+func (n Number) Floor() Number { return n.round(math.Floor, down) }
 
 // Ceil rounds up.
-func (n Number) Ceil() Number { return n.round(math.Ceil, apd.RoundCeiling) }
+func (n Number) Ceil() Number { return n.round(math.Ceil, up) }
 
 // RoundHalfToEven rounds to the nearest whole number, and a half to the even one.
-func (n Number) RoundHalfToEven() Number { return n.round(math.RoundToEven, apd.RoundHalfEven) }
+func (n Number) RoundHalfToEven() Number { return n.round(math.RoundToEven, halfToEven) }
 
 // Round rounds to the nearest whole number, and a half towards positive infinity.
 func (n Number) Round() Number {
-	mode := apd.RoundHalfUp
-	if n.Sign() < 0 {
-		mode = apd.RoundHalfDown
-	}
 	return n.round(func(f float64) float64 {
 		whole := math.Floor(f)
 		if f-whole >= 0.5 {
 			whole++
 		}
 		return math.Copysign(whole, f)
-	}, mode)
+	}, halfUp)
 }
 
-func (n Number) round(floating func(float64) float64, mode apd.Rounder) Number {
+func (n Number) round(floating func(float64) float64, mode rounding) Number {
 	if n.kind >= Float {
 		return FromFloat(floating(n.Float64()), n.kind)
 	}
 	return n.roundExact(mode)
 }
 
-func (n Number) roundExact(mode apd.Rounder) Number {
+func (n Number) roundExact(mode rounding) Number {
 	if n.big == nil && n.scale == 0 {
 		return n
 	}
-	d, whole, fraction := n.decimal(), new(apd.Decimal), new(apd.Decimal)
-	d.Modf(whole, fraction)
-	if !fraction.IsZero() && mode.ShouldAddOne(&whole.Coeff, d.Negative, fraction.Abs(fraction).Cmp(apd.New(5, -1))) {
-		whole.Coeff.Add(&whole.Coeff, apd.NewBigInt(1))
-	}
-	return fromBig(whole, n.kind)
+	return fromBig(n.decimal().rounded(mode), n.kind)
 }
 
 // Sum adds numbers so that the total does not depend on their order. The zero Sum is the integer 0.

@@ -2,10 +2,9 @@ package xsd
 
 import (
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
-
-	"github.com/cockroachdb/apd/v3"
 )
 
 // MaxDigits bounds the length of an integer or decimal, whether read or computed.
@@ -29,7 +28,7 @@ type Number struct {
 	// An integer or decimal is small / 10^scale unless big is set. A float or double keeps its bits in small.
 	scale uint8
 	small int64
-	big   *apd.Decimal
+	big   *decimal
 }
 
 const smallDigits = 18
@@ -49,14 +48,9 @@ func FromFloat(f float64, kind NumberKind) Number {
 	return Number{kind: kind, small: int64(math.Float64bits(f))}
 }
 
-// fromBig takes ownership of d.
-func fromBig(d *apd.Decimal, kind NumberKind) Number {
-	if d.Exponent <= 0 && d.Exponent >= -smallDigits && d.Coeff.IsInt64() {
-		n := Number{kind: kind, scale: uint8(-d.Exponent), small: d.Coeff.Int64()}
-		if d.Negative {
-			n.small = -n.small
-		}
-		return n
+func fromBig(d *decimal, kind NumberKind) Number {
+	if 0 <= d.scale && d.scale <= smallDigits && d.coefficient.BitLen() < 64 {
+		return Number{kind: kind, scale: uint8(d.scale), small: d.coefficient.Int64()}
 	}
 	return Number{kind: kind, big: d}
 }
@@ -150,11 +144,7 @@ func ParseExact(lexical string, kind NumberKind) Number {
 		return Number{}
 	}
 	if digits > smallDigits {
-		d, _, err := apd.NewFromString(lexical)
-		if err != nil {
-			return Number{}
-		}
-		return fromBig(d, kind)
+		return fromBig(parseDecimal(lexical), kind)
 	}
 	if point >= 0 {
 		n.scale = uint8(digits - point)
@@ -200,8 +190,10 @@ func (n Number) IsNaN() bool { return n.kind >= Float && math.IsNaN(n.Float64())
 // Int returns the value of an integer that fits 64 bits.
 func (n Number) Int() (int64, bool) {
 	if n.kind == Integer && n.big != nil {
-		i, err := n.big.Int64()
-		return i, err == nil
+		if whole := n.big.rounded(down).coefficient; whole.IsInt64() {
+			return whole.Int64(), true
+		}
+		return 0, false
 	}
 	return n.small, n.kind == Integer
 }
@@ -210,7 +202,7 @@ func (n Number) Int() (int64, bool) {
 func (n Number) Sign() int {
 	switch {
 	case n.big != nil:
-		return n.big.Sign()
+		return n.big.coefficient.Sign()
 	case n.kind >= Float && (n.Float64() == 0 || n.IsNaN()), n.small == 0:
 		return 0
 	case n.small < 0:
@@ -231,16 +223,15 @@ func (n Number) Float64() float64 {
 	return f
 }
 
-// decimal returns a finite n exactly. The result must not be changed.
-func (n Number) decimal() *apd.Decimal {
+// decimal returns a finite n exactly.
+func (n Number) decimal() *decimal {
 	if n.big != nil {
 		return n.big
 	}
 	if n.kind >= Float {
-		d, _, _ := apd.NewFromString(strconv.FormatFloat(n.Float64(), 'e', 767, 64)) // no double has more digits
-		return d
+		return parseDecimal(strconv.FormatFloat(n.Float64(), 'f', 1074, 64)) // no double has more places
 	}
-	return apd.New(n.small, -int32(n.scale))
+	return &decimal{big.NewInt(n.small), int(n.scale)}
 }
 
 // As converts n to another kind. NaN and the infinities have no integer or decimal, and give the zero Number.
@@ -257,7 +248,7 @@ func (n Number) As(kind NumberKind) Number {
 	case n.kind >= Float:
 		return ParseExact(n.Plain(), Decimal)
 	case kind == Integer:
-		n = n.roundExact(apd.RoundDown)
+		n = n.roundExact(towardsZero)
 	}
 	n.kind = kind
 	return n
@@ -274,7 +265,7 @@ func (n Number) Plain() string {
 	case n.big == nil && n.scale == 0:
 		return strconv.FormatInt(n.small, 10)
 	default:
-		text = n.decimal().Text('f')
+		text = n.decimal().String()
 	}
 	if strings.Contains(text, ".") {
 		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")

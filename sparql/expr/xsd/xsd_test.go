@@ -1,8 +1,11 @@
 package xsd
 
 import (
+	"errors"
+	"fmt"
 	"math/big"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 )
@@ -42,6 +45,35 @@ func TestArithmeticAgreesWithRationals(t *testing.T) {
 		if nearest, _ := x.Float64(); CompareExactly(a, b) != x.Cmp(y) || a.Float64() != nearest {
 			t.Fatalf("%v: compares to %v as %d, and is the double %v", a, b, CompareExactly(a, b), a.Float64())
 		}
+	}
+}
+
+func TestQuotientsAndRounding(t *testing.T) {
+	number := func(text string) Number { return ParseNumber(text, "decimal") }
+	for _, c := range [][3]string{
+		{"1", "3", "0.333333333333333333333333"},
+		{"2", "-3", "-0.666666666666666666666667"},
+		{"1000", "3", "333.333333333333333333333333"},
+		{"0.0000000000000000000001", "8", "0.0000000000000000000000125"},
+		{"1", "0.0000000000000000000001", "10000000000000000000000.0"},
+	} {
+		if got, err := Calculate('/', number(c[0]), number(c[1])); err != nil || got.String() != c[2] {
+			t.Errorf("%s / %s: got %v, %v", c[0], c[1], got, err)
+		}
+	}
+	for text, want := range map[string]string{
+		"2.5": "3.0 2.0 2", "3.5": "4.0 4.0 3", "-2.5": "-2.0 -2.0 -2", "-3.5": "-3.0 -4.0 -3", "-7.0": "-7.0 -7.0 -7",
+	} {
+		if n := number(text); fmt.Sprint(n.Ceil(), n.RoundHalfToEven(), n.As(Integer)) != want {
+			t.Errorf("%s: got %v, %v and %v, want %s", text, n.Ceil(), n.RoundHalfToEven(), n.As(Integer), want)
+		}
+	}
+	longest := number(strings.Repeat("9", MaxDigits))
+	if _, err := Calculate('-', longest, FromInt(1)); err != nil {
+		t.Error(err)
+	}
+	if _, err := Calculate('+', longest, FromInt(1)); !errors.Is(err, ErrTooLong) {
+		t.Errorf("one more digit gives %v", err)
 	}
 }
 
