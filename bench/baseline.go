@@ -22,9 +22,9 @@ const (
 func withBaseline(commit string) []engine {
 	plain, summary := variant{commit: commit}, variant{commit: commit, summary: true}
 	return slices.Concat(engines, []engine{
-		{name: "baseline-summary", prepare: summary.command},
+		{name: "baseline-summary", informed: true, prepare: summary.command},
 		{name: "baseline", prepare: plain.command},
-		{name: "baseline-summary", warm: true, prepare: summary.serve},
+		{name: "baseline-summary", informed: true, warm: true, prepare: summary.serve},
 		{name: "baseline", warm: true, prepare: plain.serve},
 	})
 }

@@ -58,6 +58,8 @@ type engine struct {
 	warm bool
 	// peer marks another project's engine: its failures go in the table, but do not fail the benchmark.
 	peer bool
+	// informed marks one that knows which members to ask for a query without SERVICE. Any other probes them all.
+	informed bool
 	// prepare installs or builds the engine, or gives errUnsupported if the workload is not for it. What it starts must
 	// stop when ctx ends.
 	prepare func(ctx context.Context, s *setting) (runner, error)

@@ -2,16 +2,16 @@ package main
 
 // engines lists them in the order of the tables, whose ratios divide by the first.
 var engines = []engine{
-	{name: "fedquery-summary", prepare: variant{summary: true}.command},
+	{name: "fedquery-summary", informed: true, prepare: variant{summary: true}.command},
 	{name: "fedquery", prepare: variant{}.command},
-	{name: "hand", prepare: handCommand},
+	{name: "hand", informed: true, prepare: handCommand},
 	{name: "comunica", peer: true, prepare: comunicaCommand},
 
-	{name: "fedquery-summary", warm: true, prepare: variant{summary: true}.serve},
+	{name: "fedquery-summary", informed: true, warm: true, prepare: variant{summary: true}.serve},
 	{name: "fedquery", warm: true, prepare: variant{}.serve},
-	{name: "hand", warm: true, prepare: handResident},
+	{name: "hand", informed: true, warm: true, prepare: handResident},
 	{name: "jena", warm: true, peer: true, prepare: jena.asWritten},
-	{name: "jena-assigned", warm: true, peer: true, prepare: jena.assigned},
+	{name: "jena-assigned", informed: true, warm: true, peer: true, prepare: jena.assigned},
 	{name: "rdf4j", warm: true, peer: true, prepare: rdf4j.asWritten},
 	{name: "comunica", warm: true, peer: true, prepare: comunicaResident},
 }

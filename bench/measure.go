@@ -57,25 +57,47 @@ func (s *session) measure(ctx context.Context) ([]*table, error) {
 		s.warmUp(ctx, entrants)
 		for _, latency := range s.options.latencies {
 			s.network.latency.Store(int64(latency))
-			t := &table{conditions: conditions{s.workload, mode, latency}}
-			for _, e := range entrants {
-				t.engines = append(t.engines, e.engine)
+			t, err := s.fill(ctx, conditions{s.workload, mode, latency}, entrants)
+			if err != nil {
+				return nil, err
 			}
-			progress("%s", t.conditions)
-			t.printHeader(os.Stdout)
-			for _, q := range s.queries {
-				l := line{q.name, q.want.Rows(), s.compare(ctx, entrants, q)}
-				if err := ctx.Err(); err != nil {
-					return nil, err
-				}
-				t.lines = append(t.lines, l)
-				t.printLine(os.Stdout, l)
-			}
-			t.printFooter(os.Stdout)
 			tables = append(tables, t)
 		}
 	}
 	return tables, errors.Join(faults...)
+}
+
+// fill measures and prints one table.
+func (s *session) fill(ctx context.Context, c conditions, entrants []entrant) (*table, error) {
+	t := &table{conditions: c}
+	for _, e := range entrants {
+		t.engines = append(t.engines, e.engine)
+	}
+	for _, q := range s.queries {
+		t.lines = append(t.lines, line{q.name, q.want.Rows(), make([]cell, len(entrants))})
+	}
+	progress("%s", c)
+	t.printHeader(os.Stdout)
+	// Hundreds of probes push the compiled queries out of Virtuoso's cache, and the next engine would pay for that.
+	// So those that do not probe have all their turns first.
+	apart := func(e entrant) bool { return s.selectsSources && e.informed }
+	for i, q := range s.queries {
+		for _, e := range entrants {
+			if apart(e) {
+				_, _ = e.run(ctx, trial{query: q, limit: s.options.limit}) // It fills that cache. A timed run reports its error.
+			}
+		}
+		s.compare(ctx, entrants, apart, q, t.lines[i].cells)
+	}
+	for i, q := range s.queries {
+		s.compare(ctx, entrants, func(e entrant) bool { return !apart(e) }, q, t.lines[i].cells)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		t.printLine(os.Stdout, t.lines[i])
+	}
+	t.printFooter(os.Stdout)
+	return t, nil
 }
 
 // prepare gives the engines that could be made ready. Its error names those of the project's own that could not.
@@ -120,15 +142,14 @@ func (s *session) warmUp(ctx context.Context, entrants []entrant) {
 	}
 }
 
-// compare lets the engines take turns, so that a change in the machine's load falls on all of them.
-func (s *session) compare(ctx context.Context, entrants []entrant, q query) []cell {
-	cells := make([]cell, len(entrants))
+// compare fills the cells of the chosen engines. They take turns, so that a change in the machine's load falls on all.
+func (s *session) compare(ctx context.Context, entrants []entrant, chosen func(entrant) bool, q query, cells []cell) {
 	spent := make([]time.Duration, len(entrants))
 	for round := range max(s.options.runs, 1) {
 		for i, e := range entrants {
 			// The project's own ratios need several runs to show their spread, however long those take.
 			enough := round >= fewestRuns || e.peer && round > 0
-			if cells[i].err != nil || enough && spent[i] > s.options.patience {
+			if !chosen(e) || cells[i].err != nil || enough && spent[i] > s.options.patience {
 				continue
 			}
 			s.network.requests.Store(0)
@@ -144,7 +165,6 @@ func (s *session) compare(ctx context.Context, entrants []entrant, q query) []ce
 			spent[i] += got.total
 		}
 	}
-	return cells
 }
 
 func judge(results []byte, want *answer.Expectation) error {
