@@ -3,10 +3,12 @@ package resource_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/fedquery/fedquery/internal/diag"
 	"github.com/fedquery/fedquery/internal/resource"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/rdf/syntax"
@@ -63,6 +65,25 @@ func TestPathMayBeAStringOrAnIRI(t *testing.T) {
 		node := value(t, filepath.Join(folder, "f.ttl"), text)
 		if got := node.Path(); got != want {
 			t.Errorf("%s gives %q, %v", text, got, node.Document().Err())
+		}
+	}
+}
+
+func TestRepeatedStatementsCountOnce(t *testing.T) {
+	for _, count := range []int{1, 16, 17, 40} {
+		var objects []string
+		for i := range count {
+			objects = append(objects, ":o"+strconv.Itoa(i))
+		}
+		list := strings.Join(objects, ", ")
+		document := value(t, "f.ttl", ":t . :t :q "+list+", "+list).Document()
+		if got := len(document.About(rdf.IRI("urn:t"))); got != count {
+			t.Errorf("got %d statements of %d", got, count)
+		}
+		added := rdf.Triple{Subject: rdf.IRI("urn:t"), Predicate: rdf.IRI("urn:q"), Object: rdf.IRI("urn:late")}
+		before := document.IsValue(added.Object)
+		if document.Add(added, diag.Position{Line: 9}); before || document.Node(added.Object).Position.Line != 9 {
+			t.Error("a value that is added after a lookup has no place")
 		}
 	}
 }
