@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // queries gives, for each query of the world workload, its rows and its selected variables.
@@ -77,24 +79,32 @@ var queries = map[string]func() ([]row, string){
 	"all-routes": func() ([]row, string) {
 		// Someone who knows the data knows about how many pages there are, and need not count first.
 		const rowCap, pages = 10000, 6
-		var all []row
-		for len(all)%(rowCap*pages) == 0 {
-			var offsets []int
-			for page := range pages {
-				offsets = append(offsets, len(all)+page*rowCap)
-			}
-			// SPARQL promises no order without a sort, but this store keeps one, and sorting would cost it far more.
-			rows := each(offsets, func(offset int) []row {
-				return sparql("routes", fmt.Sprintf(`SELECT * { ?from w:route ?to } OFFSET %d LIMIT %d`, offset, rowCap))
-			})
-			if len(rows) == 0 {
-				break
-			}
-			all = append(all, rows...)
+		var offsets []int
+		for page := range pages {
+			offsets = append(offsets, page*rowCap)
 		}
-		return all, "from to"
+		// A sort would cost the store far more. Its own order holds among queries that it has compiled together, so
+		// if the pages overlap, another comment has them all compiled again.
+		for range 3 {
+			rows := each(offsets, func(offset int) []row {
+				return sparql("routes", fmt.Sprintf(`SELECT * { ?from w:route ?to } OFFSET %d LIMIT %d # %d`, offset, rowCap, edition))
+			})
+			different := make(map[[2]string]bool, len(rows))
+			for _, r := range rows {
+				different[[2]string{r["from"].Value, r["to"].Value}] = true
+			}
+			if len(different) == len(rows) && len(rows) < pages*rowCap {
+				return rows, "from to"
+			}
+			edition = time.Now().UnixNano()
+		}
+		check(errors.New("the pages do not fit together"))
+		return nil, ""
 	},
 }
+
+// edition is a comment in the pages of all-routes.
+var edition int64
 
 func routesFrom(cities []row) ([]row, string) {
 	airports := sparql("airports", `SELECT * { `+values(cities, "city")+`?a w:city ?city ; w:code ?code }`)

@@ -91,7 +91,11 @@ func ask(member, query string) []row {
 	if get := address + "?" + form.Encode(); len(get) <= longestGet { // Stores answer a GET sooner.
 		address, form = get, nil
 	}
-	reply := fetch(address, form, "Accept", "application/sparql-results+json")
+	// Virtuoso takes the first of these, and Fuseki the second.
+	reply := fetch(address, form, "Accept", "application/sparql-results+xml, application/sparql-results+json")
+	if bytes.HasPrefix(reply, []byte("<")) {
+		return readXML(string(reply))
+	}
 	check(json.Unmarshal(reply, &document))
 	return document.Results.Bindings
 }
