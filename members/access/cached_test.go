@@ -59,6 +59,21 @@ func numbering(headers ...string) http.HandlerFunc {
 
 const forAnHour = "Cache-Control: max-age=3600"
 
+func TestAcceptIsSentButLeavesTheKey(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := caching(t, newCache(), federation.Access{CacheLifetime: time.Hour}, func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprint(w, r.Header.Get("Accept"))
+		})
+		stored := Request{URL: "/stored", Header: http.Header{"Accept": {"old"}}}
+		getAndKeep(t.Context(), t, c, stored)
+		for path, want := range map[string]string{"/stored": "old", "/other": "new"} {
+			if got := getAndKeep(t.Context(), t, c, Request{URL: path, Header: stored.Header, Accept: "new"}); got != want {
+				t.Errorf("%s: got %q, want %q", path, got, want)
+			}
+		}
+	})
+}
+
 func TestLifetimes(t *testing.T) {
 	for _, c := range []struct {
 		headers             []string

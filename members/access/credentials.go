@@ -162,6 +162,9 @@ func (c *Client) prepare(ctx context.Context, r Request, target *url.URL, home b
 	request := &http.Request{Method: r.Method, URL: target, Header: make(http.Header, 4+len(r.Header)+len(id.atHome))}
 	maps.Copy(request.Header, id.everywhere)
 	maps.Copy(request.Header, r.Header)
+	if r.Accept != "" {
+		request.Header.Set("Accept", r.Accept)
+	}
 	if !home {
 		return request, nil
 	}

@@ -25,6 +25,9 @@ type Request struct {
 	URL    string
 	Header http.Header
 	Body   []byte
+	// Accept, unless empty, is sent in place of Header's. It is no part of the key of a cached reply, so stored replies
+	// are still found. The caller must be able to read a reply to either.
+	Accept string
 	// Summary describes the request in the journal. The default is its method and path.
 	Summary string
 	// NoRetry is for a request that is not worth waiting for, such as a probe.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -86,7 +87,7 @@ func (m *Member) Learn(ctx context.Context) error {
 	}
 	columns := []string{"half"}
 	pattern := &algebra.Extend{Input: algebra.JoinOf(), Var: columns[0], Expr: half}
-	response, err := m.send(ctx, &algebra.Query{Pattern: &algebra.Project{Input: pattern, Vars: columns}}, false)
+	response, err := m.send(ctx, &algebra.Query{Pattern: &algebra.Project{Input: pattern, Vars: columns}}, access.Request{NoRetry: true})
 	if err != nil {
 		return err
 	}

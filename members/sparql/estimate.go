@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/fedquery/fedquery/members"
+	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/rdf"
 	"github.com/fedquery/fedquery/sparql/algebra"
 )
@@ -52,7 +53,7 @@ func (m *Member) count(
 	pattern := &algebra.Extend{Input: group, Var: names.fresh("half"), Expr: half}
 	columns := algebra.Possible(pattern)
 	query := &algebra.Query{Pattern: &algebra.Project{Input: pattern, Vars: columns}, Dataset: dataset}
-	response, err := m.send(ctx, query, false)
+	response, err := m.send(ctx, query, access.Request{NoRetry: true})
 	if err != nil {
 		return 0, nil, err
 	}

@@ -26,6 +26,8 @@ type Member struct {
 	learned atomic.Int32
 	// asksForDigits is set once the store has been seen to round numbers.
 	asksForDigits atomic.Bool
+	// needsJSON is set once Virtuoso's quicker format has not done for a reply.
+	needsJSON atomic.Bool
 }
 
 // New returns the member for a descriptor. It makes no request.
@@ -176,7 +178,7 @@ func (m *Member) evaluate(ctx context.Context, b *batch, out *cleanSink) error {
 
 // Version returns the validator that the endpoint gives the answer to ASK {}, or "".
 func (m *Member) Version(ctx context.Context) (string, error) {
-	response, err := m.send(ctx, &algebra.Query{Form: algebra.Ask, Pattern: algebra.JoinOf()}, true)
+	response, err := m.send(ctx, &algebra.Query{Form: algebra.Ask, Pattern: algebra.JoinOf()}, access.Request{})
 	if hasStatus(err, http.StatusBadRequest, http.StatusNotAcceptable, http.StatusNotImplemented) {
 		return "", nil // It does not take ASK.
 	} else if err != nil {

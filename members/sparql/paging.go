@@ -39,12 +39,12 @@ func (m *Member) sendUncapped(ctx context.Context, query *algebra.Query, columns
 
 // sendSelect is send for the user's data. Virtuoso marks any reply that reaches its cap.
 func (m *Member) sendSelect(ctx context.Context, query *algebra.Query, columns []string) (*reply, error) {
-	response := &reply{hasDigits: m.asksForDigits.Load()}
+	response, suits := &reply{hasDigits: m.asksForDigits.Load()}, suitsEnvelope(query.Pattern)
 	if response.hasDigits {
 		query, response.digits = withDigits(query, columns)
 	}
 	var err error
-	response.Response, err = m.send(ctx, query, true)
+	response.Response, response.mayAskAgain, err = m.sendForData(ctx, query, suits)
 	if err != nil {
 		return nil, err
 	}

@@ -10,17 +10,49 @@ import (
 
 	"github.com/fedquery/fedquery/members/access"
 	"github.com/fedquery/fedquery/sparql/algebra"
+	"github.com/fedquery/fedquery/sparql/results"
 )
 
 const (
 	// CSV and TSV are not asked for, since neither shows that a reply was cut short.
 	acceptHeader = "application/sparql-results+json, application/sparql-results+xml;q=0.8"
+	// preferEnvelope is what is sent in its place for the user's data. See envelopeType.
+	preferEnvelope = "application/sparql-results+json;q=0.9, " + envelopeType + ", application/sparql-results+xml;q=0.8"
+	// acceptAgain differs from acceptHeader, so that the request does not share a reply to one with preferEnvelope.
+	acceptAgain = "application/sparql-results+json, application/sparql-results+xml;q=0.5"
 	// longestGet is the longest address that proxies and servers commonly take.
 	longestGet = 2000
 )
 
-// send returns the reply to a query, unless its status or headers say that it is incomplete.
-func (m *Member) send(ctx context.Context, query *algebra.Query, retry bool) (*access.Response, error) {
+// sendForData is send with retries. If the query suits Virtuoso's quicker format it prefers that, and reports so.
+func (m *Member) sendForData(ctx context.Context, query *algebra.Query, suits bool) (*access.Response, bool, error) {
+	if m.needsJSON.Load() {
+		response, err := m.send(ctx, query, access.Request{Header: http.Header{"Accept": {acceptAgain}}})
+		return response, false, err
+	}
+	if !suits || m.dialect() == standard {
+		response, err := m.send(ctx, query, access.Request{})
+		return response, false, err
+	}
+	response, err := m.send(ctx, query, access.Request{Accept: preferEnvelope})
+	if err == nil && !isReadable(response.Header.Get("Content-Type")) {
+		response.Body.Close()
+	} else if !hasStatus(err, http.StatusNotAcceptable) {
+		return response, true, err
+	}
+	m.needsJSON.Store(true) // The longer header may have confused the server.
+	return m.sendForData(ctx, query, false)
+}
+
+func isEnvelope(mediaType string) bool { return strings.HasPrefix(mediaType, envelopeType) }
+
+func isReadable(mediaType string) bool {
+	format, _ := results.FormatOfMediaType(mediaType)
+	return format == results.JSON || format == results.XML || isEnvelope(mediaType)
+}
+
+// send returns the reply to a query, unless its status or headers say that it is incomplete. It completes get.
+func (m *Member) send(ctx context.Context, query *algebra.Query, get access.Request) (*access.Response, error) {
 	printed := text(query)
 	form := "query=" + url.QueryEscape(printed)
 	address, _, _ := strings.Cut(m.settings.Address, "#")
@@ -28,14 +60,13 @@ func (m *Member) send(ctx context.Context, query *algebra.Query, retry bool) (*a
 	if strings.Contains(address, "?") {
 		separator = "&"
 	}
-	get := access.Request{URL: address + separator + form, Header: http.Header{"Accept": {acceptHeader}}, NoRetry: !retry}
-	post := access.Request{
-		Method: http.MethodPost, URL: address, Body: []byte(form), NoRetry: !retry,
-		Header: http.Header{"Accept": {acceptHeader}, "Content-Type": {"application/x-www-form-urlencoded"}},
+	if get.Header == nil {
+		get.Header = http.Header{"Accept": {acceptHeader}}
 	}
-	post.Unrepeatable = unrepeatable(query.Pattern, "NOW") != ""
-	post.Classify = classifier(printed)
-	get.Unrepeatable, get.Classify = post.Unrepeatable, post.Classify
+	get.URL, get.Unrepeatable, get.Classify = address+separator+form, unrepeatable(query.Pattern, "NOW") != "", classifier(printed)
+	post := get
+	post.Method, post.URL, post.Body, post.Header = http.MethodPost, address, []byte(form), get.Header.Clone()
+	post.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	request := post
 	if m.settings.Method == http.MethodGet || m.settings.Method == "" && len(get.URL) <= longestGet {
 		request = get

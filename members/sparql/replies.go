@@ -27,12 +27,14 @@ type reply struct {
 	digits    []digitColumn
 	// isFaithful is set once the reply has shown that it is not from a store that rounds numbers.
 	isFaithful bool
+	// mayAskAgain is set if the request preferred an envelope, so that another can get JSON.
+	mayAskAgain bool
 	// cutAt, if positive, is the number of rows at which the endpoint has cut the reply short.
 	cutAt int64
 }
 
-// receive reads the reply that open returns. It opens another if that one has rounded a number, or breaks off before
-// a row has gone out.
+// receive reads the reply that open returns. It opens another if that one has rounded a number, leaves a term in
+// doubt, or breaks off before a row has gone out.
 func (m *Member) receive(ctx context.Context, columns []string, emit func([]rdf.Term) error, open func() (*reply, error)) error {
 	sent, used := sentRows{seed: maphash.MakeSeed()}, false
 	defer sent.hashes.Free()
@@ -44,12 +46,13 @@ func (m *Member) receive(ctx context.Context, columns []string, emit func([]rdf.
 		body := &watchedBody{ReadCloser: r.Body}
 		r.Body = body
 		mayRepeat := !r.hasDigits && m.dialect() != standard
+		inEnvelope := isEnvelope(r.Header.Get("Content-Type"))
 		sent.startOver()
 		err = m.readSolutions(ctx, r, columns, func(row []rdf.Term) error {
 			if sent.isRepeat(row) {
 				return nil
 			}
-			if mayRepeat && !r.isFaithful {
+			if mayRepeat && !r.isFaithful || inEnvelope {
 				sent.add(row)
 			}
 			used = true
@@ -62,8 +65,10 @@ func (m *Member) receive(ctx context.Context, columns []string, emit func([]rdf.
 				return err
 			}
 			m.asksForDigits.Store(m.dialect() == virtuoso)
+		case errors.Is(err, errUnsure) && r.mayAskAgain:
+			m.needsJSON.Store(true)
 		case err == nil && len(sent.awaited) > 0:
-			return errors.New("it gave other rows when it was asked again for all digits of its numbers; run the query again")
+			return errors.New("it gave other rows when it was asked again, to spell its terms in full; run the query again")
 		case !broke || used || left <= 0 || ctx.Err() != nil:
 			return err
 		}
@@ -153,19 +158,25 @@ func (m *Member) read(
 	case strings.Contains(strings.ToLower(mediaType), "html"):
 		return errors.New("it replied with an HTML page, not with SPARQL results; " +
 			"check that the address is the endpoint itself, and not its query form or a login page")
-	case format != results.JSON && format != results.XML:
+	case !isReadable(mediaType):
 		start, _ := io.ReadAll(io.LimitReader(response.Body, 200))
 		return m.client.RedactError(
 			fmt.Errorf("it replied with the type %q, not with SPARQL results in JSON or XML: %q", mediaType, start))
 	}
 	var emitErr error
-	err := results.ReadObserved(response.Body, format, columns, observe, func(row []rdf.Term) error {
+	take := func(row []rdf.Term) error {
 		if m.settings.NormalizeIntegers {
 			normalizeIntegers(row)
 		}
 		emitErr = emit(row)
 		return emitErr
-	})
+	}
+	var err error
+	if isEnvelope(mediaType) {
+		err = readEnvelope(response.Body, columns, observe, take)
+	} else {
+		err = results.ReadObserved(response.Body, format, columns, observe, take)
+	}
 	if err == nil {
 		response.Keep()
 	}
