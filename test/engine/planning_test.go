@@ -72,15 +72,16 @@ func TestUnknownFunctionStaysWhereItWasWritten(t *testing.T) {
 	}
 }
 
+// The keys come all at once. More would come in parts, and a pause between those would decide the batches.
 func TestBatchesGrow(t *testing.T) {
 	b := newBench(t)
-	b.endpoint("a", repeated(1320, ":s# :p # .")).BindJoin = members.BindAlways
+	b.endpoint("a", repeated(256, ":s# :p # .")).BindJoin = members.BindAlways
 	b.options.Members[0].BatchSize = 1000
-	o := b.run(t.Context(), "SELECT ?o { VALUES ?s {"+repeated(1320, ":s#")+"} SERVICE :a { ?s :p ?o } }")
-	if len(o.rows) != 1320 {
+	o := b.run(t.Context(), "SELECT ?o { VALUES ?s {"+repeated(256, ":s#")+"} SERVICE :a { ?s :p ?o } }")
+	if len(o.rows) != 256 {
 		t.Fatalf("got %d rows, %v", len(o.rows), o.err)
 	}
-	b.expectRequests("a", 3)
+	b.expectRequests("a", 2)
 }
 
 // A member that refuses large batches is sent smaller ones.
