@@ -1,15 +1,19 @@
 package planner_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/fedquery/fedquery/planner"
+	"github.com/fedquery/fedquery/summary"
 )
 
 // largeQueries makes queries of n parts. :file, :exact and :triples hold the same few triples.
@@ -94,6 +98,27 @@ func BenchmarkPlanning(b *testing.B) {
 	}
 }
 
+// storeSummaries has the summaries come from a file, as an engine's do.
+func (f *federation) storeSummaries(t testing.TB) {
+	named := map[string]*summary.Member{}
+	for member, known := range f.summaries {
+		named[member.Name] = known
+	}
+	var content bytes.Buffer
+	path := filepath.Join(t.TempDir(), "summary")
+	if err := errors.Join(summary.Write(&content, named), os.WriteFile(path, content.Bytes(), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	file, err := summary.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = file.Close() })
+	for member := range f.summaries {
+		f.summaries[member] = file.Members[member.Name]
+	}
+}
+
 // planAmong returns a function that plans a query among n summarised members, whose IRIs share one host.
 func planAmong(t testing.TB, n int) func() {
 	f := newFederation(t, &txtar.Archive{})
@@ -101,6 +126,7 @@ func planAmong(t testing.TB, n int) func() {
 		data := fmt.Sprintf(`10: :offer%d-# :product :item%[1]d-# ; :price # . :item%[1]d-# :same :product#%%3 ; :name "item #" .`, i)
 		f.add(t, fmt.Sprint("m", i), "exact", []string{"summary"}, datasetOf(t, data))
 	}
+	f.storeSummaries(t)
 	query := parse(t, `SELECT * {
 		?a :same :product1 ; :name ?name . ?b :name ?name . ?offer :product ?b ; :price ?price FILTER(?price > 3)
 		OPTIONAL { ?b :same ?product }

@@ -95,17 +95,39 @@ func (o *overlaps) compareHashes() {
 			}
 		}
 	}
-	onLeft, onBoth := map[uint32]int{}, map[uint32]int{}
-	each(0, func(i int, hash uint32) { onLeft[hash] = i })
+	count := 0
+	each(0, func(int, uint32) { count++ })
+	table := make(sharerTable, 2*count+1)
+	each(0, func(i int, hash uint32) { *table.slot(hash) = sharers{hash: hash, left: int32(i + 1)} })
 	each(1, func(j int, hash uint32) {
-		if i, shared := onLeft[hash]; shared {
-			onBoth[hash] = j
-			o.pair(i, j)
+		if found := table.slot(hash); found.left > 0 {
+			found.right = int32(j + 1)
+			o.pair(int(found.left-1), j)
 		}
 	})
 	each(0, func(i int, hash uint32) {
-		if j, shared := onBoth[hash]; shared {
-			o.pair(i, j)
+		if found := table.slot(hash); found.right > 0 {
+			o.pair(i, int(found.right-1))
 		}
 	})
+}
+
+// sharers has a set with the hash on each side, as its position plus one. It is zero for none.
+type sharers struct {
+	hash        uint32
+	left, right int32
+}
+
+// sharerTable has linear probing, and never fills. At thousands of members, a map would outgrow the processor's cache.
+type sharerTable []sharers
+
+func (t sharerTable) slot(hash uint32) *sharers {
+	for i := uint64(hash) * uint64(len(t)) >> 32; ; i++ {
+		if i == uint64(len(t)) {
+			i = 0
+		}
+		if slot := &t[i]; slot.left == 0 || slot.hash == hash {
+			return slot
+		}
+	}
 }
